@@ -22,34 +22,63 @@ LONGEST_QUERY = 500
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
 _FILLERS = ("a", "an", "and", "are", "does", "how", "in", "is", "of", "the", "to", "what", "why")
 _GAP = r"[\s‐–-]+"
+_ANY_PUNCTUATION = r"[^\w\x00]+"  # within one block
+_AROUND_WORDS = ".:?!¿¡'()[]{}"
+_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[;—…、。]")  # but 1,000 is one number
 
 
-def _terms(query: str) -> list[tuple[str, bool]]:
+def _terms(index: Index, query: str) -> list[tuple[str, bool]]:
     """Each word or quoted phrase, and whether it must be matched as it is."""
     if len(WORD.findall(query)) > MOST_WORDS or len(query) > LONGEST_QUERY:
         raise Refusal(
             f"A search takes up to {MOST_WORDS} words and {LONGEST_QUERY} characters. "
             "Choose the most telling words."
         )
-    typed = _TERM.findall(fold(unicodedata.normalize("NFC", query)))
-    terms = [(phrase or word.strip(".,;:?!'") or word, bool(phrase)) for phrase, word in typed]
-    terms = list(dict.fromkeys(term for term in terms if term[0].strip()))
+    terms: list[tuple[str, bool]] = []
+    for phrase, typed in _TERM.findall(fold(unicodedata.normalize("NFC", query))):
+        if phrase.strip():
+            terms.append((phrase.strip(), True))
+        for part in filter(None, _SEPARATOR.split(typed)):
+            terms += [(word, False) for word in _words_meant(index, part)]
+    terms = list(dict.fromkeys(terms))
     return [term for term in terms if term[1] or term[0] not in _FILLERS] or terms
+
+
+def _words_meant(index: Index, typed: str) -> list[str]:
+    """Signs are part of a term, such as "c++" or "m/s", only if the book writes it so."""
+    term = typed.strip(_AROUND_WORDS)
+    words = _words(term)
+    return [term] if term and words != [term] and _is_written(index, term) else words
+
+
+def _words(text: str) -> list[str]:
+    return "".join(" " if unicodedata.category(sign)[0] in "PS" else sign for sign in text).split()
+
+
+def _is_written(index: Index, term: str) -> bool:
+    pattern = re.compile(_pattern(index, term, exact=True))
+    return any(pattern.search(page.text) for page in index.pages)
 
 
 def patterns_for(index: Index, query: str) -> list[re.Pattern[str]]:
     """For each term, what finds a word in any of its forms, or a phrase however it is spaced."""
-    return [re.compile(_pattern(index, term.strip(), exact)) for term, exact in _terms(query)]
+
+    def pattern(term: str, exact: bool) -> str:
+        if exact and (words := _words(term)) and not _is_written(index, term):
+            return _pattern(index, " ".join(words), exact, gap=_ANY_PUNCTUATION)
+        return _pattern(index, term, exact)
+
+    return [re.compile(pattern(term, exact)) for term, exact in _terms(index, query)]
 
 
-def _pattern(index: Index, term: str, exact: bool) -> str:
+def _pattern(index: Index, term: str, exact: bool, gap: str = _GAP) -> str:
     if index.is_english and not exact and re.fullmatch("[a-z]{3,}", term):
         forms = _forms(index, term)
         head = os.path.commonprefix(forms)
         rest = f"(?:{'|'.join(form.removeprefix(head) for form in forms)})(?![a-z])"
     else:
         head, *others = re.split(r"(?<=\w)-(?=\w)|\s+", term)
-        rest = "".join(_GAP + re.escape(part) for part in others)
+        rest = "".join(gap + re.escape(part) for part in others)
         rest += r"(?!\w)" if _has_edge(term[-1]) else ""
     head = re.escape(head)
     # A pattern that opens with plain letters is searched far faster than one with \b.

@@ -46,12 +46,30 @@ def found(text, query, language="en"):
         ('"known well"', []),
         ('"density"', []),
         ("c++", ["C++"]),
+        ("(c++)", ["C++"]),
+        ("a+b?", ["a+b"]),
+        ("(density)", ["densities"]),
+        ("[art].", ["art"]),
+        ("*art*", ["art"]),
+        ("density,law", ["densities", "law"]),
+        ("density/law", ["densities", "law"]),
+        ("density & law", ["densities", "law"]),
+        ("density—law", ["densities", "law"]),
+        ('"law in"', ["law, in"]),
+        ('"well-known law."', ["well-known\u00a0law"]),
+        ('"art', ["art"]),
         (".*", []),
         ("art pottery", []),
     ],
 )
 def test_words_are_found_as_people_type_them(query, matches):
     assert found(TEXT, query) == matches
+
+
+def test_brackets_and_commas_do_not_narrow_a_search_to_where_the_book_has_them_too():
+    text = "Its drag (viscosity) is 1,000 units.\nViscosity falls by 1 in 000."
+    assert found(text, "(viscosity)") == ["viscosity", "Viscosity"]
+    assert found(text, "1,000") == ["1,000"]
 
 
 def test_a_word_finds_the_forms_that_drop_its_last_letter():
