@@ -5,13 +5,14 @@ from datetime import timedelta
 from typing import Any
 
 from flask import Response, after_this_request, current_app, g, request
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from lti_app.database import upsert
 from lti_app.errors import Refusal
 from lti_app.tables import hash_of, now
 from lti_app.tables.courses import Course, Launch, Membership, Role, User
+from lti_app.tables.tabs import Tab
 
 LAUNCH_LIFETIME = timedelta(hours=12)
 LAUNCH = select(Launch).where(Launch.id == bindparam("id"))  # every request asks: built once
@@ -80,9 +81,18 @@ def start_launch(
     return launch
 
 
+def _admits(db: Session, launch: Launch, browser: str | None) -> bool:
+    """The browser that launched, or a full tab that it opened."""
+    if browser is None or browser == launch.browser:
+        return browser is not None
+    return bool(
+        db.scalar(select(exists().where(Tab.launch_id == launch.id, Tab.browser == browser)))
+    )
+
+
 def resume_launch(db: Session, launch_id: str) -> Launch:
     launch = db.scalar(LAUNCH, {"id": launch_id})
-    if launch is None or launch.browser != known_browser() or launch.expires_at < now():
+    if launch is None or not _admits(db, launch, known_browser()) or launch.expires_at < now():
         raise Refusal(
             "You are not signed in here: the sign-in has expired, or it belongs to another "
             "browser or tab. Open the reading again from your course.",

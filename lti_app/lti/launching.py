@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import bindparam, delete, exists
+from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from lti_app.database import rows_with, upsert
@@ -13,6 +13,7 @@ from lti_app.lti.message import Message
 from lti_app.tables import Row, now
 from lti_app.tables.courses import STAFF, Course, Launch, Membership, Platform, Role, User
 from lti_app.tables.lti import CourseSync, Deployment, Login
+from lti_app.tables.tabs import Tab
 
 LOGIN_LIFETIME = timedelta(minutes=10)
 # These are built once, since a lecture hall launches together.
@@ -23,7 +24,8 @@ SPEND_LOGIN = (
     .returning(Login.platform_id, Login.nonce)
 )
 SIGN_OTHERS_OUT = delete(Launch).where(
-    Launch.browser == bindparam("browser"),
+    (Launch.browser == bindparam("browser"))
+    | Launch.id.in_(select(Tab.launch_id).filter_by(browser=bindparam("browser"))),
     Launch.user_id != bindparam("user"),
     exists().where(User.id == Launch.user_id, User.platform_id == bindparam("platform")),
 )
