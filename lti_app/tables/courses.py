@@ -33,6 +33,7 @@ class Platform(Table):
     auth_url: Mapped[str]
     token_url: Mapped[str]
     keys_url: Mapped[str]
+    token_audience: Mapped[str] = mapped_column(default="")  # where it is not `token_url`
     product: Mapped[str] = mapped_column(default="")  # "moodle", "canvas", or "" for any other
     enabled: Mapped[bool] = mapped_column(default=True)
     created_at: Mapped[Created]
@@ -76,6 +77,7 @@ class Membership(Table):
     role: Mapped[Role]
     active: Mapped[bool] = mapped_column(default=True)  # False once the roster drops them
     listed: Mapped[bool] = mapped_column(default=False)  # on the roster, when it was last read
+    listed_as: Mapped[Role | None]  # by the last roster that had them
     launched: Mapped[bool] = mapped_column(default=False)  # False: known from the roster alone
     revision: Mapped[str] = mapped_column(default="")  # changes with whatever they save
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_app.tables import CourseId, Created, Table, now
@@ -76,6 +76,9 @@ class CourseSync(Table):
 
     course_id: Mapped[CourseId] = mapped_column(primary_key=True)
     copied: Mapped[bool] = mapped_column(default=False)  # from the course that it descends from
+    # The courses of which its staff said that it is no copy.
+    declined: Mapped[list[int]] = mapped_column(JSON, default=list)
+    concluded: Mapped[bool] = mapped_column(default=False)  # every enrolment in it has ended
     graded_revision: Mapped[str] = mapped_column(default="")  # a `Course.revision`
     roster_url: Mapped[str | None]
     roster_owed: Mapped[bool] = mapped_column(default=False)
