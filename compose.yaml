@@ -1,4 +1,4 @@
-# Foreread on PostgreSQL and S3, behind TLS. docs/operating.md says what to put in `.env`.
+# Foreread on PostgreSQL, behind TLS. docs/operating.md says what to put in `.env`.
 
 x-foreread: &foreread
   build: .
@@ -7,18 +7,12 @@ x-foreread: &foreread
   environment:
     FOREREAD_PUBLIC_URL: https://${DOMAIN:?the public host name}
     FOREREAD_DATABASE_URL: postgresql://foreread:${DATABASE_PASSWORD:?letters and digits}@database/foreread
-    FOREREAD_FILES_URL: s3://foreread
     FOREREAD_METRICS_TOKEN: ${METRICS_TOKEN:-}
     FOREREAD_WIKI_CONTACT: ${WIKI_CONTACT:-}
-    AWS_ENDPOINT_URL: http://files:8333
-    AWS_ACCESS_KEY_ID: foreread
-    AWS_SECRET_ACCESS_KEY: ${FILES_SECRET:?letters and digits}
-    AWS_DEFAULT_REGION: us-east-1
+  # A shared folder, since a local S3 server answers before a file is safely on the disk.
+  volumes: [foreread-files:/data]
   depends_on:
     database: { condition: service_healthy }
-    bucket: { condition: service_completed_successfully }
-
-x-seaweedfs: &seaweedfs chrislusf/seaweedfs:4.18
 
 services:
   proxy:
@@ -51,22 +45,6 @@ services:
     healthcheck: { test: [CMD, pg_isready, -h, 127.0.0.1, -U, foreread], interval: 5s }
     volumes: [database:/var/lib/postgresql/data]
 
-  files:
-    image: *seaweedfs
-    restart: unless-stopped
-    command: [server, -s3, -ip=files, -ip.bind=0.0.0.0, -master.telemetry=false]
-    environment:
-      AWS_ACCESS_KEY_ID: foreread
-      AWS_SECRET_ACCESS_KEY: ${FILES_SECRET}
-    healthcheck: { test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/status"], interval: 5s }
-    volumes: [files:/data]
-
-  bucket:
-    image: *seaweedfs
-    entrypoint: [sh, -c, "echo 's3.bucket.create -name foreread' | weed shell -master files:9333"]
-    depends_on:
-      files: { condition: service_healthy }
-
 configs:
   caddyfile:
     content: |
@@ -80,4 +58,4 @@ configs:
 volumes:
   certificates:
   database:
-  files:
+  foreread-files: { external: true }
