@@ -1,7 +1,10 @@
 """The operator's settings, from `FOREREAD_*` variables."""
 
 import os
-from dataclasses import dataclass
+import re
+from collections.abc import Set
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -13,6 +16,8 @@ from analysis.enrichment import DEFAULT_MODEL
 from lti_app.errors import Refusal
 
 PREFIX = "FOREREAD_"
+# The tests' own variable, and those that Kubernetes makes for a service named "foreread".
+NOT_A_SETTING = re.compile(r"_CORPUS=|_SERVICE_(HOST|PORT)|_PORT_\d+_(TCP|UDP)|_PORT=(tcp|udp)://")
 
 Limit = Annotated[int, msgspec.Meta(gt=0)]
 
@@ -45,8 +50,9 @@ def read_settings() -> Settings:
     values = {"home": click.get_app_dir("foreread")} | {
         name.removeprefix(PREFIX).lower(): value.strip()
         for name, value in os.environ.items()
-        if name.startswith(PREFIX) and value.strip()
+        if name.startswith(PREFIX) and value.strip() and not NOT_A_SETTING.search(f"{name}={value}")
     }
+    _refuse_unknown(values.keys())
     if "public_url" in values:
         values["public_url"] = _origin(values["public_url"])
     try:
@@ -56,6 +62,15 @@ def read_settings() -> Settings:
     except msgspec.ValidationError as error:
         problem, _, name = str(error).rstrip("`").partition(" - at `$.")
         raise Refusal(f"{PREFIX}{name.upper()} is wrong ({problem}). Mend or unset it.") from error
+
+
+def _refuse_unknown(names: Set[str]) -> None:
+    """A misspelt name would leave the default in force, such as the wrong database."""
+    known = [field.name for field in fields(Settings)]
+    if unknown := min(names - set(known), default=None):
+        meant = get_close_matches(unknown, known, n=1)
+        remedy = f"Did you mean {PREFIX}{meant[0].upper()}?" if meant else "Unset it."
+        raise Refusal(f"{PREFIX}{unknown.upper()} is not a setting. {remedy}")
 
 
 def _origin(url: str) -> str:
