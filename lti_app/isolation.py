@@ -2,6 +2,9 @@
 
 import logging
 import multiprocessing
+import os
+import signal
+import threading
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -53,6 +56,17 @@ def run_alone(
     return outcome
 
 
+def end_with_parent() -> None:
+    """A process that is killed cannot stop its children, so each watches for that itself."""
+
+    def watch(parent: BaseProcess) -> None:
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=(parent,), daemon=True).start()
+
+
 def _watch(
     settings: Settings, child: BaseProcess, answer: Connection, meanwhile: Callable[[], None]
 ) -> None:
@@ -75,6 +89,7 @@ def _watch(
 def _run(
     answer: Connection, settings: Settings, work: Callable[..., Any], arguments: tuple[object, ...]
 ) -> None:
+    end_with_parent()
     configure_logging()
     site = open_site(settings)
     try:

@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import importlib
-import multiprocessing
 import os
 import platform
 import signal
@@ -11,15 +10,19 @@ import socket
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import wait
+from multiprocessing.context import ForkProcess, SpawnProcess
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 from sqlalchemy.orm import configure_mappers
 
 from lti_app.errors import Refusal
+from lti_app.isolation import end_with_parent
 from lti_app.jobs import work
 from lti_app.logs import configure_logging, logging_config
 from lti_app.rendering import compile_templates
@@ -27,6 +30,8 @@ from lti_app.settings import Settings
 from lti_app.site import open_site
 
 RESTART_SECONDS = 1
+# Gunicorn was told to stop, or cannot start at all.
+FINAL_EXITS = (0, Arbiter.WORKER_BOOT_ERROR, Arbiter.APP_LOAD_ERROR)
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # from glibc's malloc.h
 
 
@@ -69,7 +74,7 @@ def serve(
     log_level: str = "INFO",
     **options: Any,
 ) -> None:
-    """Serve until a signal. Gunicorn restarts its own processes, and we the job worker."""
+    """Serve until a signal. Gunicorn restarts its own processes, and we it and the job worker."""
     _spare_memory()
     defaults = {
         "bind": f"fd://{listener.detach()}",
@@ -84,19 +89,47 @@ def serve(
     if worker_for is None:
         server.run()
         return
-    web = multiprocessing.get_context("fork").Process(target=server.run)
-    web.start()
-    worker = _start_worker(worker_for, log_level)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda _signal, _frame: web.terminate())
-    while web.sentinel not in wait([web.sentinel, worker.sentinel]):
-        time.sleep(RESTART_SECONDS)
-        if web.is_alive():
-            worker = _start_worker(worker_for, log_level)
-    worker.terminate()
-    worker.join()
-    web.join()
-    sys.exit(1 if web.exitcode else 0)
+    _supervise(server, partial(run_worker, worker_for, log_level))
+
+
+def _supervise(server: _Server, run_jobs: Callable[[], None]) -> None:
+    """Keep both running. The port stays open here, so requests wait out a restart."""
+    stopping = False
+
+    def stop(_signal: int, _frame: object) -> None:
+        nonlocal stopping
+        stopping = True
+        web.terminate()
+
+    web, worker = _start(ForkProcess, server.run), _start(SpawnProcess, run_jobs)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    while True:
+        wait([web.sentinel, worker.sentinel])
+        if not stopping:
+            time.sleep(RESTART_SECONDS)
+        if stopping or web.exitcode in FINAL_EXITS:
+            break
+        if not web.is_alive():
+            web = _start(ForkProcess, server.run)
+        if not worker.is_alive():
+            worker = _start(SpawnProcess, run_jobs)
+    for process in (worker, web):
+        process.terminate()
+        process.join()
+    sys.exit(0 if stopping or web.exitcode == 0 else 1)
+
+
+def _start(kind: type[BaseProcess], run: Callable[[], None]) -> BaseProcess:
+    process = kind(target=_run_as_child, args=(run,))
+    process.start()
+    return process
+
+
+def _run_as_child(run: Callable[[], None]) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork inherits the supervisor's handler
+    end_with_parent()
+    run()
 
 
 def _spare_memory() -> None:
@@ -105,13 +138,6 @@ def _spare_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(M_ARENA_MAX, 1)
         libc.mallopt(M_MMAP_THRESHOLD, 2**19)
-
-
-def _start_worker(settings: Settings, log_level: str) -> BaseProcess:
-    context = multiprocessing.get_context("spawn")
-    worker = context.Process(target=run_worker, args=(settings, log_level))
-    worker.start()
-    return worker
 
 
 def run_worker(settings: Settings, log_level: str = "INFO") -> None:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -16,6 +17,7 @@ from sqlalchemy import select, update
 from lti_app.app import create_app
 from lti_app.backups import back_up, restore
 from lti_app.jobs import analysing
+from lti_app.serving import listen
 from lti_app.settings import Settings
 from lti_app.site import open_site
 from lti_app.tables import now
@@ -137,6 +139,29 @@ def test_no_acknowledged_note_is_lost_to_a_kill_or_missed_by_a_backup(
     restored = open_site(Settings(home=tmp_path / "restored"))
     restore(restored, tmp_path / "backup.zip")
     assert before_backup <= set(stored(restored, Note.id))
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_gunicorn_is_restarted_and_no_process_outlives_a_killed_server(node, student):
+    orphan = node.web()
+    orphan.parent().kill()
+    wait_until(lambda: has_ended(orphan))
+    assert node.ask(student, "GET", "").status_code == 200
+
+    children = node.process.children(recursive=True)
+    node.process.kill()
+    try:
+        wait_until(lambda: all(map(has_ended, children)))
+    finally:
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+    listen("127.0.0.1", urlsplit(node.url).port).close()
 
 
 def test_grades_flow_during_an_analysis_and_both_resume_after_a_kill(
