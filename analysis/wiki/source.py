@@ -49,6 +49,7 @@ class Media:
     credit: Credit
     thumbnail: str  # a URL
     is_video: bool = False
+    original_width: int = 0  # given where `thumbnail` is the file itself, not a smaller copy
 
     @property
     def name(self) -> str:

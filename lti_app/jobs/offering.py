@@ -24,6 +24,7 @@ from lti_app.wiki.offers import PICTURES, Found, basis_of, offered_pictures
 CLAIM = timedelta(minutes=4)  # renewed before each request, so longer than the slowest one
 FIRST_RETRY = timedelta(minutes=1)
 LAST_RETRY = timedelta(hours=6)
+PICTURE_TRIES = 10  # about eight hours
 
 log = logging.getLogger(__name__)
 _busy = Lock()
@@ -79,13 +80,18 @@ def _claim_next(site: Site) -> OfferSearch | None:
 
 def _attempt(site: Site, search: OfferSearch) -> None:
     try:
-        _search(site, search)
+        delay = _search(site, search)
     except Refusal as error:
-        _put_off(site, search, str(error), error.wait if isinstance(error, WikiError) else 0)
+        asked = error.wait if isinstance(error, WikiError) else 0
+        # A wiki that asks us to stay away means all our searches.
+        _put_off(site, search, str(error), asked, hold_all=bool(asked))
     except Exception:
         log.exception("The search for offers failed for book %s", search.book_id)
-        _put_off(site, search, "It met an error, which the operator will find in the log.", 0)
+        _put_off(site, search, "It met an error, which the operator will find in the log.")
     else:
+        if delay and search.failures + 1 < PICTURE_TRIES:
+            _put_off(site, search, f"Some pictures are still to come: {delay}", delay.wait)
+            return
         with site.session() as db, db.begin():
             # Unless it was asked for again meanwhile.
             settled = update(OfferSearch).where(*_row(search), OfferSearch.due_at == search.due_at)
@@ -94,7 +100,8 @@ def _attempt(site: Site, search: OfferSearch) -> None:
         _update(site, search, claimed_until=None, step="", problem="", failures=0)
 
 
-def _search(site: Site, search: OfferSearch) -> None:
+def _search(site: Site, search: OfferSearch) -> WikiError | None:
+    """Keep what can be found now, and give the reason for any picture that is still missing."""
     from analysis.wiki.articles import match_articles
     from lti_app.wiki.gathering import Gatherer
     from lti_app.wiki.mediawiki import MediaWiki
@@ -118,7 +125,7 @@ def _search(site: Site, search: OfferSearch) -> None:
     if search.found is None or not wiki_in_use(site):
         keep(gather.from_books())
     if not wiki_in_use(site):
-        return
+        return None
     client = Client(
         site.settings.wiki_contact,
         on_request=lambda: _update(site, search, claimed_until=now() + CLAIM),
@@ -134,14 +141,17 @@ def _search(site: Site, search: OfferSearch) -> None:
     if revision := rescore_edition(site, gather.guide.edition_id, wiki):
         _update(site, search, revision=revision)
         gather = gatherer()
-    keep(gather.from_wiki(wiki, matches))
+    found, delay = gather.from_wiki(wiki, matches)
+    keep(found)
+    return delay
 
 
-def _put_off(site: Site, search: OfferSearch, problem: str, asked: float) -> None:
+def _put_off(
+    site: Site, search: OfferSearch, problem: str, asked: float = 0, *, hold_all: bool = False
+) -> None:
     wait = max(min(FIRST_RETRY * 2 ** min(search.failures, 20), LAST_RETRY), timedelta(0, asked))
     failures = search.failures + 1
-    # A wiki that asks us to stay away means all our searches, and the claim holds them back.
-    claim = now() + timedelta(seconds=asked) if asked else None
+    claim = now() + timedelta(seconds=asked) if hold_all else None
     _update(
         site, search, due_at=now() + wait, claimed_until=claim, problem=problem, failures=failures
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
@@ -18,6 +18,8 @@ from lti_app.lti.client import is_local
 TITLES_AT_ONCE = 50
 MAX_LAG = 5  # seconds; also the least wait after a refusal for lag
 PAUSE = 0.35  # seconds between requests: Wikimedia allows 200 a minute
+# Wikimedia's robot policy asks for a longer pause after a request that took it over a second.
+SLOW, LONG_PAUSE = 1, 5
 TRIES = 4
 LONGEST_WAIT = 60  # seconds; a longer one is left to whoever can schedule it
 LONGEST_ABSENCE = 86_400  # seconds, whatever a wiki asks for
@@ -26,7 +28,6 @@ MAX_BYTES = 32_000_000
 PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirrussearch-")
 
 Json = dict[str, Any]
-Read = TypeVar("Read")
 
 
 class WikiError(Refusal):
@@ -105,7 +106,7 @@ class Client:
         followed: list[Json] = [{}]
         while True:
             sent = fixed | parameters | followed[-1]
-            reply = self._patiently(api, sent, _read_reply)
+            reply = self._patiently(api, sent)
             yield reply.get("query", {})
             # Wikimedia has been seen to give the same continuation for ever.
             onward = reply.get("continue", {})
@@ -114,27 +115,36 @@ class Client:
             followed.append(onward)
 
     def download(self, url: str) -> bytes:
-        return self._patiently(url, {}, lambda response, body: body)
+        """Tried once: a file can fail by itself, and no other work should wait for it."""
+        return self._in_turn(url, {})[1]
 
-    def _patiently(
-        self, url: str, parameters: Json, read: Callable[[requests.Response, bytes], Read]
-    ) -> Read:
+    def _patiently(self, url: str, parameters: Json) -> Json:
         tries = 0
         while True:
             tries += 1
             try:
-                return read(*self._send(url, parameters))
+                return _read_reply(*self._in_turn(url, parameters))
             except WikiError as error:
                 if not error.passing or tries == TRIES or error.wait > LONGEST_WAIT:
                     raise
                 self._sleep(max(error.wait, 2 ** (tries - 1)))
 
-    def _send(self, url: str, parameters: Json) -> tuple[requests.Response, bytes]:
+    def _in_turn(self, url: str, parameters: Json) -> tuple[requests.Response, bytes]:
         self._on_request()
         if not is_local(url):
             self._sleep(max(0, self._next_turn - time.monotonic()))
-        self._next_turn = time.monotonic() + PAUSE
         self.requests += 1
+        started = time.monotonic()
+        try:
+            answer = self._send(url, parameters)
+        except WikiError:
+            self._next_turn = time.monotonic() + LONG_PAUSE
+            raise
+        ended = time.monotonic()
+        self._next_turn = ended + LONG_PAUSE if ended - started > SLOW else started + PAUSE
+        return answer
+
+    def _send(self, url: str, parameters: Json) -> tuple[requests.Response, bytes]:
         long = len(urlencode(parameters)) > LONGEST_QUERY
         try:
             with self._session.request(

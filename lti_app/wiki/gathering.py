@@ -1,10 +1,8 @@
 """Making a book's offers from what the analysis picks, and keeping their pictures."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from io import BytesIO
 from textwrap import shorten
 from typing import Any
 
@@ -17,26 +15,23 @@ from analysis.wiki.picks import (
     pick_figures,
     pick_media,
 )
-from analysis.wiki.source import Credit, Media
+from analysis.wiki.source import Credit
 from epub_tools.archive import open_zip
 from epub_tools.book import Book, Figure
 from epub_tools.opening import open_resource
 from lti_app.books import edition_path
-from lti_app.errors import Refusal
 from lti_app.files import write_file
 from lti_app.guides import Aid, AidKind, Guide
-from lti_app.images import as_webp
 from lti_app.site import Site
 from lti_app.wiki.client import WikiError
 from lti_app.wiki.licences import is_free, stated_licence
 from lti_app.wiki.mediawiki import MediaWiki
 from lti_app.wiki.offers import PICTURES, Found, Offer, Term, digest, needy_sections
+from lti_app.wiki.pictures import fetch_pictures
 
 LONGEST_TITLE = 200
 LONGEST_TEXT = 600
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp", "image/svg+xml")
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -49,8 +44,8 @@ class Gatherer:
     def from_books(self) -> Found:
         return Found(self._in_order(list(self._figures([]))))
 
-    def from_wiki(self, wiki: MediaWiki, matches: Matches) -> Found:
-        """The course's own figures fill what room the wiki's images leave."""
+    def from_wiki(self, wiki: MediaWiki, matches: Matches) -> tuple[Found, WikiError | None]:
+        """The offers, and why a picture is still missing. Our own figures fill any room left."""
         book, findings, needy = self._book, self.guide.findings, needy_sections(self.guide)
         offers = []
         for pick in pick_articles(book, findings, needy, matches):
@@ -63,10 +58,10 @@ class Gatherer:
             self.report(f"Searching for images: {share:.0%}")
 
         picks = pick_media(book, findings, needy, matches, wiki, progress)
-        for done, found in enumerate(picks):
-            self.report(f"Fetching images: {done} of {len(picks)}")
-            if picture := self._fetch(wiki, found.item):
-                media = found.item
+        pictures = fetch_pictures(self.site, wiki, [found.item for found in picks], self.report)
+        for found in picks:
+            media = found.item
+            if picture := pictures.paths.get(media.title):
                 kind = AidKind.VIDEO if media.is_video else AidKind.IMAGE
                 offers.append(
                     self._offer(found, kind, media.name, found.caption, media.credit, picture)
@@ -76,7 +71,7 @@ class Gatherer:
             for concept in findings.concepts.values()
             if (match := matches.by_section[concept.home].get(concept.id))
         ]
-        return Found(self._in_order([*offers, *self._figures(offers)]), terms)
+        return Found(self._in_order([*offers, *self._figures(offers)]), terms), pictures.delay
 
     @property
     def _book(self) -> Book:
@@ -111,18 +106,6 @@ class Gatherer:
             **asdict(credit),
         )
         return Offer(aid, pick.reason, picture)
-
-    def _fetch(self, wiki: MediaWiki, media: Media) -> str | None:
-        path = f"{PICTURES}/{digest(media.thumbnail)}"
-        try:
-            if not self.site.files.exists(path):
-                write_file(self.site.files, path, as_webp(BytesIO(wiki.thumbnail(media))))
-        except Refusal as error:
-            if isinstance(error, WikiError) and error.passing:
-                raise
-            log.warning("Left out %s: %s", media.title, error)
-            return None
-        return path
 
     def _figures(self, offered: list[Offer]) -> Iterator[Offer]:
         self.report("Looking through the course's figures")

@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from urllib.parse import urlsplit
 
 import nh3
 
@@ -71,7 +72,13 @@ def read_media(page: Json, repository: str) -> Media | None:
         credit=Credit(author or "Unknown author", licence, licence_url, repository, source),
         thumbnail=web_address(info.get("thumburl", "")),
         is_video=info["mediatype"] == "VIDEO",
+        original_width=info.get("width", 0) if _is_unscaled(info) else 0,
     )
+
+
+def _is_unscaled(info: Json) -> bool:
+    thumbnail, original = (urlsplit(info.get(name, "")).path for name in ("thumburl", "url"))
+    return bool(thumbnail == original)
 
 
 def web_address(url: str) -> str:

@@ -18,7 +18,7 @@ from lti_app.wiki.licences import FIELDS, read_media, short_name, web_address
 from lti_app.wiki.wikitext import plain_text, read_article
 
 SEARCH_RESULTS = 15
-THUMBNAIL_WIDTH = 960  # Wikimedia serves only a few widths
+THUMBNAIL_WIDTHS = (960, 500, 330, 250, 120)  # Wikimedia serves only a few
 FILE_NAMESPACE = 6
 # Wikimedia's thumbnails moved to a host of their own, which its wikis may not declare.
 SISTER_HOSTS = {"https://upload.wikimedia.org": "https://thumb.wikimedia.org"}
@@ -26,8 +26,8 @@ SISTER_HOSTS = {"https://upload.wikimedia.org": "https://thumb.wikimedia.org"}
 _VALID_TITLE = re.compile(r"[^#<>\[\]|{}\x00-\x1f]{1,200}")
 _ABOUT_FILES: Json = {
     "prop": "imageinfo",
-    "iiprop": "url|mediatype|extmetadata",
-    "iiurlwidth": THUMBNAIL_WIDTH,
+    "iiprop": "url|size|mediatype|extmetadata",
+    "iiurlwidth": THUMBNAIL_WIDTHS[0],
     "iiextmetadatafilter": FIELDS,
     "iiextmetadatalanguage": "en",
 }
@@ -156,6 +156,17 @@ class MediaWiki:
         author = f"{about.name} contributors"
         licence = short_name(about.licence_url) or about.licence
         return Credit(author, licence, about.licence_url, about.name, article.url)
+
+    def scaled(self, media: Media) -> Media:
+        """A wiki gives a narrow bitmap as it was uploaded, and Wikimedia throttles those."""
+        width = next((step for step in THUMBNAIL_WIDTHS if step < media.original_width), None)
+
+        def ask() -> Media:
+            asked = _ABOUT_FILES | {"iiurlwidth": width}
+            page = self._pages(self._repository.api, [media.title], **asked).find(media.title)
+            return (self._media(page) if page else None) or media
+
+        return self._cache.one("scaled", f"{media.title}|{width}", Media, ask) if width else media
 
     def thumbnail(self, media: Media) -> bytes:
         if not self._is_ours(media.thumbnail):

@@ -23,6 +23,7 @@ REDIRECTS = {"ANOVA": "Analysis of variance", "Ring": "Ring two", "Ring two": "R
     "Suanpan": "Abacus#Chinese"
 }
 SENSES = {"Cell (biology)", "Mercury (element)", "Mercury (planet)", "Mole (animal)"}
+NARROW_PICTURE = "Narrow.png"
 DOMAINS = ("geometry", "physics", "precalculus")
 FREE = {
     "Artist": '<a href="//example.org/club">The Weather Club</a>',
@@ -99,6 +100,8 @@ def _caption(section):
 
 def _files():
     """For the hard sections: A is free, B is not, and C is in no article, so needs a search."""
+    Image.new("RGB", (640, 480)).save(narrow := BytesIO(), "PNG")
+    yield NARROW_PICTURE, (narrow.getvalue(), FREE)
     book, findings = analysed_sample()
     for section in (its for its in book.sections if its.id in sample_titles()):
         if findings.sections[section.id].enrichment.label == "enrich":

@@ -1,5 +1,6 @@
 """The API's rules, against a real MediaWiki and faults in front of it."""
 
+import time
 from dataclasses import replace
 from datetime import UTC, datetime
 from io import BytesIO
@@ -12,7 +13,7 @@ from lti_app.wiki import client as rules
 from lti_app.wiki.client import Client, WikiError
 from lti_app.wiki.mediawiki import MediaWiki
 from tests.wikis.standin import cut, forward, hang, lagged, reply, standing_in, status, trickle
-from tests.wikis.stock import sample_titles
+from tests.wikis.stock import NARROW_PICTURE, sample_titles
 
 EARLY, LATE = datetime(2001, 1, 1, tzinfo=UTC), datetime(2011, 1, 1, tzinfo=UTC)
 
@@ -165,6 +166,20 @@ def test_a_wiki_that_is_not_on_this_machine_gets_a_pause(client, standin, waits,
     monkeypatch.setattr(rules, "PAUSE", 1000)
     assert has_acid(client, standin) and has_acid(client, standin)
     assert waits == [0, pytest.approx(1000, abs=100)]
+
+
+def test_a_slow_request_is_followed_by_a_pause_of_five_seconds(client, standin, waits, monkeypatch):
+    monkeypatch.setattr(rules, "is_local", lambda url: False)
+    standin.script.append(lambda handler: (time.sleep(1.1), forward(handler)))
+    assert has_acid(client, standin) and has_acid(client, standin)
+    assert waits == [0, pytest.approx(5, abs=1)]
+
+
+def test_a_narrow_bitmap_comes_at_a_standard_width_and_not_as_uploaded(wiki):
+    (media,) = wiki.media([f"File:{NARROW_PICTURE}"]).values()
+    scaled = wiki.scaled(media)
+    assert "/thumb/" in scaled.thumbnail
+    assert Image.open(BytesIO(wiki.thumbnail(scaled))).width == 500
 
 
 def test_work_resumes_after_the_last_batch_that_arrived(site, client, standin):

@@ -7,8 +7,10 @@ from zipfile import ZipFile
 
 import pytest
 from PIL import Image
-from sqlalchemy import select
+from sqlalchemy import select, update
 
+from lti_app.books import add_to_course, course_books
+from lti_app.courses import local_course
 from lti_app.guides import course_guides
 from lti_app.jobs import offering
 from lti_app.reading.copies import write_copy
@@ -208,6 +210,41 @@ def test_a_wiki_that_asks_for_an_hour_gets_it(site, standin, instructor, guide):
     instructor.post(f"teach/{guide.book_id}/offer-search")
     run_jobs(site)
     assert len(standin.calls) == 1
+
+
+@pytest.mark.parametrize("fault", [status(429, Retry_After=3600), status(500)], ids=["429", "500"])
+def test_one_failing_picture_withholds_no_other_offer_and_holds_up_no_course(
+    site, db, course, standin, fault
+):
+    asked = []
+
+    def fail_one_picture(handler):
+        if "api" not in handler.call.path:
+            asked.append(handler.call.path)
+        (fault if [handler.call.path] == asked[:1] else forward)(handler)
+
+    def searches():
+        with site.session() as db:
+            return db.scalars(select(OfferSearch)).all()
+
+    def from_wiki(search):
+        return [offer for offer in found_by(search).offers if offer.aid.source_url]
+
+    add_to_course(db, local_course(db, "Another course"), course_books(db, course)[0].edition)
+    db.commit()
+    standin.otherwise = fail_one_picture
+    offering.sweep(site)
+    first, second = searches()
+    assert len(from_wiki(first)) == len(from_wiki(second)) > 0
+    assert asked.count(asked[0]) == 2, "once for each course"
+    assert first.claimed_until is None and "still to come" in first.problem
+
+    standin.otherwise = forward
+    db.execute(update(OfferSearch).values(due_at=now()))
+    db.commit()
+    offering.sweep(site)
+    for search in searches():
+        assert (len(from_wiki(search)), search.due_at) == (len(from_wiki(first)) + 1, None)
 
 
 def test_an_image_that_is_gone_is_left_out(site, standin):
