@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from analysis.findings import Findings
 from epub_tools.book import Book, Section
-from lti_app.database import insert_into, upsert
+from lti_app.database import FRESH, insert_into, upsert
 from lti_app.files import write_file
 from lti_app.reading.indexing import build_index
 from lti_app.site import Site
@@ -104,14 +104,19 @@ def _heading(section: Section) -> Section:
 def add_to_course(db: Session, course: Course, edition: Edition) -> CourseBook:
     """Let a course read a book in this edition."""
     key = {"course_id": course.id, "book_id": edition.book_id}
-    course.revision = new_id()
+    # An analysis that ends now waits for us, and so finds this course among the edition's readers.
+    db.execute(select(Edition.id).filter_by(id=edition.id).with_for_update(read=True))
     upsert(db, Adoption, {"course_id": course.id, "edition_id": edition.id}, adopted_at=now())
-    return upsert(db, CourseBook, key, edition_id=edition.id)
+    held = db.get(CourseBook, key, populate_existing=True) or CourseBook(**key)
+    held.edition = db.get_one(Edition, edition.id)
+    db.add(held)
+    db.flush()
+    return held
 
 
 def course_books(db: Session, course: Course) -> list[CourseBook]:
     query = select(CourseBook).filter_by(course_id=course.id).order_by(CourseBook.added_at)
-    return list(db.scalars(query))
+    return list(db.scalars(query, execution_options=FRESH))
 
 
 def adopted_editions(course_id: int) -> Select[Edition]:

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.books import course_books
 from lti_app.reading.carrying import adopt_edition, copy_staff_notes
-from lti_app.tables import Row, new_id
+from lti_app.tables import Row
 from lti_app.tables.courses import Course, Membership, Role, User
 from lti_app.tables.edits import Edit
 
@@ -54,4 +54,3 @@ def copy_course(db: Session, source: Course, target: Course) -> None:
         for edit in db.scalars(lasting.order_by(Edit.id)).all()
     )
     copy_staff_notes(db, source, target)
-    target.revision = new_id()

@@ -11,7 +11,6 @@ from lti_app.courses import local_course, local_user
 from lti_app.guides import Guide, course_guides
 from lti_app.signin import start_launch
 from lti_app.site import Site
-from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Grading
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import Course, Role
@@ -65,7 +64,6 @@ def _activity(db: Session, course: Course, book_id: str) -> Activity | None:
             link_id=book_id,
         )
         db.add(activity)
-        course.revision = new_id()
     return activity
 
 

@@ -10,7 +10,7 @@ from cachetools import LRUCache, cached
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.tables import new_id
+from lti_app.stamps import stamp_of
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
 
@@ -42,14 +42,8 @@ def record_edit(
         lasting=lasting and student_id is None,
     )
     db.add(edit)
-    launch.course.revision = new_id()
     db.flush()
     return edit
-
-
-def set_undone(course: Course, edit: Edit, undone: bool) -> None:
-    edit.undone = undone
-    course.revision = new_id()
 
 
 def edited(db: Session, course: Course, kind: str, book: str = "") -> dict[str, Any]:
@@ -57,7 +51,7 @@ def edited(db: Session, course: Course, kind: str, book: str = "") -> dict[str, 
     return standing_edits(db, course).get((kind, book), {})
 
 
-@cached(LRUCache(maxsize=256), key=lambda db, course: course.revision, lock=Lock())
+@cached(LRUCache(maxsize=256), key=stamp_of, lock=Lock())
 def standing_edits(db: Session, course: Course) -> dict[tuple[str, str], dict[str, Any]]:
     """The values that hold now, by kind and book, then by target."""
     values: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)

@@ -9,7 +9,6 @@ from threading import Condition, Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
-from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from analysis.corrections import AddedConcept, correct, find_concept, with_concepts
@@ -18,16 +17,13 @@ from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Book, Section
 from lti_app.books import course_books, load_book, load_findings, load_outline
 from lti_app.edits import Change, edited
-from lti_app.tables.books import Analysis, CourseBook, Edition
+from lti_app.stamps import stamp_of
+from lti_app.tables.books import Analysis, CourseBook
 from lti_app.tables.courses import Course
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-# Every request asks this, and building a query takes longer than running it.
-EDITION_REVISIONS = (
-    select(Edition.revision).join(CourseBook).where(CourseBook.course_id == bindparam("course"))
-)
 GROWTH = 4  # bytes of memory, with the syllabus and all, to a byte of stored JSON
 SHELF_BYTES = 50_000
 WHOLE = 1_000_000  # the parts into which `book_cache_mb` is shared out
@@ -141,19 +137,12 @@ class Shelf(dict[str, Guide]):
         self.preparing = Lock()
 
 
-def course_guides(db: Session, course: Course) -> Shelf:
-    revisions = db.connection().scalars(EDITION_REVISIONS, {"course": course.id})
-    return _shelf(db, course, tuple(revisions))
-
-
 _shelves: LRUCache[object, Shelf] = LRUCache(WHOLE, getsizeof=lambda shelf: shelf.share_of_memory)
 _shelving = Condition()
 
 
-@cached(
-    _shelves, key=lambda db, course, revisions: (course.revision, revisions), condition=_shelving
-)
-def _shelf(db: Session, course: Course, revisions: tuple[str, ...]) -> Shelf:
+@cached(_shelves, key=stamp_of, condition=_shelving)
+def course_guides(db: Session, course: Course) -> Shelf:
     books = course_books(db, course)
     stored = sum(len(held.edition.outline) + len(held.edition.findings or b"") for held in books)
     budget = db.info["settings"].book_cache_mb * 2**20

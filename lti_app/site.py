@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 from fsspec import AbstractFileSystem
 from huey import Huey, PostgresHuey, SqliteHuey
-from sqlalchemy import Engine
+from sqlalchemy import Engine, event
 from sqlalchemy.orm import Session
 
 from lti_app.database import alone, connect_postgresql, connect_sqlite, migrate
 from lti_app.files import open_files
 from lti_app.settings import Settings
+from lti_app.stamps import stamp_what_was_written
+
+event.listen(Session, "after_flush", stamp_what_was_written)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,10 @@ from sqlalchemy.orm import Session
 
 from lti_app.edits import Change, edited
 from lti_app.guides import Guide
+from lti_app.stamps import stamp_of
 from lti_app.study.checks import approved_checks
 from lti_app.tables.activities import Activity, Grading
+from lti_app.tables.books import Analysis
 from lti_app.tables.courses import Course
 
 RULES = {
@@ -43,6 +45,7 @@ class Assignment:
     withdrawn: bool
     opened: bool  # from the LMS, by anyone
     has_column: bool
+    ready: bool  # False while its checks wait for a book's analysis
 
     @property
     def graded(self) -> bool:
@@ -101,18 +104,18 @@ def _assignment(
         withdrawn=activity.key in edited(db, course, "withdrawn"),
         opened=activity.link_id is not None,
         has_column=activity.line_item is not None,
+        ready=not any(
+            guides[book].analysis is Analysis.OWED and not guides[book].findings.sections
+            for book in books
+        ),
     )
 
 
-@cached(
-    LRUCache(maxsize=64),
-    key=lambda db, course, guides: (course.revision, *(one.stamp for one in guides.values())),
-    lock=Lock(),
-)
+@cached(LRUCache(maxsize=64), key=lambda db, course, guides: stamp_of(db, course), lock=Lock())
 def course_assignments(
     db: Session, course: Course, guides: Mapping[str, Guide]
 ) -> Mapping[str, Assignment]:
-    """By key, oldest first. Whoever changes an `Activity` gives its course a new revision."""
+    """By key, oldest first."""
     query = select(Activity).filter_by(course_id=course.id)
     activities = db.scalars(query.order_by(Activity.created_at, Activity.key)).all()
     return {one.key: _assignment(db, course, guides, one) for one in activities}

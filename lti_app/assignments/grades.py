@@ -48,6 +48,8 @@ def regrade(site: Site, db: Session, course: Course, user_ids: Sequence[int]) ->
     stored = db.scalars(theirs.execution_options(populate_existing=True))
     grades = {(grade.activity_key, grade.user_id): grade for grade in stored}
     for assignment in course_assignments(db, course, guides).values():
+        if not assignment.ready:
+            continue
         sendable = assignment.graded and assignment.has_column and assignment.readings
         for user_id, work in works.items():
             due = sendable and user_id in students

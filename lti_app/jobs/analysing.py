@@ -16,7 +16,7 @@ from lti_app.files import check_files
 from lti_app.isolation import BrokeOff, run_alone
 from lti_app.readerships import saved_readerships
 from lti_app.site import Site
-from lti_app.tables import new_id, now
+from lti_app.tables import now
 from lti_app.tables.books import Analysis, Edition
 
 CLAIM = timedelta(seconds=30)
@@ -111,15 +111,21 @@ def analyse_now(site: Site, edition_id: str, report: Callable[[str, float], None
     except (AnalysisError, Refusal) as error:
         _fail(site, edition_id, str(error))
     else:
-        _finish(site, edition_id, Analysis.DONE, step="", findings=msgspec.json.encode(findings))
+        _finish(site, edition_id, Analysis.DONE, findings=msgspec.json.encode(findings))
 
 
 def _fail(site: Site, edition_id: str, cause: str) -> None:
     _finish(site, edition_id, Analysis.FAILED, step=cause)
 
 
-def _finish(site: Site, edition_id: str, outcome: Analysis, **values: object) -> None:
-    _update(site, edition_id, analysis=outcome, revision=new_id(), claimed_until=None, **values)
+def _finish(
+    site: Site, edition_id: str, outcome: Analysis, *, step: str = "", findings: bytes | None = None
+) -> None:
+    with site.session() as db, db.begin():
+        if edition := db.get(Edition, edition_id):
+            edition.analysis, edition.step, edition.claimed_until = outcome, step, None
+            if findings:
+                edition.findings = findings
 
 
 def _update(site: Site, edition_id: str, **values: object) -> None:

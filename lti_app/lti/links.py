@@ -108,12 +108,10 @@ def open_activity(db: Session, arrival: Arrival) -> Activity | None:
             db.execute(grades.values(activity_key=activity.key))
         activity.link_id = message.link.id
         db.add(activity)
-        course.revision = new_id()  # so that work already done is graded
     if message.link.title and message.link.title != activity.title:
-        activity.title, course.revision = message.link.title, new_id()
+        activity.title = message.link.title
     if activity.line_item != message.line_item:
         activity.line_item = message.line_item
-        course.revision = new_id()
         grades = update(Grade).filter_by(course_id=course.id, activity_key=activity.key)
         db.execute(grades.values(share=None, delivery=Delivery.IDLE))
     db.flush()

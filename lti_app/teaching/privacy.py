@@ -11,7 +11,8 @@ from lti_app import groups
 from lti_app.books import adopted_editions, edition_path
 from lti_app.guides import aid_path
 from lti_app.site import Site
-from lti_app.tables import all_tables, new_id
+from lti_app.stamps import renew_stamps
+from lti_app.tables import all_tables
 from lti_app.tables.books import Adoption, Edition, StoredBook
 from lti_app.tables.courses import Course, Membership, User
 from lti_app.tables.edits import Edit
@@ -61,7 +62,7 @@ def erase_person(db: Session, user: User, course: Course) -> None:
     theirs = (groups.KIND, str(user.id))
     for edit in db.scalars(select(Edit).filter_by(course_id=course.id, lasting=False)):
         edit.changes = [c for c in edit.changes if (c["kind"], c["target"]) != theirs]
-    course.revision = new_id()
+    renew_stamps(db, [course.id])
     _forget_the_courseless(db, User.id == user.id)
     _commit_and_overwrite(db)
 

@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Select, select
 from sqlalchemy.orm import joinedload
 
-from lti_app.edits import set_undone
 from lti_app.errors import Refusal
 from lti_app.tables.courses import STAFF, Role
 from lti_app.tables.edits import Edit
@@ -39,5 +38,5 @@ def undo(edit_id: int) -> ResponseReturnValue:
     edit = current_db().scalar(_visible_edits().filter_by(id=edit_id))
     if edit is None:
         raise Refusal("This course has no such change.", status=404)
-    set_undone(current_launch().course, edit, undone="redo" not in request.form)
+    edit.undone = "redo" not in request.form
     return save_and_go(f"{'Undone' if edit.undone else 'Redone'}: {edit.summary}")

@@ -9,7 +9,6 @@ from lti_app.errors import Refusal
 from lti_app.jobs import analysing, enqueue
 from lti_app.reading.carrying import adopt_edition
 from lti_app.rendering import count_of
-from lti_app.tables import new_id
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import STAFF
 from lti_app.turns import slow_turn
@@ -90,7 +89,6 @@ def analyse_again(book: str) -> ResponseReturnValue:
 def remove(book: str) -> ResponseReturnValue:
     held = find_held(book)
     current_db().delete(held)
-    current_launch().course.revision = new_id()
     return save_and_go(
         f"“{held.edition.title}” is no longer in this course. You can add it again below, "
         "with its notes and changes.",

@@ -129,7 +129,6 @@ def send() -> ResponseReturnValue:
         for position, bundle in enumerate(picked)
     ]
     db.add_all(activities)
-    launch.course.revision = new_id()
     if due_at:
         summary = (
             f"Set the due date of {count_of(len(activities), 'new activity', 'new activities')}"

@@ -16,7 +16,6 @@ from epub_tools.book import Book
 from lti_app.books import load_book, load_findings
 from lti_app.enrichment_models import load_model
 from lti_app.site import Site
-from lti_app.tables import new_id
 from lti_app.tables.books import Edition
 
 
@@ -37,6 +36,9 @@ def rescore_edition(site: Site, edition_id: str, wiki: Wiki) -> str | None:
         return None
     # Unless it was analysed again meanwhile.
     unchanged = update(Edition).filter_by(id=edition_id, revision=edition.revision)
-    change = unchanged.values(findings=msgspec.json.encode(rescored), revision=new_id())
     with site.session() as db, db.begin():
-        return db.scalar(change.returning(Edition.revision))
+        # A write that changes nothing: it makes an analysis that ends now wait until we commit.
+        if not (same := db.scalar(unchanged.values(step=Edition.step).returning(Edition))):
+            return None
+        same.findings = msgspec.json.encode(rescored)
+    return same.revision
