@@ -46,6 +46,10 @@ def record_edit(
     return edit
 
 
+def set_undone(course: Course, edit: Edit, undone: bool) -> None:
+    edit.undone = undone
+
+
 def edited(db: Session, course: Course, kind: str, book: str = "") -> dict[str, Any]:
     """The values that hold now, by target. The result is shared: do not change it."""
     return standing_edits(db, course).get((kind, book), {})

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.edits import Change, edited
-from lti_app.guides import Guide
+from lti_app.guides import Guide, course_guides
 from lti_app.stamps import stamp_of
 from lti_app.study.checks import approved_checks
 from lti_app.tables.activities import Activity, Grading
@@ -111,11 +111,10 @@ def _assignment(
     )
 
 
-@cached(LRUCache(maxsize=64), key=lambda db, course, guides: stamp_of(db, course), lock=Lock())
-def course_assignments(
-    db: Session, course: Course, guides: Mapping[str, Guide]
-) -> Mapping[str, Assignment]:
+@cached(LRUCache(maxsize=64), key=stamp_of, lock=Lock())
+def course_assignments(db: Session, course: Course) -> Mapping[str, Assignment]:
     """By key, oldest first."""
+    guides = course_guides(db, course)
     query = select(Activity).filter_by(course_id=course.id)
     activities = db.scalars(query.order_by(Activity.created_at, Activity.key)).all()
     return {one.key: _assignment(db, course, guides, one) for one in activities}

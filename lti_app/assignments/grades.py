@@ -11,7 +11,6 @@ from lti_app.assignments.marking import Tally, tally
 from lti_app.assignments.work import load_work
 from lti_app.courses import class_of
 from lti_app.database import upsert
-from lti_app.guides import course_guides
 from lti_app.jobs import enqueue
 from lti_app.jobs.delivering import deliver
 from lti_app.site import Site
@@ -42,12 +41,11 @@ def regrade(site: Site, db: Session, course: Course, user_ids: Sequence[int]) ->
     students = set(db.scalars(class_of(course.id).where(Membership.user_id.in_(user_ids))))
     db.flush()
     db.refresh(course)
-    guides = course_guides(db, course)
     works = load_work(db, course, user_ids)
     theirs = select(Grade).filter_by(course_id=course.id).where(Grade.user_id.in_(user_ids))
     stored = db.scalars(theirs.execution_options(populate_existing=True))
     grades = {(grade.activity_key, grade.user_id): grade for grade in stored}
-    for assignment in course_assignments(db, course, guides).values():
+    for assignment in course_assignments(db, course).values():
         if not assignment.ready:
             continue
         sendable = assignment.graded and assignment.has_column and assignment.readings

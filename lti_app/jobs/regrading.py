@@ -4,7 +4,6 @@ from sqlalchemy import select, union, update
 
 from lti_app.assignments.activities import course_assignments
 from lti_app.assignments.grades import regrade
-from lti_app.guides import course_guides
 from lti_app.jobs import enqueue
 from lti_app.site import Site
 from lti_app.tables.activities import Done, Grade
@@ -23,7 +22,7 @@ def regrade_course(site: Site, course_id: int) -> None:
         rows = (select(one.user_id).filter_by(course_id=course_id) for one in (Done, Answer, Grade))
         members = db.scalars(union(*rows)).all()
         if members:  # prepared now, so that nobody waits for it behind our lock
-            course_assignments(db, course, course_guides(db, course))
+            course_assignments(db, course)
         for start in range(0, len(members), AT_A_TIME):
             regrade(site, db, course, members[start : start + AT_A_TIME])
         db.execute(

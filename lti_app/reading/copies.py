@@ -35,7 +35,7 @@ def write_copy(
     notes = own_notes(db, course.id, user_id, guide)
     assigned = [
         section_key(*reading)
-        for assignment in course_assignments(db, course, guides).values()
+        for assignment in course_assignments(db, course).values()
         # One that nobody has opened may still be hidden from students in the LMS.
         if assignment.opened and not assignment.withdrawn
         for reading in assignment.readings

@@ -33,6 +33,7 @@ class Activity(Table):
     points: Mapped[float]
     link_id: Mapped[str | None]  # known, like the line item, once somebody has opened it
     line_item: Mapped[str | None]
+    tasks: Mapped[bytes | None]  # what it has asked, and when: see `assignments.tasks`
     staff_only: Mapped[bool] = mapped_column(default=False)  # the LMS may be hiding its link
     created_at: Mapped[Created]
 

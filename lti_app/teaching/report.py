@@ -160,7 +160,7 @@ def _progress(
             select(*place, func.count()).where(*theirs).group_by(*place)
         )
     }
-    assignments = course_assignments(db, course, syllabus.guides).values()
+    assignments = course_assignments(db, course).values()
     assigned = {reading for one in assignments if not one.withdrawn for reading in one.readings}
     progress = [
         Progress(section.number, guide.title(section.id), finished.get((book, section.id), 0))

@@ -44,7 +44,7 @@ class Place:
 
 
 def current_assignments() -> Mapping[str, Assignment]:
-    return course_assignments(current_db(), current_launch().course, current_guides())
+    return course_assignments(current_db(), current_launch().course)
 
 
 def find_assignment(key: str) -> Assignment:

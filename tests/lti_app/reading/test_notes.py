@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 from sqlalchemy import delete, select
 
 from lti_app.courses import copy_course, local_course
-from lti_app.edits import Change, record_edit
+from lti_app.edits import Change, record_edit, set_undone
 from lti_app.reading.carrying import copy_staff_notes
 from lti_app.reading.flags import most_flagged
 from lti_app.tables.courses import Launch, Role, User
@@ -144,7 +144,7 @@ def test_hiding_a_note_can_be_undone(db, course, guide, section, student, classm
     instructor.post(f"note/{rude}/hide", data=ON)
     assert words(margin(classmate, guide, section)) == looks(classmate, guide, section) == []
     assert "Hidden by an instructor" in margin(student, guide, section).text_content()
-    db.scalars(select(Edit)).one().undone = True
+    set_undone(course, db.scalars(select(Edit)).one(), True)
     db.commit()
     assert words(margin(classmate, guide, section)) == ["Rude"]
 
