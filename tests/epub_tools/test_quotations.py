@@ -1,0 +1,165 @@
+import random
+import re
+from html import unescape
+
+import pytest
+from lxml import etree
+
+from epub_tools.book import Span
+from epub_tools.marks import Mark
+from epub_tools.quotations import quote, verbatim
+from epub_tools.reading import read_book
+from tests import needs
+from tests.epub_tools.small_books import only_section
+
+HALF = "<mfrac><mn>1</mn><mn>2</mn></mfrac>"
+ENERGY = f"<math>{HALF}<mi>m</mi><msup><mi>v</mi><mn>2</mn></msup></math>"
+
+
+def quoted(body, words=None, **options):
+    section = only_section(f"<h1>Tides</h1>{body}")
+    start = section.text.index(words) if words else len("Tides")
+    return quote(section, start, start + len(words or section.text), **options)
+
+
+def inside(quotation):
+    return quotation.html.removeprefix('<span class="quotation">').removesuffix("</span>")
+
+
+def mathml(short):
+    """ "frac[1 row[x + 1]]" as MathML."""
+    markup, open_tags = "", []
+    for word in re.findall(r"\w+\[|\]|[^\s\]]+", short):
+        if word.endswith("["):
+            open_tags.append(f"m{word[:-1]}")
+            markup += f"<{open_tags[-1]}>"
+        elif word == "]":
+            markup += f"</{open_tags.pop()}>"
+        else:
+            tag = "mn" if word.isdigit() else "mi" if word.isalpha() else "mo"
+            markup += f"<{tag}>{word}</{tag}>"
+    return f"<math>{markup}</math>"
+
+
+@pytest.mark.parametrize(
+    ("short", "linear"),
+    [
+        ("frac[1 2] m sup[v 2]", "(1/2)mv²"),
+        ("frac[sub[I 0] sqrt[2]]", "I₀/√2"),
+        ("a = frac[sub[F net] m]", "a = F_net/m"),
+        ("frac[h row[m v]]", "h/(mv)"),
+        ("frac[row[a + b] row[2 c]]", "(a+b)/(2c)"),
+        ("frac[frac[a b] frac[c d]]", "(a/b)/(c/d)"),
+        ("x / frac[a b]", "x/(a/b)"),
+        ("3 frac[1 2]", "3 1/2"),
+        ("sup[frac[a b] 2]", "(a/b)²"),
+        ("sup[sup[x 2] 3]", "(x²)³"),
+        ("sup[10 row[− 19]]", "10⁻¹⁹"),
+        ("sup[e row[2 x]] y", "e^(2x) y"),
+        ("sub[m e] sup[c 2]", "m_e c²"),
+        ("subsup[v 0 2]", "v₀²"),
+        ("sqrt[2] x", "(√2)x"),
+        ("sqrt[2 x]", "√(2x)"),
+        ("sup[sqrt[x] 2]", "(√x)²"),
+        ("root[x 3] + root[row[x + 1] n]", "∛x+(x+1)^(1/n)"),
+        ("underover[∑ row[i = 1] n] sub[x i]", "∑_(i = 1)^n x_i"),
+        ("under[lim row[x → 0]] sin x", "lim_(x → 0) sin x"),
+        ("over[v -] + over[row[A B] →]", "v̄+vec(AB)"),
+        ("multiscripts[U prescripts[] 92 238]", "²³⁸₉₂U"),
+        ("( table[tr[td[1] td[− 2]] tr[td[3] td[4]]] )", "(1, −2; 3, 4)"),
+        ("A = table[tr[td[1]] tr[td[2]]] x", "A = [1; 2]x"),
+        ("table[tr[td[y] td[=] td[2 x]] tr[td[] td[=] td[4]]]", "y = 2x = 4"),
+        ("frac[1]", "1"),
+    ],
+)
+def test_a_formula_has_a_true_linear_form(short, linear):
+    assert quoted(f"<p>{mathml(short)}</p>").text == linear
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<p>10<sup>3</sup> kg H<sub>2</sub>O, the 4<sup>th</sup></p>", "10³ kg H₂O, the 4th"),
+        ("<p>2<sup><i>n</i> + 1</sup> and K<sub>a</sub>x</p>", "2^(n + 1) and K_a x"),
+        (f"<p><math>{HALF}</math><i>at</i> or <math>{HALF}</math> in</p>", "(1/2)at or 1/2 in"),
+        ("<table><tr><td>Gold</td><td/><td><p>19.32</p></td></tr><tr><td>Ice</td></tr></table>",
+         "Gold | | 19.32\nIce"),
+        ('<ol start="3"><li>Ebb</li><li><p>Flow</p></li></ol><ul><li>Slack</li></ul>',
+         "3. Ebb\n4. Flow\n• Slack"),
+        ("<p>Run:</p><pre>if a &lt; b:\n    go()</pre>", "Run:\nif a < b:\n    go()"),
+        ('<p>Ebb<a epub:type="noteref" href="#n">2</a> tide<br/>turns</p><p id="n">Low</p>',
+         "Ebb tide\nturns\nLow"),
+    ],
+)  # fmt: skip
+def test_scripts_cells_items_and_code_keep_their_meaning(body, text):
+    assert quoted(body).text == text
+
+
+def test_a_formula_comes_whole_and_so_does_its_mark():
+    section = only_section(f"<p>It is {ENERGY} in all.</p>")
+    at = section.text.index("mv")
+    quotation = quote(section, at, len(section.text), [Mark(at, at + 6, "mark", {"id": "hit"})])
+    assert quotation.text == "(1/2)mv² in all."
+    assert re.sub(' xmlns="[^"]*"', "", inside(quotation)) == (
+        f'<mark id="hit">{ENERGY}</mark> <mark>in</mark> all.'
+    )
+
+
+def test_markup_is_balanced_and_has_no_link_or_id():
+    body = (
+        '<p id="a">The <i>neap <a href="#a" id="b">tide</a></i> &amp; <code>&lt;b&gt; x</code></p>'
+    )
+    assert inside(quoted(body, "tide & <b>")) == "<i>tide</i> &amp; <code>&lt;b&gt;</code>"
+    assert inside(verbatim("<b>")) == "&lt;b&gt;"
+
+
+def test_other_words_can_stand_for_a_stretch():
+    section = only_section("<p>A <b>neap</b> tide (Figure 2) is 10<sup>3</sup> mm.</p>")
+    quotation = quote(section, 0, len(section.text), instead={Span(2, 11): "__", Span(11, 22): ""})
+    assert quotation.text == "A __ is 10³ mm."
+
+
+def formulas_by_offset(html):
+    """Found by counting characters, with none of the code under test."""
+    offset = 0
+    for number, part in enumerate(re.split(r"(<math\b.*?</math>)", html, flags=re.S)):
+        length = len(unescape(re.sub(r"""<(?:[^>"]|"[^"]*")*>""", "", part)))
+        if number % 2:
+            yield offset, offset + length, shape(part)
+        offset += length
+
+
+def shape(formula):
+    return unescape(re.sub(r"<(\w+)[^>]*/>", r"<\1></\1>", re.sub("<math[^>]*>", "", formula)))
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["college-physics", "chemistry-2e", "statistics-2e", "linear-algebra", "sicp", "anatomy"],
+)
+def test_any_quotation_has_the_formulas_of_its_range_of_the_page(name):
+    book = read_book(next(needs.corpus("books/textbooks").glob(f"*{name}*")))
+    chance, compared = random.Random(15), 0
+    sections = [section for section in book.sections if "<math" in section.html]
+    for section in chance.sample(sections, min(25, len(sections))):
+        formulas = list(formulas_by_offset(section.html))
+        for near, _, _ in chance.choices(formulas, k=8):
+            start = max(0, near - chance.randrange(-5, 300))
+            end = start + chance.randrange(1, 900)
+            quotation = quote(section, start, end, [Mark(near - 3, near + 1, "mark")])
+            expected = [
+                re.sub(r"<(\w+) [^>]*>", r"<\1>", drawn)
+                for first, last, drawn in formulas
+                if first < end and start < last
+            ]
+            found = [
+                re.sub(r"<(\w+) [^>]*>", r"<\1>", drawn)
+                for _, _, drawn in formulas_by_offset(quotation.html)
+            ]
+            assert found == expected, (section.id, start, end)
+            assert not etree.fromstring(quotation.html).xpath("//@id | //a | //p | //div")
+            assert quotation.text.count("/") >= "".join(expected).count("<mfrac>") - (
+                quotation.text.count(" choose ")
+            )
+            compared += len(expected)
+    assert compared > 100
