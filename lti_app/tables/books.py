@@ -92,3 +92,12 @@ class Adoption(Table):
         ForeignKey("editions.id", ondelete="CASCADE"), primary_key=True, index=True
     )
     adopted_at: Mapped[Created]
+
+
+class WithheldBook(Table):
+    """A book that came into a course for its staff alone. `visibility` says when that ends."""
+
+    __tablename__ = "withheld_books"
+
+    course_id: Mapped[CourseId] = mapped_column(primary_key=True)
+    book_id: Mapped[BookId] = mapped_column(primary_key=True)
