@@ -1,7 +1,8 @@
 """A stand-in that answers as Canvas's source and documentation say that it does."""
 
-from collections import Counter
-from datetime import datetime
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from flask import abort, request
 
@@ -17,6 +18,14 @@ def _error(status, message):
     return {"errors": {"type": "error", "message": message}}, status
 
 
+@dataclass
+class Submission:
+    entered: float | None = None  # points, before any deduction for lateness
+    submitted_at: datetime | None = None
+    excused: bool = False
+    by_hand: bool = False  # its grader is a person
+
+
 class Canvas(StandIn):
     product = "canvas"
     issuer = "https://canvas.instructure.com"
@@ -27,6 +36,7 @@ class Canvas(StandIn):
         "keys": "/api/lti/security/jwks",
         "token": "/login/oauth2/token",
         "roster": "/api/lti/courses/<course_id>/names_and_roles",
+        "column": "/api/lti/line_items/<link_id>",
         "score": "/api/lti/line_items/<link_id>/scores",
         "results": "/api/lti/line_items/<link_id>/results",
     }
@@ -35,6 +45,9 @@ class Canvas(StandIn):
         super().__init__(tool_url, tool_keys)
         self.published_kids = ["past", "first", "future"]
         self.attempts = Counter()
+        self.submissions = defaultdict(Submission)
+        self.present_ids = {}  # of merged accounts, by their past id
+        self.late_penalty = 0  # the share of the points that a late submission loses
         self.quota = 700
         self.app.before_request(self.require_user_agent)
 
@@ -77,11 +90,48 @@ class Canvas(StandIn):
             item | {"title": item.get("lineItem", {}).get("label", item["title"])} for item in items
         ]
 
-    def grade_by_hand(self, link, person, points):
-        """Canvas copies the points into the result, and leaves the result's maximum as it was."""
-        link.grades[person.id] = points
-        result = link.records.setdefault(person.id, {"maximum": link.maximum, "updated_at": 0})
-        result["score"] = points
+    def submission(self, link, user):
+        return self.submissions[link.id, user]
+
+    def grade_by_hand(self, link, person, points, *, excused=False):
+        """A changed score is copied into the result, whose maximum stays as it was."""
+        submission = self.submission(link, person.id)
+        changed = submission.entered != points
+        submission.entered, submission.excused, submission.by_hand = points, excused, True
+        self.show(link, person.id)
+        if changed:
+            result = link.records.setdefault(person.id, {"maximum": link.maximum, "updated_at": 0})
+            result["score"] = link.grades.get(person.id)
+
+    def excuse(self, link, person):
+        """It takes the score away. Where there was none, no result tells of it."""
+        self.grade_by_hand(link, person, None, excused=True)
+
+    def change_points(self, link, points):
+        """Each raw score stays, and the teacher becomes its grader."""
+        link.maximum = points
+        for user in link.grades:
+            self.submission(link, user).by_hand = True
+
+    def move_due_date(self, link, due_at):
+        link.due_at = due_at
+        for user in list(link.grades):
+            self.show(link, user)
+
+    def merge_account(self, person):
+        """Launches, the roster and scores go on with the past id. Results carry a new one."""
+        self.present_ids[person.id] = f"merged-{person.id}"
+
+    def show(self, link, user):
+        """The gradebook has what was entered, less the late policy's deduction."""
+        submission = self.submission(link, user)
+        if submission.entered is None:
+            link.grades.pop(user, None)
+            return
+        handed_in, due_at = submission.submitted_at, link.due_at
+        late = handed_in and due_at and handed_in > datetime.fromisoformat(due_at)
+        deducted = self.late_penalty * link.maximum if late else 0
+        link.grades[user] = round(max(0, submission.entered - deducted), 5)
 
     def score(self, link_id):
         link, score = self.line_item_of(link_id, SCORE), request.json
@@ -103,7 +153,11 @@ class Canvas(StandIn):
         if new_submission and self.attempts[link.id, user] == link.attempts_allowed:
             return _error(422, "The maximum number of allowed attempts has been reached")
         self.attempts[link.id, user] += new_submission
-        self.scores.append(score)
+        if new_submission:
+            handed_in = extension.get("submitted_at", datetime.now(UTC).isoformat())
+            self.submission(link, user).submitted_at = datetime.fromisoformat(handed_in)
+        if not extension.get("preserve_score"):  # which never reaches the gradebook
+            self.scores.append(score)
         self.grade(link, score, extension)
         link.records[user] = {
             "score": score.get("scoreGiven"),
@@ -114,6 +168,7 @@ class Canvas(StandIn):
 
     def grade(self, link, score, extension):
         user = score["userId"]
+        submission = self.submission(link, user)
         final = score["gradingProgress"] in ("FullyGraded", "PendingManual")
         # `prioritize_non_tool_grade` keeps any grade, whoever gave it.
         if extension.get("preserve_score") or (
@@ -121,16 +176,24 @@ class Canvas(StandIn):
         ):
             return
         if not final or "scoreGiven" not in score:
-            link.grades.pop(user, None)
-        elif link.pass_fail:
-            link.grades[user] = link.maximum if score["scoreGiven"] else 0
+            submission.entered = None
         else:
-            link.grades[user] = round(link.maximum * score["scoreGiven"] / score["scoreMaximum"], 5)
+            share = score["scoreGiven"] / score["scoreMaximum"]
+            submission.entered = link.maximum * (bool(share) if link.pass_fail else share)
+            submission.excused = submission.by_hand = False
+        self.show(link, user)
+
+    def result(self, link, user):
+        """The score that was last stored, taken for points once a person is the grader."""
+        score, maximum = (link.records[user][name] for name in ("score", "maximum"))
+        if score is not None and self.submission(link, user).by_hand:
+            score = score * maximum / link.maximum
+        user_id = self.present_ids.get(user, user)
+        result = {"userId": user_id, "resultScore": score, "resultMaximum": maximum}
+        return {name: value for name, value in result.items() if value is not None}
 
     def results(self, link_id):
-        link = self.line_item_of(link_id, RESULTS)
-        return [
-            {"userId": user, "resultScore": result["score"], "resultMaximum": result["maximum"]}
-            for user, result in link.records.items()
-            if request.args.get("user_id", user) == user
-        ]
+        link, asked = self.line_item_of(link_id, RESULTS), request.args.get("user_id")
+        if asked and asked not in link.course.people:
+            return []
+        return [self.result(link, user) for user in link.records if asked in (None, user)]

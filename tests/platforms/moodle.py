@@ -1,5 +1,6 @@
 """A stand-in that answers as Moodle 4.3 was seen to."""
 
+from copy import deepcopy
 from datetime import datetime
 
 from flask import request
@@ -17,6 +18,7 @@ class Moodle(StandIn):
         "keys": "/mod/lti/certs.php",
         "token": "/mod/lti/token.php",
         "roster": "/mod/lti/services.php/CourseSection/<course_id>/bindings/1/memberships",
+        "column": "/mod/lti/services.php/lineitems/<link_id>/lineitem",
         "score": "/mod/lti/services.php/lineitems/<link_id>/lineitem/scores",
         "results": "/mod/lti/services.php/lineitems/<link_id>/lineitem/results",
     }
@@ -53,7 +55,43 @@ class Moodle(StandIn):
 
     def grade_by_hand(self, link, person, points):
         link.grades[person.id] = points
-        link.records[person.id] = {"stored_at": int(self.now()), "overridden": True}
+        record = link.records.setdefault(person.id, {"maximum": link.maximum})
+        record.update(stored_at=int(self.now()), overridden=True)
+
+    def clear_override(self, link, person):
+        """The gradebook goes back to the last score that the tool sent."""
+        record = link.records[person.id]
+        record["overridden"] = False
+        self.show(link, person.id)
+
+    def change_points(self, link, points):
+        """Grades are rescaled, but each result keeps the maximum that it was stored with."""
+        link.maximum = points
+        for user in link.records:
+            self.show(link, user)
+
+    def unenrol(self, course, person):
+        super().unenrol(course, person)
+        for link in course.links:
+            link.grades.pop(person.id, None)
+            link.records.pop(person.id, None)
+
+    def restore_course(self, source):
+        """A backup with user data, restored as a new course: a copy with its people and grades."""
+        copy = self.copy_course(source)
+        copy.people = dict(source.people)
+        for old, new in zip(source.links, copy.links, strict=True):
+            new.grades, new.records = dict(old.grades), deepcopy(old.records)
+        return copy
+
+    def show(self, link, user):
+        record = link.records[user]
+        if record.get("overridden"):
+            return
+        if record.get("share") is None:
+            link.grades.pop(user, None)
+        else:
+            link.grades[user] = round(record["share"] * link.maximum, 5)
 
     def score(self, link_id):
         link, score = self.line_item_of(link_id, SCORE), request.json
@@ -70,19 +108,16 @@ class Moodle(StandIn):
             return [], f"409 Refusing score with an earlier timestamp for item {link.id}"
         record["stored_at"] = int(self.now())
         self.scores.append(score)
-        if record.get("overridden"):
-            return "", "200 OK"
-        if "scoreGiven" in score and score["gradingProgress"] == "FullyGraded":
-            share = min(1, score["scoreGiven"] / score["scoreMaximum"])
-            link.grades[person.id] = round(share * link.maximum, 5)
-        else:
-            link.grades.pop(person.id, None)
+        graded = "scoreGiven" in score and score["gradingProgress"] == "FullyGraded"
+        share = min(1, score["scoreGiven"] / score["scoreMaximum"]) if graded else None
+        record.update(share=share, maximum=link.maximum)
+        self.show(link, person.id)
         return "", "200 OK"
 
     def results(self, link_id):
         link = self.line_item_of(link_id, RESULTS)
         return [
-            {"userId": user, "resultScore": points, "resultMaximum": link.maximum}
+            {"userId": user, "resultScore": points, "resultMaximum": link.records[user]["maximum"]}
             for user, points in link.grades.items()
             if request.args.get("user_id", user) == user
         ]

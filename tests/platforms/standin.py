@@ -16,6 +16,7 @@ AGS = "https://purl.imsglobal.org/spec/lti-ags/"
 NRPS = "https://purl.imsglobal.org/spec/lti-nrps/"
 SCORE = AGS + "scope/score"
 RESULTS = AGS + "scope/result.readonly"
+LINE_ITEM = AGS + "scope/lineitem.readonly"
 ROSTER = NRPS + "scope/contextmembership.readonly"
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 
@@ -38,7 +39,7 @@ class StandIn(Lms):
         self.kid = "first"
         self.published_kids = ["first"]
         self.clock_ahead = 0
-        self.allowed_scopes = {SCORE, RESULTS, ROSTER}
+        self.allowed_scopes = {SCORE, RESULTS, LINE_ITEM, ROSTER}
         self.registration = None
         self.custom_parameters = {}
         self.registration_token = secrets.token_urlsafe()
@@ -222,6 +223,16 @@ class StandIn(Lms):
         return response
 
     def line_item_of(self, link_id, scope):
-        kind = "v1.score" if scope == SCORE else "v2.resultcontainer"
+        kind = {SCORE: "v1.score", RESULTS: "v2.resultcontainer", LINE_ITEM: "v2.lineitem"}[scope]
         self.require(scope, f"application/vnd.ims.lis.{kind}+json")
         return self.find_link(link_id) or abort(404)
+
+    def column(self, link_id):
+        link = self.line_item_of(link_id, LINE_ITEM)
+        return {"id": self.line_item(link), "label": link.title, "scoreMaximum": link.maximum}
+
+    def unenrol(self, course, person):
+        del course.people[person.id]
+
+    def enrol_again(self, course, person):
+        course.people[person.id] = person
