@@ -14,6 +14,7 @@ from analysis.findings import Findings
 from epub_tools.book import Book, Section
 from lti_app.database import FRESH, insert_into, upsert
 from lti_app.files import write_file
+from lti_app.leftovers import mark_unfinished
 from lti_app.reading.indexing import build_index
 from lti_app.site import Site
 from lti_app.tables import new_id, now
@@ -71,6 +72,7 @@ def store_edition(
     )
     # The file goes first: copying it must not hold the database's write lock.
     upload.epub.seek(0)
+    mark_unfinished(site, db, edition_path(edition.id))
     write_file(site.files, edition_path(edition.id), upload.epub)
     upsert(db, StoredBook, {"id": edition.book_id})
     db.add(edition)

@@ -1,8 +1,9 @@
 """Connecting to the database, and migrating it."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,6 +51,24 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     # Erasing a person relies on cascades, and on deleted rows being overwritten.
     for pragma in ("journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def empty_log(engine: Engine, *, within: float = 0) -> bool:
+    """Empty SQLite's write-ahead log, which holds deleted rows as they were.
+
+    False if a reader, such as a backup, still needs it after `within` seconds. SQLite's own way
+    of waiting for readers would hold up every writer.
+    """
+    if engine.dialect.name != "sqlite":
+        return True
+    deadline = time.monotonic() + within
+    with closing(sqlite3.connect(str(engine.url.database), timeout=0)) as connection:
+        while True:
+            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")  # the long part takes no lock
+            busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            if not busy or time.monotonic() > deadline:
+                return not busy
+            time.sleep(0.02)
 
 
 def connect_postgresql(url: str) -> Engine:

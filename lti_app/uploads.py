@@ -4,13 +4,13 @@ import gc
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from epub_tools.book import BookError
 from lti_app.books import Upload, read_upload
 from lti_app.errors import Refusal
 from lti_app.isolation import run_alone
+from lti_app.leftovers import scratch_folder
 from lti_app.site import Site
 from lti_app.tables.books import CourseBook
 from lti_app.tables.courses import Launch
@@ -30,10 +30,10 @@ def take_uploads(
 
     If any cannot be read, none is added.
     """
-    with TemporaryDirectory() as folder:
+    with scratch_folder(site) as folder:
         named = []
         for number, file in enumerate(files):
-            file.save(path := Path(folder, str(number)))
+            file.save(path := folder / str(number))
             named.append((str(file.filename), path))
         return run_alone(site.settings, _take, launch.id, named, edition_of)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import click
@@ -71,6 +72,7 @@ def export(opened: tuple[Site, Session], course_id: int, user_id: int | None) ->
 @click.pass_obj
 def erase(opened: tuple[Site, Session], course_id: int, user_id: int | None, yes: bool) -> None:
     """Erase a course for good."""
+    from lti_app.database import empty_log
     from lti_app.teaching.privacy import erase_course, erase_person
 
     site, db = opened
@@ -82,6 +84,9 @@ def erase(opened: tuple[Site, Session], course_id: int, user_id: int | None, yes
         erase_person(db, user, course)
     else:
         erase_course(site, db, course)
+    if not empty_log(site.engine, within=1):
+        click.echo("Waiting for a backup or another long read to end.", err=True)
+        empty_log(site.engine, within=math.inf)
     click.echo(f"Erased {what}.")
 
 

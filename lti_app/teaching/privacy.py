@@ -1,10 +1,13 @@
-"""Exporting and erasing what is stored about a person or a course."""
+"""Exporting and erasing what is stored about a person or a course.
+
+An erasure commits. Its rows leave the disk with the next `database.empty_log`.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Table, delete, exists, select, text
+from sqlalchemy import ColumnElement, Table, delete, exists, select
 from sqlalchemy.orm import Session
 
 from lti_app import groups
@@ -53,7 +56,7 @@ def export_course(db: Session, course: Course) -> bytes:
 
 
 def erase_person(db: Session, user: User, course: Course) -> None:
-    """Erase a person from a course, and altogether if it was their only one. Commits."""
+    """Erase a person from a course, and altogether if it was their only one."""
     for table, tests in _tables_with(user_id=user.id, course_id=course.id):
         db.execute(delete(table).where(*tests))
     for table, tests in _tables_with(course_id=course.id):
@@ -64,27 +67,27 @@ def erase_person(db: Session, user: User, course: Course) -> None:
         edit.changes = [c for c in edit.changes if (c["kind"], c["target"]) != theirs]
     renew_stamps(db, [course.id])
     _forget_the_courseless(db, User.id == user.id)
-    _commit_and_overwrite(db)
+    db.commit()
 
 
 def erase_course(site: Site, db: Session, course: Course) -> None:
-    """Erase a course, with the people, books and images that no other course has. Commits."""
+    """Erase a course, with the people, books and images that no other course has."""
     members = db.scalars(select(Membership.user_id).filter_by(course_id=course.id)).all()
     books = {edition.book_id for edition in db.scalars(adopted_editions(course.id))}
-    files = _files_in_use(db)
+    files = files_in_use(db)
     db.execute(delete(Course).filter_by(id=course.id))
     _forget_the_courseless(db, User.id.in_(members))
     unread = ~exists().where(Adoption.edition_id == Edition.id)
     db.execute(delete(Edition).where(Edition.book_id.in_(books), unread))
     emptied = ~exists().where(Edition.book_id == StoredBook.id)
     db.execute(delete(StoredBook).where(StoredBook.id.in_(books), emptied))
-    files -= _files_in_use(db)
-    _commit_and_overwrite(db)
+    files -= files_in_use(db)
+    db.commit()
     for path in filter(site.files.exists, files):
         site.files.rm_file(path)
 
 
-def _files_in_use(db: Session) -> set[str]:
+def files_in_use(db: Session) -> set[str]:
     log = db.scalars(select(Edit.changes).filter_by(lasting=True))
     aids = [change["target"] for changes in log for change in changes if change["kind"] == "aid"]
     editions = db.scalars(select(Edition.id)).all()
@@ -93,10 +96,3 @@ def _files_in_use(db: Session) -> set[str]:
 
 def _forget_the_courseless(db: Session, among: ColumnElement[bool]) -> None:
     db.execute(delete(User).where(among, ~exists().where(Membership.user_id == User.id)))
-
-
-def _commit_and_overwrite(db: Session) -> None:
-    db.commit()
-    # SQLite's write-ahead log still holds the rows as they were.
-    if db.get_bind().dialect.name == "sqlite":
-        db.execute(text("PRAGMA wal_checkpoint(TRUNCATE)"))

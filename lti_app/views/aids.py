@@ -9,6 +9,7 @@ from lti_app.edits import Change
 from lti_app.errors import Refusal
 from lti_app.guides import Aid, AidKind, aid_path
 from lti_app.images import store_image
+from lti_app.leftovers import mark_unfinished
 from lti_app.tables import new_id
 from lti_app.tables.courses import STAFF
 from lti_app.turns import slow_turn
@@ -18,6 +19,7 @@ from lti_app.web import (
     MEGABYTE,
     CoursePages,
     chosen,
+    current_db,
     current_site,
     find_guide,
     find_section,
@@ -68,6 +70,7 @@ def add(book: str, section: str) -> ResponseReturnValue:
         aid["url"] = _web_address(typed("address", most=2000))
     if kind == AidKind.IMAGE:
         with slow_turn():
+            mark_unfinished(current_site(), current_db(), aid_path(aid_id))
             store_image(current_site(), aid_path(aid_id), request.files["image"].read())
     summary = f"Added the {kind} “{aid['title']}” to “{place.title}”."
     return save_edit(summary, Change("aid", aid, aid_id, book), anchor="aids")

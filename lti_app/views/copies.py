@@ -1,7 +1,5 @@
 """Annotated copies: the download, the instructor's switch, and the OPDS feed."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from uuid import NAMESPACE_URL, uuid5
 
 from flask import Blueprint, Response, render_template, request, send_file, url_for
@@ -10,6 +8,7 @@ from sqlalchemy import delete
 
 from lti_app.errors import Refusal
 from lti_app.guides import Guide, course_guides
+from lti_app.leftovers import scratch_folder
 from lti_app.reading.access import downloads_allowed, downloads_change, open_feed, renew_feed
 from lti_app.reading.exports import file_name
 from lti_app.tables import now
@@ -115,8 +114,8 @@ def _copy(course: Course, user_id: int, guide: Guide) -> Response:
 
     if not downloads_allowed(current_db(), course, guide.book_id):
         raise Refusal("The instructor has turned downloads off. Read this book online.", status=403)
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "copy.epub")
+    with scratch_folder(current_site()) as folder:
+        path = folder / "copy.epub"
         make_copy(current_site(), current_db(), course, user_id, guide, path)
         # The server sends the open file after its name is gone, then closes it.
         size, copy = path.stat().st_size, path.open("rb")

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from io import BytesIO
 from urllib.parse import urlsplit
 
@@ -14,9 +15,12 @@ import requests
 from flask import request
 from sqlalchemy import select, update
 
+from lti_app import leftovers
 from lti_app.app import create_app
 from lti_app.backups import back_up, restore
-from lti_app.jobs import analysing
+from lti_app.books import edition_path
+from lti_app.files import PROBE, list_files
+from lti_app.jobs import analysing, tidying
 from lti_app.serving import listen
 from lti_app.settings import Settings
 from lti_app.site import open_site
@@ -90,7 +94,7 @@ def stored(site, column):
 
 
 def test_an_upload_that_is_killed_shows_no_book_and_can_be_repeated(
-    site, node, instructor, new_book
+    site, node, instructor, new_book, monkeypatch
 ):
     with closing(sqlite3.connect(site.settings.sqlite_path)) as other, ThreadPoolExecutor() as pool:
         other.execute("BEGIN IMMEDIATE")  # holds the upload between its file and its rows
@@ -104,6 +108,15 @@ def test_an_upload_that_is_killed_shows_no_book_and_can_be_repeated(
     node.web().kill()
     assert len(stored(site, Edition.id)) == 2
     assert node.ask(instructor, "GET", "").status_code == 200
+
+    tidying.sweep(site)
+    assert len(list_files(site.files, "editions")) == 3, (
+        "for all that a sweep knows, the upload may still end"
+    )
+    monkeypatch.setattr(leftovers, "now", lambda: now() + timedelta(hours=1))
+    tidying.sweep(site)
+    assert list_files(site.files) - {PROBE} == set(map(edition_path, stored(site, Edition.id)))
+    assert list((site.settings.home / leftovers.SCRATCH).iterdir()) == []
 
 
 def test_no_acknowledged_note_is_lost_to_a_kill_or_missed_by_a_backup(
