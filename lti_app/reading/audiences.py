@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, exists, or_
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
 from lti_app.edits import edited
 from lti_app.groups import groups_of
+from lti_app.tables import hash_of
 from lti_app.tables.courses import STAFF, Course, Launch, Role
-from lti_app.tables.notes import Audience, Note
+from lti_app.tables.notes import Audience, Note, Reader
 
 HIDING = "hidden-note"  # the kind of edit, whose target is a note's id
 
@@ -31,6 +32,7 @@ class Viewer:
 class Choice:
     title: str
     promise: str
+    members: str = ""  # the form sends it back, to show that it promised these very people
 
 
 def viewer_of(db: Session, launch: Launch) -> Viewer:
@@ -43,7 +45,16 @@ def viewer_of(db: Session, launch: Launch) -> Viewer:
     )
 
 
-def choices(viewer: Viewer) -> dict[Audience, Choice]:
+def group_members(db: Session, viewer: Viewer) -> list[int]:
+    groups = groups_of(db, viewer.course)
+    return sorted(user_id for user_id, name in groups.items() if name == viewer.group)
+
+
+def members_stamp(members: list[int]) -> str:
+    return hash_of(str(members))[:16]
+
+
+def choices(db: Session, viewer: Viewer) -> dict[Audience, Choice]:
     """The audiences that a person may write for."""
     offered = {Audience.PRIVATE: Choice("Only me", "Only you can see this. Instructors cannot.")}
     if viewer.role == Role.GUEST:
@@ -53,7 +64,9 @@ def choices(viewer: Viewer) -> dict[Audience, Choice]:
     )
     if viewer.group:
         offered[Audience.GROUP] = Choice(
-            "My group", f"Your group, {viewer.group}, and instructors see this, with your name."
+            "My group",
+            f"Those who are in {viewer.group} now, and instructors, see this, with your name.",
+            members_stamp(group_members(db, viewer)),
         )
     offered[Audience.CLASS] = Choice("Class", "The class and instructors see this, with your name.")
     if viewer.writes_as == Role.GUEST:
@@ -74,32 +87,24 @@ def visible_to(db: Session, viewer: Viewer) -> ColumnElement[bool]:
 def sight_of(db: Session, viewer: Viewer) -> dict[str, Any]:
     """The arguments of `visibility`, which a prepared query binds by the same names."""
     hidden = list(hidden_notes(db, viewer.course))
-    return {
-        "course": viewer.course.id,
-        "user": viewer.user_id,
-        "group": viewer.group,
-        "hidden": hidden,
-    }
+    return {"course": viewer.course.id, "user": viewer.user_id, "hidden": hidden}
 
 
-def visibility(
-    role: Role, *, course: Any, user: Any, group: Any, hidden: Any
-) -> ColumnElement[bool]:
+def visibility(role: Role, *, course: Any, user: Any, hidden: Any) -> ColumnElement[bool]:
     """Each keyword is a value, or a parameter to bind later."""
+    named = exists().where(Reader.note_id == Note.id, Reader.user_id == user)
     if role == Role.INSTRUCTOR:
         addressed = Note.audience != Audience.PRIVATE
     elif role == Role.STUDENT:
-        own = aliased(Note)
-        begun_by_them = exists().where(own.id == Note.thread_id, own.user_id == user)
         addressed = Note.id.not_in(hidden) & or_(
-            Note.audience == Audience.CLASS,
-            and_(Note.audience == Audience.GROUP, Note.group_name == group),
-            and_(Note.audience == Audience.INSTRUCTORS, begun_by_them),
+            Note.audience == Audience.CLASS, and_(Note.audience != Audience.PRIVATE, named)
         )
     else:
-        # A reply may repeat what a student wrote, so they see only the staff's first notes.
-        addressed = Note.id.not_in(hidden) & and_(
-            Note.audience == Audience.CLASS, Note.role.in_(STAFF), Note.thread_id == Note.id
+        # A reply may repeat what a student wrote, so they see only the staff's first notes, and
+        # the answers to their own questions.
+        addressed = Note.id.not_in(hidden) & or_(
+            and_(Note.audience == Audience.CLASS, Note.role.in_(STAFF), Note.thread_id == Note.id),
+            and_(Note.audience == Audience.INSTRUCTORS, named),
         )
     shared = and_(Note.role != Role.GUEST, addressed)
     return and_(Note.course_id == course, or_(Note.user_id == user, shared))

@@ -41,9 +41,7 @@ def _query(role: Role, any_hidden: bool) -> Executable:
     user: Any = bindparam("user")
     is_own_first = (Note.user_id == user) & (Note.id == Note.thread_id)
     return select(Note.thread_id, Note.start, Note.end, is_own_first, Note.kind, Note.colour).where(
-        visibility(
-            role, course=bindparam("course"), user=user, group=bindparam("group"), hidden=hidden
-        ),
+        visibility(role, course=bindparam("course"), user=user, hidden=hidden),
         Note.book_id == bindparam("book"),
         Note.section_id == bindparam("section"),
         Note.start.is_not(None),

@@ -1,5 +1,6 @@
 """Notes with their replies, as one person sees them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -8,8 +9,8 @@ from sqlalchemy.orm import Session
 
 from lti_app.guides import Guide
 from lti_app.reading.audiences import Viewer, hidden_notes, visible_to
-from lti_app.tables.courses import STAFF
-from lti_app.tables.notes import Audience, Note, Vote
+from lti_app.tables.courses import STAFF, User
+from lti_app.tables.notes import Audience, Note, Reader, Vote
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Post:
 class Thread:
     first: Post | None  # None once it is deleted or hidden, or its author is erased
     replies: list[Post]  # oldest first, since one answers another
+    group: list[User]  # of a group's thread: the people whom it was shared with
 
     @property
     def posts(self) -> list[Post]:
@@ -53,6 +55,12 @@ def find_threads(
     votes = {
         key: (count, bool(own)) for key, count, own in db.execute(tally.group_by(Vote.note_id))
     }
+    groups: dict[str, list[User]] = defaultdict(list)
+    readers = select(Note.thread_id, User).select_from(Note).join(Reader)
+    readers = readers.join(User, User.id == Reader.user_id)
+    grouped = readers.where(wanted, Note.audience == Audience.GROUP).distinct()
+    for thread_id, user in db.execute(grouped.order_by(User.name)):
+        groups[thread_id].append(user)
     hidden = hidden_notes(db, viewer.course)
     posts: dict[str, list[Post]] = {}
     for note in notes:
@@ -63,6 +71,7 @@ def find_threads(
         Thread(
             next((post for post in thread if post.note.id == key), None),
             [post for post in thread if post.note.id != key],
+            groups[key],
         )
         for key, thread in posts.items()
     ]

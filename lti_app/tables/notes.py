@@ -55,12 +55,37 @@ class Note(Table):
     kind: Mapped[Kind]
     colour: Mapped[Colour]
     audience: Mapped[Audience]
-    group_name: Mapped[str] = mapped_column(default="")
+    group_name: Mapped[str] = mapped_column(default="")  # a label: each `Reader` is who sees it
     text: Mapped[str]
+    # Names the saving that last changed its text or audience. Chosen by the browser too.
+    revision: Mapped[str] = mapped_column(default="", server_default="")
     endorsed: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[Created]
 
     author: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+
+
+class Reader(Table):
+    """One of the group that a note was shared with, or who asked the instructors a question."""
+
+    __tablename__ = "note_readers"
+
+    note_id: Mapped[str] = mapped_column(
+        ForeignKey("notes.id", ondelete="CASCADE"), primary_key=True
+    )
+    user_id: Mapped[UserId] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+
+
+class DeletedNote(Table):
+    """So that a request which comes late, or twice, cannot publish a note again."""
+
+    __tablename__ = "deleted_notes"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[UserId] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+    revision: Mapped[str]
 
 
 class Vote(Table):

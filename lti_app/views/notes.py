@@ -53,7 +53,7 @@ def viewer_standing(**_page: object) -> tuple[Role, str]:
 
 @pages.app_template_global()
 def audience_choices() -> dict[Audience, Choice]:
-    return choices(current_viewer())
+    return choices(current_db(), current_viewer())
 
 
 @pages.app_template_global()
@@ -89,14 +89,15 @@ def save(book: str) -> dict[str, object]:
         draft = msgspec.json.decode(request.get_data(), type=notes.Draft)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"The note cannot be read ({error}). Load the page again.") from error
-    note = notes.save_note(current_db(), current_viewer(), find_guide(book), draft)
+    receipt = notes.receive_draft(current_db(), current_viewer(), find_guide(book), draft)
     current_db().commit()
-    return {"placed": note.start is not None}
+    return {"message": receipt.message, "saved": bool(receipt.note and receipt.note.id == draft.id)}
 
 
 @pages.post("/note/<note>/delete")
 def delete(note: str) -> ResponseReturnValue:
-    current_db().delete(notes.own_note(current_db(), current_viewer(), note))
+    doomed = _as_shown(notes.own_note(current_db(), current_viewer(), note))
+    notes.delete_note(current_db(), current_viewer(), doomed.id, doomed.revision)
     return _done("Deleted.")
 
 
@@ -108,7 +109,7 @@ def vote(note: str) -> ResponseReturnValue:
 
 @instructor_pages.post("/note/<note>/endorse")
 def endorse(note: str) -> ResponseReturnValue:
-    _note(note).endorsed = _switched_on()
+    _as_shown(_note(note)).endorsed = _switched_on()
     return _done("Endorsed." if _switched_on() else "No longer endorsed.", note)
 
 
@@ -121,6 +122,13 @@ def hide(note: str) -> ResponseReturnValue:
 
 def _note(note_id: str) -> Note:
     return notes.find_note(current_db(), current_viewer(), note_id)
+
+
+def _as_shown(note: Note) -> Note:
+    """Nobody deletes or vouches for words that their page did not show."""
+    if request.args.get("revision", note.revision) != note.revision:
+        raise Refusal("This note has changed since the page showed it. Read it again.", status=409)
+    return note
 
 
 def _switched_on() -> bool:

@@ -1,7 +1,7 @@
 // The sheet in which a note, flag or reply is written.
 
 import { announce, openSheet } from '../site.js'
-import { discard, keep, send } from './outbox.js'
+import { discard, keep, KEPT, revised, send } from './outbox.js'
 import { read, write } from './storage.js'
 
 const TITLES = { note: 'Note', confusing: 'This confused me', error: 'This is an error' }
@@ -12,33 +12,39 @@ const form = composer.querySelector('form')
 const fields = form.elements
 const audiences = [...form.querySelectorAll('[name=audience]')]
 
-let entry // what is being written
+let opened // the entry as the sheet found it
+let entry // its next revision, which is being written
 let edited = false
 let whenDone
 
-export const newId = () => crypto.randomUUID().replaceAll('-', '')
 export const usualColour = () => read('colour') ?? 'yellow'
 
+export const offers = audience => audiences.some(({ value }) => value === audience)
+
 const hasChoice = () => !entry.seenBy && entry.note.kind === 'note'
+const chosenAudience = () => audiences.find(audience => audience.checked)
+// A note stays with the people whom it was shared with, whatever its author's group is now.
+const keepsItsGroup = () => entry.sharedWith && chosenAudience().value === 'group'
 
 function promise() {
-  const chosen = audiences.find(audience => audience.checked)
-  document.getElementById('promise').textContent = entry.seenBy ?? chosen.dataset.promise
+  const words = entry.seenBy ?? (keepsItsGroup() ? entry.sharedWith : chosenAudience().dataset.promise)
+  document.getElementById('promise').textContent = words
 }
 
 function written() {
   const note = { ...entry.note, text: fields.text.value.toWellFormed?.() ?? fields.text.value, colour: fields.colour.value }
-  if (hasChoice()) note.audience = fields.audience.value
+  if (hasChoice()) Object.assign(note, { audience: chosenAudience().value, members: keepsItsGroup() ? '' : chosenAudience().dataset.members })
   return { ...entry, note }
 }
 
 /**
  * Write an outbox entry. One with `seenBy` has an audience that cannot change, which those words
- * name. `done` is called once the sheet has closed.
+ * name, and `sharedWith` names the group that it has already. `done` is called once the sheet has closed.
  */
-export function compose(opened, done) {
+export function compose(found, done) {
   finish()
-  entry = { book: composer.dataset.book, ...opened }
+  opened = { book: composer.dataset.book, ...found }
+  entry = revised(opened)
   const { thread, kind, text = '', audience, colour = usualColour(), exact } = entry.note
   composer.querySelector('h2').textContent = thread ? 'Reply' : TITLES[kind]
   composer.querySelector('blockquote').textContent = exact
@@ -60,20 +66,20 @@ export function compose(opened, done) {
 function finish() {
   const done = whenDone
   whenDone = undefined
-  if (done && edited) announce('Kept as a draft on this device. You will find it under Notes.')
+  if (done && edited) announce(`This draft is kept ${KEPT}. You will find it under Notes.`)
   return done
 }
 
 form.addEventListener('input', () => {
   promise()
   edited = true
-  keep({ ...written(), state: 'draft', reason: undefined })
+  keep({ ...written(), state: 'draft', reason: undefined }, opened)
 })
 
 form.addEventListener('submit', event => {
   event.preventDefault()
   if (!fields.colours.hidden) write('colour', fields.colour.value)
-  send(written())
+  send(written(), opened)
   edited = false
   composer.close()
 })
@@ -84,7 +90,7 @@ fields.text.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => {
 
 fields.discard.addEventListener('click', () => {
   if (edited && fields.text.value.trim() && !confirm('Discard what you wrote?')) return
-  if (edited || entry.state) discard(entry.note.id)
+  if (edited || entry.state) discard(edited ? entry : opened)
   edited = false
   composer.close()
 })

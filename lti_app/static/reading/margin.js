@@ -2,8 +2,8 @@
 
 import { announce, call, openSheet } from '../site.js'
 import { chooseBySentence, whenChosen } from './choosing.js'
-import { compose, composer, newId, usualColour } from './composer.js'
-import { entries, outbox, send } from './outbox.js'
+import { compose, composer, usualColour } from './composer.js'
+import { entries, isDiscarded, newId, outbox, revised, send } from './outbox.js'
 import { handleOf, paint } from './painting.js'
 import { book, focusAt, keepInView, rangeOf, textOf, tint } from './text.js'
 import { manageThreads, threads, unsent } from './threads.js'
@@ -25,6 +25,7 @@ const onThisPage = ({ book, note }) => book === composer.dataset.book && note.se
 /** The mark of an outbox entry, unless the text has it already or has changed. */
 function markFor(entry) {
   const { id, start, exact, kind, colour } = entry.note
+  if (entry.note.thread || isDiscarded(entry)) return []
   const end = start + [...exact].length
   const wanted = onThisPage(entry) && !marks.some(([thread]) => thread === id) && textOf({ start, end }) === exact
   return wanted ? [[id, start, end, kind === 'note' ? colour : 'flag']] : []
@@ -103,7 +104,7 @@ function make(what, span) {
   }
   const done = () => returnTo({ ...span, thread: note.id })
   if (what === 'highlight') {
-    send({ note, book: composer.dataset.book })
+    send(revised({ note, book: composer.dataset.book }))
     return done()
   }
   origin = span
@@ -165,7 +166,7 @@ manageThreads({
 })
 outbox.addEventListener('change', update)
 // Its mark must stay while the list is fetched again.
-outbox.addEventListener('sent', ({ detail }) => marks.push(...markFor(detail.entry)))
+outbox.addEventListener('sent', ({ detail: entry }) => entry && marks.push(...markFor(entry)))
 addEventListener('appearance', update)
 addEventListener('hashchange', followAddress)
 addEventListener('painted', () => origin && composer.open && tint('chosen', [rangeOf(origin)]))

@@ -2,6 +2,9 @@
 
 const unstored = new Map()
 
+/** Safari, and so every browser on iOS, keeps a frame's storage in memory. Nothing else shows that. */
+export const endsWithBrowser = window.top !== window && navigator.vendor.startsWith('Apple')
+
 export function read(key) {
   if (unstored.has(key)) return unstored.get(key)
   try {

@@ -1,39 +1,38 @@
 // The buttons of a list of notes, and the notes that have not reached the server.
 
 import { announce, call } from '../site.js'
-import { compose, composer, newId } from './composer.js'
-import { discard, entries, entryFor, flush, outbox } from './outbox.js'
-
-const SAVED = {
-  private: 'Saved. Only you can see it.',
-  instructors: 'Sent to the instructors, with your name.',
-  group: 'Shared with your group and the instructors.',
-  class: 'Shared with the class.',
-}
+import { compose, composer, offers } from './composer.js'
+import { discard, entries, flush, isDiscarded, KEPT, keyOf, newId, outbox } from './outbox.js'
 
 export const threads = document.getElementById('threads')
 export const unsent = document.getElementById('unsent')
 
-function unsentCard({ note, state, reason }) {
+function unsentCard(entry) {
+  const { note, state, reason } = entry
   const card = document.getElementById('unsent-note').content.firstElementChild.cloneNode(true)
   card.dataset.thread = note.thread ?? note.id
-  card.dataset.id = note.id
+  card.dataset.key = keyOf(entry)
   card.querySelector('blockquote').textContent = note.exact
-  card.querySelector('.notice').textContent = reason ?? (state === 'draft' ? 'A draft. It is only on this device.' : 'Sending…')
+  card.querySelector('.notice').textContent = reason ?? (state === 'draft' ? `A draft. It is kept ${KEPT}.` : 'Sending…')
   card.querySelector('.words').textContent = note.text ?? ''
+  if (isDiscarded(entry)) card.querySelector('.actions').remove()
   return card
 }
 
 function entryToWrite(button) {
   const thread = button.closest('.thread')
-  const { thread: threadId, audience, colour } = thread.dataset
-  const about = { audience, colour, exact: thread.querySelector('blockquote').textContent.trim() }
+  const { thread: threadId, audience, colour, passage } = thread.dataset
+  // With its passage, so that the words have a place even if the note is deleted meanwhile.
+  const about = { ...JSON.parse(passage), audience, colour }
   const seenBy = `${thread.querySelector('.seen-by').textContent.trim()}.`
   if ('reply' in button.dataset) return { note: { ...about, id: newId(), thread: threadId, kind: 'note' }, seenBy }
   const post = button.closest('.post')
-  const { id, kind } = post.dataset
-  const note = { ...about, id, kind, text: post.querySelector('.words').textContent, thread: id === threadId ? undefined : threadId }
-  return entryFor(id) ?? { note, seenBy: note.thread || 'answered' in thread.dataset ? seenBy : undefined }
+  const { id, kind, revision } = post.dataset
+  const before = { text: post.querySelector('.words').textContent, audience, colour, members: '' }
+  const note = { ...about, ...before, id, kind, thread: id === threadId ? undefined : threadId, revisions: [revision] }
+  const isSettled = note.thread || 'answered' in thread.dataset || !offers(audience)
+  const begun = entries().findLast(entry => entry.note.id === id && !isDiscarded(entry))
+  return begun ?? { note, before, seenBy: isSettled ? seenBy : undefined, sharedWith: audience === 'group' ? seenBy : undefined }
 }
 
 /**
@@ -58,10 +57,12 @@ export function manageThreads({ refresh, back = () => {}, belongs = () => true }
 
   addEventListener('click', ({ target }) => {
     const button = target.closest('[data-reply], [data-edit], [data-continue], [data-discard]')
-    const { id, thread } = button?.closest('.thread')?.dataset ?? {}
+    const { key, thread } = button?.closest('.thread')?.dataset ?? {}
     if (!thread) return
-    if ('discard' in button.dataset) return confirm('Discard what you wrote?') && discard(id)
-    compose(id ? entryFor(id) : entryToWrite(button), () => {
+    const entry = key ? entries().find(entry => keyOf(entry) === key) : entryToWrite(button)
+    if (!entry) return showUnsent()
+    if ('discard' in button.dataset) return confirm('Discard what you wrote?') && discard(entry)
+    compose(entry, () => {
       back()
       focusNear(button.id, thread)
     })
@@ -77,17 +78,12 @@ export function manageThreads({ refresh, back = () => {}, belongs = () => true }
       await reload()
     } catch (error) {
       announce(error.message)
+      if (error.status === 409) await reload()
     }
   })
 
   outbox.addEventListener('change', showUnsent)
-  outbox.addEventListener('stuck', ({ detail }) => announce(detail.reason))
-  outbox.addEventListener('sent', ({ detail: { entry, placed } }) => {
-    const audience = entry.note.kind === 'note' ? entry.note.audience : 'instructors'
-    const saved = entry.note.thread ? 'Your reply is sent.' : SAVED[audience]
-    announce(placed ? saved : `${saved} The book has changed, so look for it under Notes for the whole book.`)
-    reload().catch(error => announce(error.message))
-  })
+  outbox.addEventListener('sent', () => reload().catch(error => announce(error.message)))
   showUnsent()
   flush()
 }

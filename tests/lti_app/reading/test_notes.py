@@ -111,7 +111,7 @@ def test_a_bad_note_is_refused_with_its_cause(guide, section, student, fields, c
 
 def test_a_note_that_waited_through_a_new_edition_is_kept(guide, section, student):
     late = draft_on(section, "pressure", text="Late") | {"exact": "A dropped sentence."}
-    assert send(student, guide, late).json == {"placed": False}
+    assert send(student, guide, late).json["message"].endswith("Notes for the whole book.")
     assert words(student.page(f"notebook/{guide.book_id}?show=unplaced")) == ["Late"]
 
 
@@ -254,16 +254,3 @@ def test_a_chapter_prints_with_ones_own_highlights(guide, section, student, clas
     assert len(page.find_class("printed")) == 4
     assert page.xpath("//mark[@data-look='blue']/text()") == ["barometer"]
     assert words(page) == ["Measures it"]
-
-
-def test_an_edited_note_goes_to_the_group_that_the_form_names(
-    app, guide, section, student, instructor
-):
-    old_mate = sign_in(app, "Student 7", "student")
-    instructor.post("groups", data={"student": [student.user_id, old_mate.user_id], "group": "A"})
-    alone, answered = (write(student, guide, section, audience="group") for _ in range(2))
-    reply(old_mate, guide, answered, "A reply")
-    instructor.post("groups", data={"student": student.user_id, "group": "B"})
-    for note, text in ((alone, "For B"), (answered, "Still for A")):
-        write(student, guide, section, id=note, text=text, audience="group")
-    assert words(margin(old_mate, guide, section)) == ["Still for A", "A reply"]
