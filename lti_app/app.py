@@ -67,7 +67,8 @@ def _add_headers(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
     response.headers.setdefault("X-Content-Type-Options", "nosniff")
     response.headers.setdefault("Referrer-Policy", "same-origin")
-    response.headers.setdefault("Cache-Control", "private, no-cache")
+    # Back shows a stored page without asking us, to whoever sits at the computer by then.
+    response.headers.setdefault("Cache-Control", "no-store")
     return response
 
 
@@ -81,6 +82,8 @@ def _explain(error: Exception) -> ResponseReturnValue:
     reference = request_id()
     status, message = _cause(error)
     note_failure(error, is_ours=status >= 500 and not isinstance(error, Refusal))
+    if status == 401:
+        g.pop("launch", None)  # it may have ended during this request
     if status >= 500:
         g.pop("launch", None)  # the page must not need the database that may have failed
         _close_db(error)

@@ -7,5 +7,4 @@ from flask import Response, send_file
 
 def download(content: bytes, name: str) -> Response:
     response = send_file(BytesIO(content), as_attachment=True, download_name=" ".join(name.split()))
-    response.headers["Cache-Control"] = "no-store"
     return response

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from flask import Response, after_this_request, current_app, g, request
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from lti_app.database import upsert
@@ -15,7 +15,15 @@ from lti_app.tables.courses import Course, Launch, Membership, Role, User
 from lti_app.tables.tabs import Tab
 
 LAUNCH_LIFETIME = timedelta(hours=12)
+# How long an expired sign-in is remembered, so that its open pages keep what was typed into them.
+EXPIRED_KEPT = timedelta(days=1)
 LAUNCH = select(Launch).where(Launch.id == bindparam("id"))  # every request asks: built once
+SIGN_OTHERS_OUT = delete(Launch).where(
+    (Launch.browser == bindparam("browser"))
+    | Launch.id.in_(select(Tab.launch_id).filter_by(browser=bindparam("browser"))),
+    Launch.user_id != bindparam("user"),
+    exists().where(User.id == Launch.user_id, User.platform_id == bindparam("platform")),
+)
 
 
 def _secure() -> bool:
@@ -81,6 +89,19 @@ def start_launch(
     return launch
 
 
+def sign_others_out(db: Session, user: User, browser: str) -> None:
+    """On a shared computer, the history must not lead back into the last person's pages."""
+    newcomer = {"browser": browser, "user": user.id, "platform": user.platform_id}
+    if db.connection().execute(SIGN_OTHERS_OUT, newcomer).rowcount:
+        after_this_request(_drop_cached_files)
+
+
+def _drop_cached_files(response: Response) -> Response:
+    """No page is cached, but a book's pictures are, and the newcomer may not have that book."""
+    response.headers["Clear-Site-Data"] = '"cache"'
+    return response
+
+
 def _admits(db: Session, launch: Launch, browser: str | None) -> bool:
     """The browser that launched, or a full tab that it opened."""
     if browser is None or browser == launch.browser:
@@ -90,12 +111,16 @@ def _admits(db: Session, launch: Launch, browser: str | None) -> bool:
     )
 
 
-def resume_launch(db: Session, launch_id: str) -> Launch:
+def resume_launch(db: Session, launch_id: str, *, even_expired: bool = False) -> Launch:
     launch = db.scalar(LAUNCH, {"id": launch_id})
-    if launch is None or not _admits(db, launch, known_browser()) or launch.expires_at < now():
+    lapsed = launch is not None and launch.expires_at < now() and not even_expired
+    if launch is None or lapsed or not _admits(db, launch, known_browser()):
         raise Refusal(
-            "You are not signed in here: the sign-in has expired, or it belongs to another "
-            "browser or tab. Open the reading again from your course.",
+            "You are not signed in here: the sign-in has expired, your role in the course has "
+            "changed, or it belongs to another browser or person. Open the reading again from "
+            "your course.",
             status=401,
         )
+    if "preview_from" in launch.details:  # it lasts no longer than the sign-in that began it
+        resume_launch(db, launch.details.get("preview_of", ""), even_expired=even_expired)
     return launch

@@ -16,9 +16,10 @@ from lti_app.errors import Refusal
 from lti_app.guides import Guide, Shelf, course_guides
 from lti_app.signin import resume_launch
 from lti_app.site import Site
+from lti_app.standing import watch_role
 from lti_app.tables import new_id
 from lti_app.tables.books import CourseBook
-from lti_app.tables.courses import Launch, Membership, Role
+from lti_app.tables.courses import STAFF, Launch, Membership, Role
 
 MEGABYTE = 1024 * 1024
 EVERYONE = frozenset(Role)
@@ -96,6 +97,14 @@ class CoursePages(Blueprint):
             allowed = " or ".join(sorted(f"{role}s" for role in self.roles))
             raise Refusal(
                 f"This page is for {allowed}, and your role in this course is {g.launch.role}.",
+                status=403,
+            )
+        if g.launch.role in STAFF:
+            watch_role(current_site(), current_db(), g.launch)
+        if request.method == "POST" and self.roles <= STAFF and "read_only" in g.launch.details:
+            raise Refusal(
+                "This course has concluded in the LMS, so you can read it but not change it. To "
+                "change it, have it reopened there, or copy it.",
                 status=403,
             )
         if request.method == "POST":

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from lti_app.database import insert_into
 from lti_app.jobs import enqueue
 from lti_app.lti.client import PlatformError
+from lti_app.lti.launching import limit_sign_ins
 from lti_app.lti.platforms import services_of
 from lti_app.lti.roles import TEST_USER, role_in_course
 from lti_app.lti.services import Member
@@ -17,6 +18,7 @@ from lti_app.tables.courses import STAFF, Course, Launch, Membership, Platform, 
 from lti_app.tables.lti import CourseSync
 
 FRESH_FOR = timedelta(minutes=15)
+EMPTIED = "The LMS sent a roster with nobody on it, as when a course ends. The last one is kept."
 
 
 def is_stale(sync: CourseSync) -> bool:
@@ -26,32 +28,35 @@ def is_stale(sync: CourseSync) -> bool:
 def read_roster(site: Site, course_id: int) -> None:
     with site.session() as db:
         sync = db.get(CourseSync, course_id)
-        if sync is None or not sync.roster_owed:
-            return
-        course = db.get_one(Course, course_id)
-        platform = db.get_one(Platform, course.platform_id)
-        if sync.roster_url and platform.enabled:
-            try:
-                members = services_of(db, platform).members(sync.roster_url)
-                _refuse_if_emptied(db, course, members)
-            except PlatformError as error:
-                sync.roster_problem = str(error)
-            else:
-                if _enrol(db, course, members):
-                    sync.graded_revision = ""
-                sync.roster_problem, sync.roster_read_at = "", now()
-        sync.roster_owed = False
-        db.commit()
+        if sync and sync.roster_owed:
+            read_now(db, sync)
 
 
-def _refuse_if_emptied(db: Session, course: Course, members: list[Member]) -> None:
-    """A course that loses even its teachers is likelier the LMS's fault than true."""
-    had_any = exists().where(Membership.course_id == course.id, Membership.listed)
-    if not members and db.scalar(select(had_any)):
-        raise PlatformError("The LMS sent a roster with nobody on it, so the last one is kept.")
+def read_now(db: Session, sync: CourseSync) -> bool:
+    """Whether the members now agree with the LMS. Commits; commit first too, as it may be slow."""
+    course = db.get_one(Course, sync.course_id)
+    platform, members = db.get_one(Platform, course.platform_id), []
+    if sync.roster_url and platform.enabled:
+        try:
+            members = services_of(db, platform).members(sync.roster_url)
+        except PlatformError as error:
+            sync.roster_problem = str(error)
+            sync.concluded |= error.answer == 422 and "concluded" in error.reason
+        else:
+            # Nobody is dropped: a course loses even its teachers only by ending, or by a fault.
+            sync.concluded = not members
+            had_any = exists().where(Membership.course_id == course.id, Membership.listed)
+            sync.roster_problem = EMPTIED if not members and db.scalar(select(had_any)) else ""
+            if not sync.roster_problem:
+                sync.roster_read_at = now()
+    if members and _enrol(db, course, members, platform.product):
+        sync.graded_revision = ""
+    sync.roster_owed = False
+    db.commit()
+    return bool(members)
 
 
-def _enrol(db: Session, course: Course, members: list[Member]) -> bool:
+def _enrol(db: Session, course: Course, members: list[Member], product: str) -> bool:
     """Make the memberships agree with the roster. Whether anyone who has launched was affected."""
     query = select(User, Membership).join(Membership).filter_by(course_id=course.id)
     known = {user.lms_id: (user, membership) for user, membership in db.execute(query)}
@@ -61,8 +66,11 @@ def _enrol(db: Session, course: Course, members: list[Member]) -> bool:
     for member in [member for member in listed if member.user_id in known]:
         user, held = known.pop(member.user_id)
         user.name, held.active, held.listed = member.name or user.name, True, True
-        if not _outranks_roster(db, held, _role(member)):
-            held.role = _role(member)
+        role = _role(member)
+        if role is not held.role and not _outranks_roster(db, held, role, product):
+            held.role = role
+            limit_sign_ins(db, course.id, user.id, role)
+        held.listed_as = role
     for user, held in known.values():
         if held.launched:
             # An administrator launches as staff, and is on no roster.
@@ -96,12 +104,20 @@ def _add(db: Session, course: Course, members: list[Member]) -> None:
         insert_into(db, Membership)
         .values(course_id=course.id, listed=True)
         .on_conflict_do_nothing(),
-        [{"user_id": ids[one.user_id], "role": _role(one)} for one in members],
+        [
+            {"user_id": ids[member.user_id], "role": _role(member), "listed_as": _role(member)}
+            for member in members
+        ],
     )
 
 
-def _outranks_roster(db: Session, held: Membership, listed_as: Role) -> bool:
-    """Moodle lists a non-editing teacher as a Learner, though they launch as an Instructor."""
+def _outranks_roster(db: Session, held: Membership, listed_as: Role, product: str) -> bool:
+    """Moodle lists a non-editing teacher as a Learner, though they launch as an Instructor.
+
+    A roster that had them as staff does mean it, and Canvas's always agrees with its launches.
+    """
+    if product == "canvas" or held.listed_as in STAFF:
+        return False
     if not (held.launched and held.role in STAFF and listed_as not in STAFF):
         return False
     launches = select(Launch.role).filter_by(course_id=held.course_id, user_id=held.user_id)

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import bindparam, delete, exists, select
+from sqlalchemy import bindparam, delete
 from sqlalchemy.orm import Session
 
 from lti_app.database import rows_with, upsert
 from lti_app.lti.adapter import AGAIN, Handshake, LaunchError
 from lti_app.lti.message import Message
+from lti_app.lti.roles import roles_above
 from lti_app.tables import Row, now
 from lti_app.tables.courses import STAFF, Course, Launch, Membership, Platform, Role, User
 from lti_app.tables.lti import CourseSync, Deployment, Login
-from lti_app.tables.tabs import Tab
 
 LOGIN_LIFETIME = timedelta(minutes=10)
 # These are built once, since a lecture hall launches together.
@@ -23,11 +23,10 @@ SPEND_LOGIN = (
     .where(Login.created_at > bindparam("since"))
     .returning(Login.platform_id, Login.nonce)
 )
-SIGN_OTHERS_OUT = delete(Launch).where(
-    (Launch.browser == bindparam("browser"))
-    | Launch.id.in_(select(Tab.launch_id).filter_by(browser=bindparam("browser"))),
-    Launch.user_id != bindparam("user"),
-    exists().where(User.id == Launch.user_id, User.platform_id == bindparam("platform")),
+END_SIGN_INS = (
+    delete(Launch)
+    .filter_by(course_id=bindparam("course"), user_id=bindparam("user"))
+    .where(Launch.role.in_(bindparam("roles", expanding=True)))
 )
 
 
@@ -97,7 +96,9 @@ def place_in_class(arrival: Arrival) -> Role:
     return message.role
 
 
-def sign_others_out(db: Session, user: User, browser: str) -> None:
-    """On a shared computer, the history must not lead back into the last person's pages."""
-    newcomer = {"browser": browser, "user": user.id, "platform": user.platform_id}
-    db.connection().execute(SIGN_OTHERS_OUT, newcomer)
+def limit_sign_ins(db: Session, course_id: int, user_id: int, role: Role) -> None:
+    """End the sign-ins in which a member has more power than the LMS now gives them."""
+    if higher := roles_above(role):
+        db.connection().execute(
+            END_SIGN_INS, {"course": course_id, "user": user_id, "roles": higher}
+        )

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct, field
 
-from lti_app.lti.roles import TEST_USER, role_in_course
+from lti_app.lti.roles import ADMINISTRATOR, TEST_USER, is_enrolled, role_in_course
 from lti_app.tables.courses import Role
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
@@ -19,6 +19,12 @@ NRPS = "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice"
 CUSTOM_PARAMETERS = {
     "context_history": "$Context.id.history",
     "due_at": "$ResourceLink.submission.endDateTime",
+}
+# Canvas's names for what a person may do in a course, the greater first.
+PERMISSIONS = {"manage_grades": Role.INSTRUCTOR, "manage_course_content_edit": Role.DESIGNER}
+CANVAS_PARAMETERS = CUSTOM_PARAMETERS | {
+    "published": "$Canvas.assignment.published",
+    "permissions": f"$Canvas.membership.permissions<{','.join(PERMISSIONS)}>",
 }
 
 Identifier = Annotated[str, msgspec.Meta(min_length=1, max_length=255)]
@@ -78,7 +84,29 @@ class Message(Struct, frozen=True, kw_only=True):
 
     @property
     def role(self) -> Role:
-        return role_in_course(self.roles) if self.subject else Role.GUEST
+        if not self.subject:
+            return Role.GUEST
+        if ADMINISTRATOR in self.roles and not self.is_enrolled:
+            return self._administrators_role()
+        return role_in_course(self.roles)
+
+    def _administrators_role(self) -> Role:
+        """Canvas gives the same role to the administrator of another account than this course's."""
+        told = self._custom.get("permissions")
+        if not isinstance(told, str) or told.startswith("$"):
+            # An LMS opens the picker only for those who may add to the course.
+            return Role.DESIGNER if self.deep_linking else Role.GUEST
+        held = told.split(",")
+        return next((role for name, role in PERMISSIONS.items() if name in held), Role.GUEST)
+
+    @property
+    def is_enrolled(self) -> bool:
+        return is_enrolled(self.roles)
+
+    @property
+    def published(self) -> bool | None:
+        """Whether students can see this link, if the LMS says."""
+        return {"true": True, "false": False}.get(str(self._custom.get("published")).lower())
 
     @property
     def is_test_user(self) -> bool:

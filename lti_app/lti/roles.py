@@ -1,15 +1,16 @@
 """What a person may do, from their roles in this course alone.
 
-Institution and system roles give nothing: Canvas sends those held in other courses, and Moodle
-sends a site administrator's.
+Institution and system roles give nothing by themselves: Canvas sends those held in other courses
+and accounts, and Moodle sends a site administrator's.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from lti_app.tables.courses import Role
 
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
+ADMINISTRATOR = "http://purl.imsglobal.org/vocab/lis/v2/institution/person#Administrator"
 RANKED = (
     ("Instructor", Role.INSTRUCTOR),  # with teaching assistants and non-editing teachers
     ("Administrator", Role.INSTRUCTOR),
@@ -27,6 +28,18 @@ def _course_role(role: str) -> str:
     return ""
 
 
-def role_in_course(roles: Iterable[str]) -> Role:
+def is_enrolled(roles: Collection[str]) -> bool:
+    return any(map(_course_role, roles))
+
+
+def role_in_course(roles: Collection[str]) -> Role:
+    # Open edX's forum helpers are learners with the sub-role of a teaching assistant.
+    if f"{MEMBERSHIP}#Learner" in roles or "Learner" in roles:
+        roles = [role for role in roles if not role.startswith(f"{MEMBERSHIP}/")]
     held = {_course_role(role) for role in roles}
     return next((role for name, role in RANKED if name in held), Role.GUEST)
+
+
+def roles_above(role: Role) -> tuple[Role, ...]:
+    by_power = (Role.INSTRUCTOR, Role.DESIGNER, Role.STUDENT, Role.GUEST)
+    return by_power[: by_power.index(role)]

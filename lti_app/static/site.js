@@ -1,4 +1,4 @@
-// What every page shares: calls to our server, the message line, and sheets.
+// What every page shares: calls to our server, the message line, sheets, and coming back to a page.
 
 const MESSAGE_MILLISECONDS = 9000
 
@@ -51,6 +51,53 @@ addEventListener('submit', event => {
 // An LMS's frame has no Back button of its own, and going back restores what was typed.
 const goBack = document.getElementById('go-back')
 if (goBack) Object.assign(goBack, { hidden: false, onclick: () => history.back() })
+
+// Firefox forgets what was typed into a page that it may not store, so the history entry keeps it.
+const fields = () => [...document.querySelectorAll('form [name]:is(textarea, select, input:not([type=hidden], [type=file]))')]
+const stateOf = field => (['checkbox', 'radio'].includes(field.type) ? 'checked' : 'value')
+const identify = field => [field.form.getAttribute('action'), field.name, stateOf(field) === 'checked' && field.value].join()
+
+addEventListener('submit', ({ target, defaultPrevented }) => {
+  if (defaultPrevented || target.method !== 'post') return
+  const typed = fields().flatMap((field, position) => (field.form === target ? [[position, identify(field), field[stateOf(field)]]] : []))
+  history.replaceState({ typed }, '')
+})
+
+if (performance.getEntriesByType('navigation')[0]?.type === 'back_forward') {
+  const present = fields()
+  for (const [position, identity, state] of history.state?.typed ?? []) {
+    const field = present[position]
+    if (field && identify(field) === identity) field[stateOf(field)] = state
+  }
+}
+
+// Somebody else may be at this computer by the time a page is seen again, by Back or in an old tab.
+const [, launch] = location.pathname.match(/^\/l\/(\w+)\//) ?? []
+
+/** Whether the sign-in stands, or undefined if the server did not say. */
+async function stillSignedIn() {
+  const response = await fetch(`/signed-in/${launch}`).catch(() => ({}))
+  return { 204: true, 401: false }[response.status]
+}
+
+function askForPageAgain() {
+  document.body.replaceChildren()
+  document.title = 'Foreread'
+  location.replace(location.pathname + location.search)
+}
+
+if (launch) {
+  // Browsers keep whole pages in memory for Back, even those that they are told not to store.
+  addEventListener('pageshow', async ({ persisted }) => {
+    if (!persisted) return
+    document.body.style.opacity = 0
+    if (await stillSignedIn()) document.body.style.opacity = ''
+    else askForPageAgain()
+  })
+  document.addEventListener('visibilitychange', async () => {
+    if (!document.hidden && (await stillSignedIn()) === false) askForPageAgain()
+  })
+}
 
 // A live region speaks only of changes, so the message that came with the page is said again.
 const arrived = document.getElementById('message').textContent.trim()

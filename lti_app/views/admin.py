@@ -35,7 +35,7 @@ def _admit() -> None:
 
 @pages.after_request
 def _keep_private(response: Response) -> Response:
-    response.headers.update({"X-Frame-Options": "DENY", "Cache-Control": "no-store"})
+    response.headers["X-Frame-Options"] = "DENY"
     return response
 
 

@@ -16,6 +16,7 @@ from lti_app.edits import record_edit
 from lti_app.errors import Refusal
 from lti_app.jobs import delivering, enqueue, rosters
 from lti_app.paging import asked_page
+from lti_app.standing import confirm_role
 from lti_app.tables.activities import Delivery, Done, Grade
 from lti_app.tables.courses import Role, User
 from lti_app.tables.lti import CourseSync
@@ -124,6 +125,7 @@ def resend(activity: str) -> ResponseReturnValue:
 @pages.post("/activities/<activity>/replaced")
 def replace(activity: str) -> ResponseReturnValue:
     """The instructor lets our grade take the place of one that was entered in the LMS."""
+    confirm_role(current_db(), current_launch())
     grade = _grades(activity, Grade.delivery == Delivery.KEPT).get(_chosen_student().id)
     if grade is None:
         raise Refusal("That grade is no longer held back. Reload the page.", status=409)

@@ -26,7 +26,8 @@ from lti_app.lti.platforms import (
 from lti_app.lti.registration import canvas_configuration, register
 from lti_app.lti.tickets import is_ticket, issue_ticket, spend_ticket
 from lti_app.monitoring import count_launch
-from lti_app.signin import known_browser, name_browser, start_launch
+from lti_app.signin import known_browser, name_browser, sign_others_out, start_launch
+from lti_app.standing import standing_of
 from lti_app.tables.courses import STAFF, Launch, Platform, Role
 from lti_app.tables.lti import Deployment, Login, Purpose
 from lti_app.views.assignments import landing_url
@@ -38,7 +39,6 @@ LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint", "target_li
 # For a page whose form leads to the LMS, which may pass the browser on to any of its hosts.
 TOWARD_THE_LMS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'",
-    "Cache-Control": "no-store",
 }
 
 
@@ -86,17 +86,21 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
     site, browser = current_site(), name_browser()
     arrival = launching.record_arrival(db, platform, message, browser)
     user, course, sync, member = arrival.user, arrival.course, arrival.sync, arrival.member
-    revision = course.revision
+    standing, revision = standing_of(db, arrival), course.revision
+    role, member_as = standing.role, standing.member_as
     links.inherit(db, arrival)
-    details = _details(db, arrival)
-    member_as = launching.place_in_class(arrival)
+    details = _details(db, arrival) | ({"read_only": True} if standing.read_only else {})
     owes_grades = member is not None and (member.role, member.active) != (member_as, True)
-    if "activity" in details and member_as is Role.STUDENT:
+    if "activity" in details and role is member_as is Role.STUDENT:
         owes_grades |= note_launch(db, course, user, details["activity"], message.due_at)
-    if message.role in STAFF and message.roster_url and rosters.is_stale(sync):
+    # A roster shows that someone has lost a role only if an earlier one showed them in it.
+    is_news = member is None or member.role is not role
+    if message.role in STAFF and message.roster_url and (is_news or rosters.is_stale(sync)):
         sync.roster_owed = True
-    launching.sign_others_out(db, user, browser)
-    started = start_launch(db, user, course, message.role, details=details, member_as=member_as)
+    if member:
+        launching.limit_sign_ins(db, course.id, user.id, role)
+    sign_others_out(db, user, browser)
+    started = start_launch(db, user, course, role, details=details, member_as=member_as)
     if owes_grades:
         regrade_student(site, db, course, user)
     count_launch("ok")
@@ -157,7 +161,7 @@ def registration() -> ResponseReturnValue:
             status=403,
         )
     db.commit()
-    headers = {"Referrer-Policy": "no-referrer", "Cache-Control": "no-store"}
+    headers = {"Referrer-Policy": "no-referrer"}
     if not configuration:
         return render_template("lti/invitation.html"), headers
     try:

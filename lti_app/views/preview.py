@@ -22,7 +22,7 @@ def start(book: str) -> ResponseReturnValue:
     db.flush()
     section = find_section(guide, request.form["section"]).id if "section" in request.form else None
     left = url_for("teaching.section" if section else "teaching.book", book=book, section=section)
-    details = {"preview_from": left}
+    details = {"preview_from": left, "preview_of": launch.id}
     preview = start_launch(
         db, stand_in, launch.course, Role.STUDENT, details=details, member_as=Role.GUEST
     )

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.downloads import download
 from lti_app.errors import Refusal
+from lti_app.standing import confirm_role
 from lti_app.tables.courses import Membership, Role
 from lti_app.teaching.privacy import erase_person, export_person
 from lti_app.web import EVERYONE, CoursePages, current_db, current_launch, save_and_go
@@ -27,6 +28,7 @@ def export() -> Response:
 @instructor_pages.post("/class/erased-students/<int(max=2147483647):student>")
 def erase(student: int) -> ResponseReturnValue:
     db, course = current_db(), current_launch().course
+    confirm_role(db, current_launch())
     member = db.get(Membership, (course.id, student))
     if member is None or member.role != Role.STUDENT:
         raise Refusal("There is no such student in this course.", status=404)

@@ -12,6 +12,7 @@ from lti_app.downloads import download
 from lti_app.errors import Refusal
 from lti_app.rendering import count_of
 from lti_app.spreadsheets import MAX_BYTES
+from lti_app.standing import confirm_role
 from lti_app.studio import drafts, exchange, publishing
 from lti_app.studio.board import Board, board_of, some_of
 from lti_app.studio.changes import CHANGES, MOST_WEEKS, Desk
@@ -145,6 +146,7 @@ def open_version() -> ResponseReturnValue:
 
 @pages.post("/studio/versions/deleted")
 def delete_version() -> ResponseReturnValue:
+    confirm_role(current_db(), current_launch())
     name, _ = _version(_open(), f"saved:{request.form.get('name', '')}")
     publishing.delete_version(current_db(), current_launch(), name)
     return _done(f"“{name}” is deleted.")

@@ -11,8 +11,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import update
 
 from lti_app.errors import Refusal
-from lti_app.lti.launching import sign_others_out
-from lti_app.signin import name_browser
+from lti_app.signin import name_browser, sign_others_out
 from lti_app.tables import hash_of, now
 from lti_app.tables.courses import Launch
 from lti_app.tables.tabs import Tab
@@ -29,7 +28,7 @@ def offer() -> ResponseReturnValue:
     db, secret = current_db(), secrets.token_urlsafe(32)
     db.add(Tab(digest=hash_of(secret), launch_id=current_launch().id))
     db.commit()
-    return {"door": url_for("tab_door.enter"), "secret": secret}, {"Cache-Control": "no-store"}
+    return {"door": url_for("tab_door.enter"), "secret": secret}
 
 
 @door.post("/tab")
