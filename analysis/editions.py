@@ -9,6 +9,14 @@ SHINGLE = 3  # words
 COMMON = 5  # a phrase in more sections than this is the book's boilerplate
 TITLE_WEIGHT = 0.3
 LEAST_LIKENESS = 0.25  # so the same title is enough, and so is a quarter of the text
+LEAST_SHARED = 0.2  # of the old book's phrases; with fewer it is another book
+CHANCE_LIKENESS = 0.05  # what any two texts may have in common
+
+
+def could_be_editions(old: Book, new: Book) -> bool:
+    """By their text alone, since any two lectures may have the same headings."""
+    earlier, later = (set().union(*map(_phrases, book.sections)) for book in (old, new))
+    return len(earlier & later) > LEAST_SHARED * len(earlier)
 
 
 def match_sections(old: Book, new: Book) -> dict[str, str]:
@@ -19,7 +27,9 @@ def match_sections(old: Book, new: Book) -> dict[str, str]:
         titled[_bare_title(section)].append(section)
     for section in new.sections:
         for namesake in titled[_bare_title(section)]:
-            likeness[section.id, namesake.id] += TITLE_WEIGHT
+            shared = likeness[section.id, namesake.id] > CHANCE_LIKENESS
+            if shared or not _told_apart_by_number(section, namesake):
+                likeness[section.id, namesake.id] += TITLE_WEIGHT
     # Chapters have little text of their own, and many sections are called "Summary", so
     # sections and their parents vouch for each other.
     new_parents, old_parents = ({s.id: s.parent for s in book.sections} for book in (new, old))
@@ -63,6 +73,12 @@ def _text_likeness(old: Book, new: Book) -> dict[tuple[str, str], float]:
 def _phrases(section: Section) -> set[int]:
     words = re.findall(r"\w+", section.text.casefold())
     return set(map(hash, zip(*(words[start:] for start in range(SHINGLE)), strict=False)))
+
+
+def _told_apart_by_number(section: Section, namesake: Section) -> bool:
+    """As "Lecture 2" is from "Lecture 1". "3.2 Osmosis" may well become "4.1 Osmosis"."""
+    named_by_number = bool(section.number) and section.title.endswith(section.number)
+    return named_by_number and section.number != namesake.number
 
 
 def _bare_title(section: Section) -> str:

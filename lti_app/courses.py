@@ -8,6 +8,7 @@ from lti_app.reading.carrying import adopt_edition, copy_staff_notes
 from lti_app.tables import Row
 from lti_app.tables.courses import Course, Membership, Role, User
 from lti_app.tables.edits import Edit
+from lti_app.visibility import came_in_shown
 
 
 def local_course(db: Session, title: str) -> Course:
@@ -40,7 +41,7 @@ def students_of(db: Session, course: Course) -> list[User]:
 def copy_course(db: Session, source: Course, target: Course) -> None:
     """Give `target` the books, edits and staff's notes of `source`, but nothing of its students."""
     for held in course_books(db, source):
-        adopt_edition(db, target, held.edition)
+        adopt_edition(db, target, held.edition, shown=came_in_shown(db, source, held.book_id))
     lasting = select(Edit).filter_by(course_id=source.id, lasting=True, undone=False)
     db.add_all(
         Edit(

@@ -6,7 +6,7 @@ names the form, and the course's latest edit when its page was drawn. When the v
 - a form that has just been sent with the same content gets the first answer, and does not act;
 - a change to something that was edited since the page was drawn is refused, until confirmed.
 
-A form that shows several values also sends what each `was`, and its view asks `changed_fields`.
+A form that shows several values sends each as `was-NAME` too, for `changed_fields`.
 """
 
 import re
@@ -71,7 +71,6 @@ class _Visit:
     page: str = field(default_factory=new_id)
     forms_drawn: int = 0
     edits: list[Edit] = field(default_factory=list)
-    compared: bool = False  # field by field, which is finer than by edit
     committed: bool = False
 
 
@@ -82,11 +81,7 @@ class _Stamping(Extension):
 
 def stamp_forms(environment: Environment) -> None:
     environment.add_extension(_Stamping)
-    environment.globals.update(form_stamp=_draw_stamp, was=_draw_was)
-
-
-def _draw_was(name: str, value: str) -> Markup:
-    return _hidden(f"was-{name}", value)
+    environment.globals["form_stamp"] = _draw_stamp
 
 
 def _draw_stamp() -> Markup:
@@ -95,11 +90,8 @@ def _draw_stamp() -> Markup:
         return Markup()
     visit.forms_drawn += 1
     seen = _latest_edit(visit.db, visit.launch.course)
-    return _hidden(STAMP, f"{seen}.{visit.page}.{visit.forms_drawn}")
-
-
-def _hidden(name: str, value: str) -> Markup:
-    return Markup('<input type="hidden" name="{}" value="{}">').format(name, value)
+    stamp = f"{seen}.{visit.page}.{visit.forms_drawn}"
+    return Markup('<input type="hidden" name="{}" value="{}">').format(STAMP, stamp)
 
 
 @cached(LRUCache(maxsize=256), key=lambda db, course: course.revision, lock=Lock())
@@ -160,7 +152,7 @@ def _accept(visit: _Visit, stamp: Stamp) -> None:
         raise Refusal("That was already done. Reload the page to see it.", status=409)
     made = [edit.id for edit in visit.edits]
     db.execute(update(SentForm).filter_by(**key).values(edits=earlier_edits + made))
-    if made and not visit.compared:
+    if made and not g.get("compared_by_field"):  # which is finer
         _refuse_to_overwrite(visit, stamp)
 
     @after_this_request
@@ -229,9 +221,9 @@ def changed_fields(now: Mapping[str, str]) -> set[str]:
     One that they left alone keeps its value, whatever the page showed.
     """
     changed, overtaken = set(), {}
+    g.compared_by_field = all(f"was-{name}" in request.form for name in now)
     for name, value in now.items():
         sent, was = tidy(request.form.get(name, "")), request.form.get(f"was-{name}")
-        g.staff_visit.compared |= was is not None
         shown = tidy(value if was is None else was)
         if sent not in (shown, tidy(value)):
             changed.add(name)

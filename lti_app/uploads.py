@@ -6,15 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sqlalchemy.orm import Session
+
 from epub_tools.book import BookError
 from lti_app.books import Upload, read_upload
 from lti_app.errors import Refusal
 from lti_app.isolation import run_alone
 from lti_app.leftovers import scratch_folder
 from lti_app.site import Site
-from lti_app.tables.books import CourseBook
+from lti_app.tables.books import Edition
 from lti_app.tables.courses import Launch
-from lti_app.teaching.editions import add_edition, add_upload
+from lti_app.teaching.editions import take_upload
 
 if TYPE_CHECKING:  # each upload's process imports this module anew
     from werkzeug.datastructures import FileStorage
@@ -24,33 +26,34 @@ OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def take_uploads(
-    site: Site, launch: Launch, files: Iterable["FileStorage"], *, edition_of: str = ""
-) -> list[str]:
-    """Add files as books or as one book's new edition, and give their titles.
+    site: Site,
+    db: Session,
+    launch: Launch,
+    files: Iterable["FileStorage"],
+    replaces: Edition | None = None,
+) -> list[Edition]:
+    """Store files for the course to adopt, as books or as one book's new edition.
 
-    If any cannot be read, none is added.
+    If any cannot be read, none is stored.
     """
     with scratch_folder(site) as folder:
         named = []
         for number, file in enumerate(files):
             file.save(path := folder / str(number))
             named.append((str(file.filename), path))
-        return run_alone(site.settings, _take, launch.id, named, edition_of)
+        stored = run_alone(site.settings, _take, launch.id, named, replaces and replaces.id)
+    return [db.get_one(Edition, edition_id) for edition_id in stored]
 
 
-def _take(site: Site, launch_id: str, files: list[tuple[str, Path]], edition_of: str) -> list[str]:
+def _take(
+    site: Site, launch_id: str, files: list[tuple[str, Path]], replaces_id: str | None
+) -> list[str]:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     with ExitStack() as opened, site.session() as db:
         uploads = [_read(name, path, opened) for name, path in files]
         launch = db.get_one(Launch, launch_id)
-        for upload in uploads:
-            if edition_of:
-                held = db.get_one(CourseBook, (launch.course_id, edition_of))
-                add_edition(site, db, launch, held, upload)
-            else:
-                add_upload(site, db, launch, upload)
-            db.commit()
-    return [upload.book.title for upload in uploads]
+        replaces = db.get_one(Edition, replaces_id) if replaces_id else None
+        return [take_upload(site, db, launch, upload, replaces).id for upload in uploads]
 
 
 def _read(name: str, path: Path, opened: ExitStack) -> Upload:

@@ -9,14 +9,15 @@ from lti_app.database import upsert
 from lti_app.edits import Change, edited
 from lti_app.errors import Refusal
 from lti_app.tables import hash_of
-from lti_app.tables.courses import Course, Membership, Platform
+from lti_app.tables.courses import Course, Membership, Platform, Role
 from lti_app.tables.reading import Feed
 
 NO_DOWNLOADS = "no-downloads"  # the kind of edit
 
 
-def downloads_allowed(db: Session, course: Course, book_id: str) -> bool:
-    return not edited(db, course, NO_DOWNLOADS, book_id).get("")
+def downloads_allowed(db: Session, course: Course, book_id: str, role: Role) -> bool:
+    """Never to a guest, who may be anyone at all."""
+    return role is not Role.GUEST and not edited(db, course, NO_DOWNLOADS, book_id).get("")
 
 
 def downloads_change(book_id: str, allowed: bool) -> Change:
@@ -30,10 +31,11 @@ def renew_feed(db: Session, course_id: int, user_id: int) -> str:
     return token
 
 
-def open_feed(db: Session, token: str) -> tuple[Course, int]:
-    """The course and the id of the person whose token this is, while they are in the course."""
+def open_feed(db: Session, token: str) -> tuple[Course, Membership]:
+    """The course and the member whose token this is, while they are in the course."""
     query = (
-        select(Course, Feed.user_id)
+        select(Course, Membership)
+        .select_from(Course)
         .join(Feed, Feed.course_id == Course.id)
         .join(
             Membership, (Membership.course_id == Course.id) & (Membership.user_id == Feed.user_id)

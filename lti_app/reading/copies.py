@@ -13,7 +13,7 @@ from analysis.plans import Knowledge, Step, StepKind, make_plan
 from epub_tools.annotating import Additions, Box, Highlight, Line, Picture, Popup, annotate
 from lti_app.assignments.activities import course_assignments
 from lti_app.books import edition_path, load_book
-from lti_app.guides import Aid, AidKind, Guide, aid_path, course_guides
+from lti_app.guides import Aid, AidKind, Guide, aid_path
 from lti_app.reading.exports import FLAG_WORDS, UNPLACED
 from lti_app.reading.threads import own_notes
 from lti_app.site import Site
@@ -21,15 +21,17 @@ from lti_app.study.aids import Help, Term, help_for, meaning_of
 from lti_app.study.evidence import learner_of
 from lti_app.study.journeys import effort_of
 from lti_app.study.syllabus import Syllabus, syllabus_of
-from lti_app.tables.courses import Course
+from lti_app.tables.courses import Course, Role
 from lti_app.tables.notes import Note
+from lti_app.visibility import guides_for
 
 
 def write_copy(
     site: Site, db: Session, course: Course, user_id: int, guide: Guide, out: BinaryIO
 ) -> list[Box | Popup | Highlight]:
     """Write the EPUB, and return the additions that found no place in it."""
-    guides = course_guides(db, course)
+    # Whoever makes it, a copy may be passed on, so it quotes no other book that is withheld.
+    guides = guides_for(db, course, Role.STUDENT, also=guide.book_id)
     syllabus = syllabus_of(db, course, guides)
     author = _Author(site, syllabus, guide, learner_of(db, syllabus, user_id).knowledge)
     notes = own_notes(db, course.id, user_id, guide)

@@ -11,78 +11,80 @@ from dataclasses import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from analysis.editions import match_sections
+from analysis.editions import could_be_editions, match_sections
 from epub_tools.book import Section
 from lti_app.books import (
     Upload,
     adopted_editions,
-    course_books,
-    import_book,
+    edition_path,
     load_book,
     load_findings,
     load_outline,
-    removed_books,
     store_edition,
 )
 from lti_app.edits import Change, edited
 from lti_app.errors import Refusal
 from lti_app.guides import Guide, pair_of
-from lti_app.reading.carrying import adopt_edition
 from lti_app.site import Site
-from lti_app.tables.books import CourseBook, Edition
+from lti_app.stamps import renew_stamps
+from lti_app.tables.books import Adoption, CourseBook, Edition
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
-
-LEAST_KEPT = 0.2  # of the old sections; with fewer it is another book
-SURELY_THE_SAME = 0.5  # the same share, where nobody has said that it is a new edition
+from lti_app.visibility import withhold_if_new
 
 
-def add_edition(site: Site, db: Session, launch: Launch, held: CourseBook, upload: Upload) -> None:
-    if upload.sha256 == held.edition.sha256:
-        raise Refusal("That is the file that the course has already. Choose the new edition.")
-    edition = _store_successor(site, db, launch, held.edition, upload, LEAST_KEPT)
-    if edition is None:
-        raise Refusal(
-            f"“{upload.book.title}” shares almost nothing with “{held.edition.title}”, so it was "
-            "not taken as a new edition. Add it as a book of its own."
-        )
-    adopt_edition(db, launch.course, edition)
+def take_upload(
+    site: Site, db: Session, launch: Launch, upload: Upload, replaces: Edition | None = None
+) -> Edition:
+    """Store a file for a course to adopt: a book of its own, unless staff say what it `replaces`.
+
+    A file that the course has had before is the edition that it was. Commits.
+    """
+    if known := _had_before(db, launch.course, upload, replaces):
+        return known
+    renamed = _as_successor(db, replaces, upload) if replaces else upload
+    edition = store_edition(site, db, launch.user, renamed, replaces)
+    renew_stamps(db, [launch.course_id])  # which waits for a second sending of the same file
+    if known := _had_before(db, launch.course, upload, replaces):
+        site.files.rm_file(edition_path(edition.id))
+        db.rollback()
+        return known
+    withhold_if_new(db, launch.course, edition.book_id)
+    db.add(Adoption(course_id=launch.course_id, edition_id=edition.id))
+    db.commit()
+    return edition
 
 
-def add_upload(site: Site, db: Session, launch: Launch, upload: Upload) -> Edition:
-    """Add a book. One that the course read and removed gets its work back, in any edition."""
-    if all(held.edition.sha256 != upload.sha256 for held in course_books(db, launch.course)):
-        for earlier in reversed(removed_books(db, launch.course)):
-            if edition := _store_successor(site, db, launch, earlier, upload, SURELY_THE_SAME):
-                adopt_edition(db, launch.course, edition)
-                return edition
-    return import_book(site, db, launch.course, launch.user, upload)
-
-
-def _store_successor(
-    site: Site, db: Session, launch: Launch, earlier: Edition, upload: Upload, least_kept: float
+def _had_before(
+    db: Session, course: Course, upload: Upload, replaces: Edition | None
 ) -> Edition | None:
-    """The upload as an edition of the same book, unless too few sections are kept. Commits."""
+    same = adopted_editions(course.id).where(Edition.sha256 == upload.sha256)
+    if replaces:
+        same = same.where(Edition.book_id == replaces.book_id)
+    return db.scalar(same.limit(1))
+
+
+def _as_successor(db: Session, earlier: Edition, upload: Upload) -> Upload:
+    """The upload, with the ids of the sections that its own stand for."""
     from epub_tools.reading import read_book
 
-    if upload.sha256 == earlier.sha256:
-        return earlier
     old = load_book(db, earlier.id)
+    if not could_be_editions(old, upload.book):
+        raise Refusal(
+            f"“{upload.book.title}” shares almost nothing with “{earlier.title}”, so it was "
+            "not taken as a new edition. Add it as a book of its own."
+        )
     matches = match_sections(old, upload.book)
-    if len(matches) < least_kept * len(old.sections):
-        return None
     # A section that is new must not inherit what was said of a dropped one with the same id.
-    used = {section.id for section in old.sections}
+    editions = db.scalars(select(Edition).filter_by(book_id=earlier.book_id))
+    used = {section.id for edition in editions for section in load_outline(edition).sections}
     ids = {
         (section.href, section.title): matches.get(section.id)
         or f"{section.id}-{upload.sha256[:4]}"
         for section in upload.book.sections
         if section.id in matches or section.id in used
     }
-    renamed = replace(upload, book=read_book(upload.epub, ids=ids))
-    edition = store_edition(site, db, launch.user, renamed, earlier)
-    db.commit()  # so that nobody waits for the write lock while the editions are aligned
-    return edition
+    return replace(upload, book=read_book(upload.epub, ids=ids))
 
 
 def earlier_edition(db: Session, held: CourseBook) -> Edition | None:
@@ -90,7 +92,7 @@ def earlier_edition(db: Session, held: CourseBook) -> Edition | None:
 
 
 def later_edition(db: Session, held: CourseBook) -> Edition | None:
-    """The one that the course went back from."""
+    """The one that the course went back from, or has yet to move to."""
     successors = adopted_editions(held.course_id).where(Edition.replaces_id == held.edition_id)
     return next(reversed(db.scalars(successors).all()), None)
 

@@ -50,6 +50,8 @@ def current_assignments() -> Mapping[str, Assignment]:
 def find_assignment(key: str) -> Assignment:
     assignment = current_assignments().get(key)
     if assignment and (assignment.opened or current_launch().role in STAFF):
+        for reading in assignment.readings:
+            find_guide(reading.book)  # that of a withdrawn activity may be with the staff again
         return assignment
     raise Refusal("This course has no such activity. Open it again from the course.", status=404)
 

@@ -7,13 +7,14 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import delete
 
 from lti_app.errors import Refusal
-from lti_app.guides import Guide, course_guides
+from lti_app.guides import Guide
 from lti_app.leftovers import scratch_folder
 from lti_app.reading.access import downloads_allowed, downloads_change, open_feed, renew_feed
 from lti_app.reading.exports import file_name
 from lti_app.tables import now
-from lti_app.tables.courses import STAFF, Course
+from lti_app.tables.courses import STAFF, Course, Role
 from lti_app.tables.reading import Feed
+from lti_app.visibility import guides_for
 from lti_app.web import (
     EVERYONE,
     CoursePages,
@@ -35,7 +36,8 @@ PRIVATE = {"Cache-Control": "no-store"}
 
 @pages.app_template_global()
 def downloads_on(guide: Guide) -> bool:
-    return downloads_allowed(current_db(), current_launch().course, guide.book_id)
+    launch = current_launch()
+    return downloads_allowed(current_db(), launch.course, guide.book_id, launch.role)
 
 
 @pages.get("/copies/<book>")
@@ -47,13 +49,16 @@ def offer(book: str) -> str:
 
 @pages.get("/copies/<book>/annotated.epub")
 def download(book: str) -> Response:
-    return _copy(current_launch().course, current_launch().user_id, find_guide(book))
+    launch = current_launch()
+    return _copy(launch.course, launch.user_id, launch.role, find_guide(book))
 
 
 @pages.post("/copies/<book>")
 def make_feed(book: str) -> ResponseReturnValue:
     """Only a hash is stored, so this answer is the one time that the address shows."""
     guide, launch = find_guide(book), current_launch()
+    if launch.membership.role is Role.GUEST:  # as is the stand-in of a preview
+        raise Refusal("Only members of the course have a feed. Read the book online.", status=403)
     token = renew_feed(current_db(), launch.course_id, launch.user_id)
     current_db().commit()
     address = _origin() + url_for("opds.feed", token=token)
@@ -78,15 +83,15 @@ def switch(book: str) -> ResponseReturnValue:
 @feeds.get("")
 def feed(token: str) -> Response:
     db = current_db()
-    course, user_id = open_feed(db, token)
+    course, member = open_feed(db, token)
     catalogue = render_template(
         "reading/feed.xml",
         course=course,
-        feed_id=uuid5(NAMESPACE_URL, f"{_origin()}/opds/{course.id}/{user_id}"),
+        feed_id=uuid5(NAMESPACE_URL, f"{_origin()}/opds/{course.id}/{member.user_id}"),
         guides=[
             guide
-            for guide in course_guides(db, course).values()
-            if downloads_allowed(db, course, guide.book_id)
+            for guide in guides_for(db, course, member.role).values()
+            if downloads_allowed(db, course, guide.book_id, member.role)
         ],
         address=_origin() + url_for(".feed", token=token),
         feed_type=ACQUISITION_FEED,
@@ -99,9 +104,9 @@ def feed(token: str) -> Response:
 
 @feeds.get("/<book>.epub")
 def acquire(token: str, book: str) -> Response:
-    course, user_id = open_feed(current_db(), token)
-    if guide := course_guides(current_db(), course).get(book):
-        return _copy(course, user_id, guide)
+    course, member = open_feed(current_db(), token)
+    if guide := guides_for(current_db(), course, member.role).get(book):
+        return _copy(course, member.user_id, member.role, guide)
     raise Refusal("The course no longer has that book. Refresh the catalogue.", status=404)
 
 
@@ -109,11 +114,12 @@ def _origin() -> str:
     return current_site().settings.public_url or request.host_url.rstrip("/")
 
 
-def _copy(course: Course, user_id: int, guide: Guide) -> Response:
+def _copy(course: Course, user_id: int, role: Role, guide: Guide) -> Response:
     from lti_app.reading.copying import make_copy
 
-    if not downloads_allowed(current_db(), course, guide.book_id):
-        raise Refusal("The instructor has turned downloads off. Read this book online.", status=403)
+    if not downloads_allowed(current_db(), course, guide.book_id, role):
+        whom = "for guests" if role is Role.GUEST else "in this course"
+        raise Refusal(f"This book's downloads are off {whom}. Read it online.", status=403)
     with scratch_folder(current_site()) as folder:
         path = folder / "copy.epub"
         make_copy(current_site(), current_db(), course, user_id, guide, path)

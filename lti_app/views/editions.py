@@ -1,11 +1,12 @@
 """The file behind a course's book: a new edition, the old one again, or none."""
 
-from flask import render_template
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_app.errors import Refusal
 from lti_app.jobs import analysing, enqueue
 from lti_app.reading.carrying import adopt_edition
+from lti_app.tables.books import CourseBook
 from lti_app.tables.courses import STAFF
 from lti_app.teaching.editions import (
     dropped_sections,
@@ -46,21 +47,34 @@ def edition(book: str) -> str:
 
 @pages.post("/teach/<book>/edition")
 def upload(book: str) -> ResponseReturnValue:
-    held = find_held(book)
+    db, launch = current_db(), current_launch()
     with slow_turn():
-        new = uploaded_files("book")[:1]
-        take_uploads(current_site(), current_launch(), new, edition_of=held.book_id)
-    response = save_and_go("The course now reads the new edition.")
-    enqueue(current_site(), analysing.sweep)
-    return response
+        file, held = uploaded_files("book")[:1], _held_as_shown(book)
+        (new,) = take_uploads(current_site(), db, launch, file, held.edition)
+        if new.id == held.edition_id:
+            raise Refusal("That is the file that the course has already. Choose the new edition.")
+        enqueue(current_site(), analysing.sweep)
+        adopt_edition(db, launch.course, new)
+    return save_and_go("The course now reads the new edition.")
 
 
 @pages.post("/teach/<book>/<any(earlier, later):which>-edition")
 def switch(book: str, which: str) -> ResponseReturnValue:
     db, find = current_db(), earlier_edition if which == "earlier" else later_edition
-    other = find(db, find_held(book))
+    other = find(db, _held_as_shown(book))
     if other is None:
         raise Refusal(f"This book has no {which} edition here.", status=404)
     with slow_turn():
         adopt_edition(db, current_launch().course, other)
-    return save_and_go(f"The course reads the {which} edition again.")
+    return save_and_go(f"The course now reads the {which} edition.")
+
+
+def _held_as_shown(book: str) -> CourseBook:
+    held = find_held(book)
+    if request.form.get("was-edition", held.edition_id) != held.edition_id:
+        raise Refusal(
+            "The course changed edition after this page was shown, so nothing was done. "
+            "Reload the page to see which it reads now.",
+            status=409,
+        )
+    return held

@@ -1,4 +1,4 @@
-"""A course's books: listing, uploading, reusing and removing them."""
+"""A course's books: listing, uploading, showing, reusing and removing them."""
 
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -13,15 +13,19 @@ from lti_app.tables.books import Edition
 from lti_app.tables.courses import STAFF
 from lti_app.turns import slow_turn
 from lti_app.uploads import take_uploads
+from lti_app.visibility import Visibility, showing_change, visibilities
 from lti_app.web import (
     EVERYONE,
     CoursePages,
+    chosen,
     current_db,
     current_guides,
     current_launch,
     current_site,
+    find_guide,
     find_held,
     save_and_go,
+    save_edit,
     uploaded_files,
 )
 
@@ -31,7 +35,11 @@ staff_pages = CoursePages("shelving", STAFF)
 
 @pages.get("/")
 def books() -> str:
-    return render_template("library/books.html", guides=current_guides())
+    return render_template(
+        "library/books.html",
+        guides=current_guides(),
+        visibilities=visibilities(current_db(), current_launch().course),
+    )
 
 
 @pages.app_template_global()
@@ -55,20 +63,56 @@ def upload_suffixes() -> str:
 
 @staff_pages.post("/books")
 def upload() -> ResponseReturnValue:
+    db, launch = current_db(), current_launch()
     with slow_turn():  # sending the files may take longer than reading them
-        titles = take_uploads(current_site(), current_launch(), uploaded_files("book"))
-    enqueue(current_site(), analysing.sweep)
-    added = f"“{titles[0]}”" if len(titles) == 1 else count_of(len(titles), "file")
-    return save_and_go(f"{added} can be read now.")
+        files = uploaded_files("book")
+        replaces = _reusable(book) if (book := request.form.get("edition-of")) else None
+        if replaces and len(files) > 1:
+            raise Refusal("A new edition is one file. Choose it alone, and add the others after.")
+        editions = take_uploads(current_site(), db, launch, files, replaces)
+        enqueue(current_site(), analysing.sweep)
+        return _add(editions)
 
 
 @staff_pages.post("/books/reused")
 def reuse() -> ResponseReturnValue:
+    return _add([_reusable(request.form["book"])])
+
+
+def _reusable(book: str) -> Edition:
     for edition in reusable_books():
-        if edition.book_id == request.form["book"]:
-            adopt_edition(current_db(), current_launch().course, edition)
-            return save_and_go(f"“{edition.title}” is now in this course.")
+        if edition.book_id == book:
+            return edition
     raise Refusal("That book is not among the choices. Reload the page.", status=404)
+
+
+def _add(editions: list[Edition]) -> ResponseReturnValue:
+    db, course = current_db(), current_launch().course
+    # The file of another edition does not move a book that is in use.
+    held = {book.book_id for book in course_books(db, course)}
+    new = [edition for edition in editions if edition.book_id not in held]
+    if not new:
+        return save_and_go(f"The course has “{editions[0].title}” already.")
+    for edition in new:
+        adopt_edition(db, course, edition)
+    added = f"“{new[0].title}”" if len(new) == 1 else count_of(len(new), "file")
+    if all(visibilities(db, course)[edition.book_id] is Visibility.WITHHELD for edition in new):
+        return save_and_go(f"Added {added}, for staff only until assigned, published or shown.")
+    return save_and_go(f"Added {added}. Students have again what they had before.")
+
+
+@staff_pages.post("/shown-books/<book>")
+def show(book: str) -> ResponseReturnValue:
+    title, shown = find_guide(book).book.title, chosen("shown", ("yes", "no")) == "yes"
+    visibility = visibilities(current_db(), current_launch().course)[book]
+    if not shown and visibility in (Visibility.ASSIGNED, Visibility.PUBLISHED):
+        raise Refusal(
+            f"“{title}” is {visibility}, so students need it. First withdraw its activities, and "
+            "publish a syllabus without it.",
+            status=409,
+        )
+    summary = f"Showed “{title}” to students." if shown else f"Hid “{title}” from students."
+    return save_edit(summary, showing_change(book, shown))
 
 
 @staff_pages.get("/analyses/<book>")

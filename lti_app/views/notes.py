@@ -199,7 +199,7 @@ def for_print(book: str, section: str) -> str:
     guide, launch, db = find_guide(book), current_launch(), current_db()
     parts = guide.subtree(find_section(guide, section).id)
     chapter = guide.sections.get(parts[0].parent or "")
-    if not downloads_allowed(db, launch.course, book):
+    if not downloads_allowed(db, launch.course, book, launch.role):
         parts, chapter = parts[:1], None
     own = own_notes(db, launch.course_id, launch.user_id, guide)
     sheets = []

@@ -9,6 +9,7 @@ from analysis.terms import READERSHIPS
 from lti_app.books import course_books
 from lti_app.edits import Change
 from lti_app.errors import Refusal
+from lti_app.forms import changed_fields
 from lti_app.guides import Guide, Standing, edge_change, once_per_guide
 from lti_app.jobs import analysing, enqueue
 from lti_app.readerships import readership_titles
@@ -158,9 +159,15 @@ def _find_concept(guide: Guide, key: str) -> Concept:
 @pages.get("/teach/<book>/concepts/<concept>")
 def concept(book: str, concept: str) -> str:
     guide = find_guide(book)
-    return render_template(
-        "teaching/concept.html", guide=guide, concept=_find_concept(guide, concept)
-    )
+    found = _find_concept(guide, concept)
+    fields = _concept_fields(guide, found)
+    return render_template("teaching/concept.html", guide=guide, concept=found, fields=fields)
+
+
+def _concept_fields(guide: Guide, concept: Concept) -> dict[str, str]:
+    marked = guide.marked_terms.get(concept.id)
+    marking = next(name for name, value in MARKING.items() if value is marked)
+    return {"marking": marking, "definition": concept.definition}
 
 
 @pages.post("/teach/<book>/concepts/<concept>")
@@ -171,10 +178,15 @@ def change_concept(book: str, concept: str) -> ResponseReturnValue:
         home = url_for(".section", book=book, section=found.home)
         dropped = Change("concept", False, concept, book)
         return save_edit(f"Removed the term “{found.name}”.", dropped, to=home, anchor="teaches")
-    changes = [Change("term", MARKING[chosen("marking", MARKING)], concept, book)]
-    definition = typed("definition", most=2000, needed=False)
-    if definition != found.definition.strip():
-        changes.append(Change("definition", definition, concept, book))
+    marking, definition = chosen("marking", MARKING), typed("definition", most=2000, needed=False)
+    by_field = {
+        "marking": Change("term", MARKING[marking], concept, book),
+        "definition": Change("definition", definition, concept, book),
+    }
+    changed = changed_fields(_concept_fields(guide, found))
+    if not changed:
+        return save_and_go("Nothing had changed.")
+    changes = (change for field, change in by_field.items() if field in changed)
     return save_edit(f"Changed the term “{found.name}”.", *changes)
 
 

@@ -5,6 +5,8 @@ import { spoken } from './spoken.js'
 import { read, write } from './storage.js'
 import { focusAt, keepInView, offsetInView, rangeOf, sentences, tint } from './text.js'
 
+const VOICES_MILLISECONDS = 1000
+
 const player = document.getElementById('player')
 const pauseButton = player.querySelector('[name=pause]')
 const speed = player.querySelector('select')
@@ -12,6 +14,7 @@ const speed = player.querySelector('select')
 let all = []
 let at = 0
 let utterance = null // the one being spoken; null while paused
+let remoteAllowed = false
 
 /** The device's own voices come first: the others send the text to a company's server. */
 function voiceFor(language) {
@@ -20,6 +23,20 @@ function voiceFor(language) {
   const merit = voice => 4 * voice.localService + 2 * voice.default + (voice.lang === navigator.language)
   return fitting.sort((one, other) => merit(other) - merit(one))[0] ?? null
 }
+
+/** Without a voice of our choosing, the browser would pick one, and that may be remote. */
+function mayUse(voice) {
+  if (voice?.localService || remoteAllowed) return true
+  remoteAllowed = confirm('This device has no voice of its own for this text. Your browser may use an online one, which sends the text to the company that provides it. Read aloud anyway?')
+  return remoteAllowed
+}
+
+/** Some browsers list their voices only a moment after they are first asked. */
+const voicesListed = () => new Promise(resolve => {
+  if (speechSynthesis.getVoices().length) return resolve()
+  speechSynthesis.addEventListener('voiceschanged', resolve, { once: true })
+  setTimeout(resolve, VOICES_MILLISECONDS)
+})
 
 // Pausing stops and later repeats the sentence, since Android cannot resume one.
 function pause() {
@@ -46,7 +63,9 @@ function say(index) {
   tint('spoken', [range])
   keepInView(range)
   const lang = range.startContainer.parentElement.closest('[lang]').lang
-  const current = Object.assign(new SpeechSynthesisUtterance(spoken(range)), { lang, voice: voiceFor(lang), rate: Number(speed.value) })
+  const voice = voiceFor(lang)
+  if (!mayUse(voice)) return stop()
+  const current = Object.assign(new SpeechSynthesisUtterance(spoken(range)), { lang, voice, rate: Number(speed.value) })
   current.onend = () => {
     if (utterance !== current) return
     utterance = null
@@ -64,10 +83,11 @@ function say(index) {
 }
 
 /** Begin at the first line in view. */
-export function listen() {
+export async function listen() {
   all = sentences()
   if (!all.length) return announce('This page has no text to read aloud.')
   const top = offsetInView()
+  await voicesListed()
   player.hidden = false
   pauseButton.focus()
   say(all.findIndex(sentence => sentence.end > top))

@@ -8,10 +8,11 @@ from analysis.findings import Passage
 from lti_app.books import course_books, load_section, read_upload
 from lti_app.courses import copy_course, local_course
 from lti_app.reading.anchoring import Alignment
+from lti_app.reading.carrying import adopt_edition
 from lti_app.tables.courses import Launch
 from lti_app.tables.notes import Note
 from lti_app.tables.reading import Place
-from lti_app.teaching.editions import add_edition
+from lti_app.teaching.editions import take_upload
 from lti_app.teaching.privacy import erase_course
 from tests.lti_app.reading.books import book_of
 from tests.lti_app.reading.noting import draft_on, margin, send, words, write
@@ -133,6 +134,7 @@ def test_notes_follow_a_removed_book_that_is_uploaded_again(
     db, course, guide, sample_epub, revised, instructor
 ):
     same = {"book": (BytesIO(sample_epub.read_bytes()), "first.epub")}
+    revised["edition-of"] = guide.book_id
     for file, passage in ((same, "a glass tube standing in a dish"), (revised, REWORDED)):
         instructor.post(f"removed-books/{guide.book_id}")
         instructor.post("books", data=file)
@@ -182,7 +184,8 @@ def test_others_can_write_while_editions_are_aligned(
     statuses = []
     monkeypatch.setattr("lti_app.reading.carrying.Alignment", align)
     launch, (held,) = db.get(Launch, instructor.launch_id), course_books(db, course)
-    add_edition(site, db, launch, held, read_upload("second.epub", revised["book"][0]))
+    upload = read_upload("second.epub", revised["book"][0])
+    adopt_edition(db, course, take_upload(site, db, launch, upload, held.edition))
     db.commit()
     assert statuses == [204]
     assert db.scalars(select(Place.edition_id)).one() != guide.edition_id
