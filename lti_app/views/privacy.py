@@ -3,12 +3,19 @@
 from flask import Response, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from lti_app.database import empty_log
 from lti_app.downloads import download
 from lti_app.errors import Refusal
 from lti_app.standing import confirm_role
 from lti_app.tables.courses import Membership, Role
 from lti_app.teaching.privacy import erase_person, export_person
-from lti_app.web import EVERYONE, CoursePages, current_db, current_launch, save_and_go
+from lti_app.web import EVERYONE, CoursePages, current_db, current_launch, current_site, save_and_go
+
+ERASED = "The student's data is erased."
+ERASED_BUT_HELD = (
+    "The student's data is gone from every page. A backup is running, which will still hold it. "
+    "It leaves the server's database within a minute of the backup's end."
+)
 
 pages = CoursePages("privacy", EVERYONE)
 instructor_pages = CoursePages("erasing", {Role.INSTRUCTOR})
@@ -33,4 +40,5 @@ def erase(student: int) -> ResponseReturnValue:
     if member is None or member.role != Role.STUDENT:
         raise Refusal("There is no such student in this course.", status=404)
     erase_person(db, member.user, course)
-    return save_and_go("The student's data is erased.", to=url_for("classroom.students"))
+    message = ERASED if empty_log(current_site().engine, within=2) else ERASED_BUT_HELD
+    return save_and_go(message, to=url_for("classroom.students"))

@@ -1,4 +1,5 @@
 import json
+import time
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -13,9 +14,10 @@ from lti_app.cli import main
 from lti_app.courses import copy_course, local_course
 from lti_app.files import list_files
 from lti_app.guides import Aid, AidKind
-from lti_app.jobs import reporting
+from lti_app.jobs import reporting, tidying
 from lti_app.study.checks import check_token
 from lti_app.tables import all_tables
+from lti_app.tables.notes import Note
 from lti_app.tables.wiki import OfferSearch
 from lti_app.wiki.offers import Found, Offer
 from tests.lti_app.reading.noting import margin, reply, section_numbered, words, write
@@ -79,6 +81,20 @@ def test_after_erasure_nothing_names_the_student(
     assert f"'target': '{leaver.user_id}'".encode() not in stored
     assert leaver.get().status_code == 401
     assert words(margin(student, guide, section)) == ["A classmate's reply"]
+
+
+def test_erasing_during_a_backup_holds_up_nobody_and_ends_after_it(site, leaver, instructor):
+    with site.engine.connect() as backup:
+        if site.engine.dialect.name == "sqlite":
+            backup.exec_driver_sql("BEGIN")
+        backup.execute(select(Note)).all()
+        started = time.monotonic()
+        instructor.post(f"class/erased-students/{leaver.user_id}")
+        assert time.monotonic() - started < 15
+        told = "A backup is running" in instructor.text("class/students")
+        assert told == (SECRET.encode() in everything_stored(site))
+    tidying.sweep(site)
+    assert SECRET.encode() not in everything_stored(site)
 
 
 def test_an_instructor_erases_a_student_from_their_own_course_alone(app, leaver, instructor):
