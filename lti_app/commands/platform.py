@@ -63,6 +63,7 @@ def admin() -> None:
 @click.option("--auth-url", help="Its authentication request URL.")
 @click.option("--token-url", help="Its access token URL.")
 @click.option("--keys-url", help="Its public keyset URL.")
+@click.option("--token-audience", help="Its OAuth2 audience, if that is not the token URL.")
 @click.option("--name", default="", help="What to call it in lists.")
 def add(client_id: str, name: str, **options: str | None) -> None:
     """Register an LMS by hand. Its deployments are learnt from its launches."""
@@ -77,7 +78,7 @@ def add(client_id: str, name: str, **options: str | None) -> None:
         raise Refusal("An LMS is either a Moodle or a Canvas. Give one of the two options.")
     if product:
         client = replace(KNOWN_PLATFORMS[product](site, client_id.strip()), **given)
-    elif len(given) == 4:
+    elif given.keys() >= {"issuer", "auth_url", "token_url", "keys_url"}:
         client = Client(client_id=client_id.strip(), **given)
     else:
         raise Refusal(
@@ -120,6 +121,7 @@ def list_() -> None:
 @click.option("--auth-url")
 @click.option("--token-url")
 @click.option("--keys-url")
+@click.option("--token-audience", help="Give it empty to use the token URL again.")
 @click.option("--resume/--suspend", "enabled", default=None, help="Allow or stop all its traffic.")
 def edit(number: int, **options: str | bool | None) -> None:
     """Change a platform, as when the LMS has moved. Its courses and people stay."""
@@ -140,6 +142,7 @@ def edit(number: int, **options: str | bool | None) -> None:
             raise Refusal(
                 "Another platform has that issuer and client id. Remove it first."
             ) from None
+        platforms.refuse_shared_audience(db, platforms.client_of(platform))
     click.echo(
         f"Platform {number} is {platform.name}, {'on' if platform.enabled else 'suspended'}."
     )

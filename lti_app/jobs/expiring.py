@@ -4,6 +4,7 @@ from sqlalchemy import delete
 
 from lti_app.lti.keyring import drop_retired_keys
 from lti_app.lti.launching import LOGIN_LIFETIME
+from lti_app.signin import EXPIRED_KEPT
 from lti_app.site import Site
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
@@ -14,6 +15,7 @@ from lti_app.tables.studio import SignInLink
 def sweep(site: Site) -> None:
     with site.session() as db, db.begin():
         db.execute(delete(Login).where(Login.created_at < now() - LOGIN_LIFETIME))
-        for table in (Launch, SignInLink, Ticket):
+        db.execute(delete(Launch).where(Launch.expires_at < now() - EXPIRED_KEPT))
+        for table in (SignInLink, Ticket):
             db.execute(delete(table).where(table.expires_at < now()))
         drop_retired_keys(db)

@@ -24,6 +24,11 @@ class Client:
     auth_url: str
     token_url: str
     keys_url: str
+    token_audience: str = ""  # Brightspace's is not its token URL
+
+    @property
+    def audience(self) -> str:
+        return self.token_audience or self.token_url
 
 
 class PlatformError(Refusal):

@@ -53,6 +53,7 @@ def client_of(platform: Platform) -> Client:
         platform.auth_url,
         platform.token_url,
         platform.keys_url,
+        platform.token_audience,
     )
 
 
@@ -76,12 +77,24 @@ def add_platform(db: Session, client: Client, *, name: str = "", product: str = 
                 status=409,
             )
         return platform
+    refuse_shared_audience(db, client)
     platform = Platform(
         **asdict(client), name=name or urlsplit(client.auth_url).netloc, product=product
     )
     db.add(platform)
     db.flush()
     return platform
+
+
+def refuse_shared_audience(db: Session, client: Client) -> None:
+    """Or one platform could spend, at another, the proof of identity that we send it."""
+    for other in map(client_of, rows_with(db, Platform, {"client_id": client.client_id})):
+        if other.audience == client.audience and other.token_url != client.token_url:
+            raise Refusal(
+                f"Client {client.client_id} is already registered with the token audience "
+                f"{client.audience}, at another token URL. Check the LMS's tool details.",
+                status=409,
+            )
 
 
 def numbered_platform(db: Session, platform_id: int) -> Platform:

@@ -52,8 +52,8 @@ def test_an_analysis_that_takes_too_much_memory_fails_alone(site, owed, instruct
     assert "barometer" in instructor.text(f"books/{guide.book_id}/air-pressure")
 
 
-def test_a_sign_in_is_deleted_once_it_has_expired(site, db, student, instructor):
-    db.get_one(Launch, student.launch_id).expires_at = now() - timedelta(seconds=1)
+def test_a_sign_in_is_deleted_a_day_after_it_has_expired(site, db, student, instructor):
+    db.get_one(Launch, student.launch_id).expires_at = now() - timedelta(days=1, seconds=1)
     db.commit()
     expiring.sweep(site)
     assert db.scalars(select(Launch.id)).all() == [instructor.launch_id]
