@@ -31,6 +31,8 @@ class Concept:
     weight: float = 0.0  # 0 to 1: how surely the book teaches it
     difficulty: dict[str, float] = field(default_factory=dict)  # 1 to 5, by readership
     excerpt: str = ""  # failing a definition, the sentences in which the authors bring it in
+    source: tuple[Passage, ...] = ()  # the stretches of the book that the one or the other spells
+    markup: str = ""  # their quotation, if it is more than words; the analysis only carries it
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +130,7 @@ class Findings:
     concepts: dict[str, Concept]
     prerequisites: tuple[Prerequisite, ...] = ()  # without cycles
     warnings: tuple[Notice, ...] = ()
+    quoted: bool = False  # until then, names and definitions have their formulas flattened
 
     def headline_concepts(self, section: str) -> list[str]:
         """The names of the few concepts that a section most surely teaches, if any is sure."""

@@ -173,7 +173,8 @@ def _renamed(book: str, findings: Findings, ids: Mapping[str, str]) -> Findings:
         )
 
     def concept(old: Concept) -> Concept:
-        return replace(old, id=ids[old.id], home=key(old.home), passage=passage(old.passage))
+        place, source = passage(old.passage), tuple(map(passage, old.source))
+        return replace(old, id=ids[old.id], home=key(old.home), passage=place, source=source)
 
     def edge(old: Prerequisite) -> Prerequisite:
         place = old.passage and passage(old.passage)

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from analysis.burden import early_uses
 from analysis.concepts.extraction import find_concepts
+from analysis.concepts.sources import with_sources
 from analysis.english import is_english
 from analysis.enrichment.measures import book_ties
 from analysis.enrichment.paper import PaperModel
@@ -97,7 +98,7 @@ def analyze(
         for section in book.sections
     }
     progress("Judging difficulty", 0.9)
-    concepts = rate_concepts(index.concepts, readerships)
+    concepts = with_sources(book, rate_concepts(index.concepts, readerships))
     early = early_uses(sections, concepts, list(sections))
     findings = Findings(
         {name: replace(section, early_uses=early[name]) for name, section in sections.items()},

@@ -26,6 +26,8 @@ _LONGEST_LABEL = 80  # a longer one describes a figure; a shorter may be a formu
 _ORDINAL = re.compile("st|nd|rd|th")
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _BETWEEN_CELLS = " | "
+_OPENING = '<span class="quotation">'
+_MATHML = 'xmlns="http://www.w3.org/1998/Math/MathML"'
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,12 @@ class Quotation:
 
     html: str
     text: str
+
+    @classmethod
+    def of(cls, html: str) -> "Quotation":
+        """The quotation that has this markup."""
+        bare = html.replace(f"<math {_MATHML}", "<math")
+        return cls(html, quote(Section("", "", "", html=bare), 0, len(html)).text)
 
     def __html__(self) -> str:
         return self.html
@@ -52,6 +60,14 @@ class Quotation:
     def line(self) -> str:
         """The text on one line."""
         return " ".join(self.text.split())
+
+    @property
+    def is_plain(self) -> bool:
+        return self.html.count("<") == 2
+
+    def between(self, before: str, after: str) -> "Quotation":
+        inside = self.html.removeprefix(_OPENING).removesuffix("</span>")
+        return from_parts(escape(before) + inside + escape(after), before + self.text + after)
 
 
 def quote(
@@ -74,12 +90,17 @@ def quote(
     if start < end:
         writer.children(page_tree(section.html))
     text = "\n".join(line.rstrip() for line in in_line(writer.pieces).split("\n"))
-    return Quotation(f'<span class="quotation">{"".join(writer.html)}</span>', text.strip("\n"))
+    return from_parts("".join(writer.html), text.strip("\n"))
 
 
 def verbatim(text: str) -> Quotation:
     """Words that have no markup, such as a definition by staff, in the form of a quotation."""
-    return Quotation(f'<span class="quotation">{escape(text)}</span>', text)
+    return from_parts(escape(text), text)
+
+
+def from_parts(markup: str, text: str) -> Quotation:
+    """`markup` must be safe already."""
+    return Quotation(f"{_OPENING}{markup}</span>", text)
 
 
 class _Writer:
@@ -231,7 +252,7 @@ def _formula(formula: Element) -> str:
     etree.strip_elements(formula, "img", "svg", with_tail=False)
     etree.strip_tags(formula, *tags.BLOCKS, *tags.INLINE - _KEPT)
     markup = etree.tostring(formula, method="html", encoding="unicode", with_tail=False)
-    return markup.replace("<math", '<math xmlns="http://www.w3.org/1998/Math/MathML"', 1)
+    return markup.replace("<math", f"<math {_MATHML}", 1)
 
 
 def _label(picture: Element) -> str:

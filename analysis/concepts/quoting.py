@@ -59,12 +59,10 @@ _RESTRICTS = re.compile(
     r"|\w+ing|(?!call|term|referr)\w+ed)\b|[,—] ?an? "
 )
 _REASON = re.compile(r",? ?(?:because|if|when|since)\b")
-_FIGURE_REFERENCE = re.compile(r" \((?:see )?(?:\[link\]|(?:Figure|Table) [\d.]+)[a-z]?\)")
+FIGURE_REFERENCE = re.compile(r"\s+\((?:see\s+)?(?:\[link\]|(?:Figure|Table)\s+[\d.]+)[a-z]?\)")
 # Over tags: a sentence's opening phrase, and a comma followed by a subject and its verb.
 _FRONTED = re.compile(r"R?[IWGE][^.]*")
 _CLAUSE = re.compile(r"\.D[^W.VM]*(?<!I)[VM]")
-# A name or an operator. A formula loses its fractions and powers as plain text.
-_READABLE_SYMBOL = re.compile(r"\s*(?:[^\W\d](?:[^\W\d]|[-.?!])*(?:\(\))?|\W{1,2})\s*")
 
 
 def general_statement(section: Section, sentence: Sentence) -> str:
@@ -75,11 +73,8 @@ def general_statement(section: Section, sentence: Sentence) -> str:
         return ""
     if tokens[-1][0][0] == SYMBOL or tokens[-1][0].isdigit():
         tokens.pop()
-    symbols = (section.text[at : at + len(token)] for token, at in tokens if token[0] == SYMBOL)
-    if not all(map(_READABLE_SYMBOL.fullmatch, symbols)):
-        return ""
     statement = tidy(section.text[sentence.start : tokens[-1][1] + len(tokens[-1][0])])
-    return "" if _NOT_GENERAL.search(statement) else _FIGURE_REFERENCE.sub("", statement)
+    return "" if _NOT_GENERAL.search(statement) else FIGURE_REFERENCE.sub("", statement)
 
 
 def ends_an_opening_phrase(tags: str, end: int) -> bool:

@@ -1,0 +1,75 @@
+"""Keeps a quotation's formulas and code when its text is edited, as by a blank or by staff."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from html import escape
+from itertools import accumulate
+
+from lxml import etree
+
+from epub_tools.markup import Element, all_text
+from epub_tools.quotations import Quotation, from_parts, verbatim
+
+_TOKEN = re.compile(r"\w+|\W")
+_FEWEST_AROUND = 3  # unchanged characters beside a short part, so that "a" does not turn italic
+_SURELY_ITSELF = 4
+
+
+def reworded(original: Quotation, text: str) -> Quotation:
+    """`text`, with the markup of each part of `original` that is still whole in it.
+
+    >>> kilo = from_parts("A kilo is 10<sup>3</sup>.", "A kilo is 10³.")
+    >>> reworded(kilo, "A __ is 10³.").html
+    '<span class="quotation">A __ is 10<sup>3</sup>.</span>'
+    """
+    if text == original.line:
+        return original
+    parts = list(_parts(original))
+    if not parts:
+        return verbatim(text)
+    html, position = [], 0
+    for old_start, old_end, new_start in _unchanged(original.line, text):
+        for start, end, markup in parts:
+            around = (old_end - old_start) - (end - start)
+            is_sure = end - start >= _SURELY_ITSELF or around >= _FEWEST_AROUND
+            if old_start <= start and end <= old_end and is_sure:
+                html += [escape(text[position : new_start + start - old_start]), markup]
+                position = new_start + end - old_start
+    return from_parts("".join(html) + escape(text[position:]), text)
+
+
+def flattened(quotation: Quotation) -> str:
+    """As `Section.text` has it."""
+    return all_text(etree.fromstring(quotation.html))
+
+
+def _parts(quotation: Quotation) -> Iterator[tuple[int, int, str]]:
+    """The markup of each outermost element, and where it is in the quotation's one line."""
+    line, root, position = quotation.line, etree.fromstring(quotation.html), 0
+    before = root.text
+    for element in root:
+        position = _find(line, before or "", position)[1]
+        markup = _markup(element)
+        start, position = _find(line, Quotation.of(markup).line, position)
+        if start < position:
+            yield start, position, markup
+        before = element.tail
+
+
+def _markup(element: Element) -> str:
+    return etree.tostring(element, method="c14n").decode().replace("<br></br>", "<br/>")
+
+
+def _find(line: str, words: str, position: int) -> tuple[int, int]:
+    words = " ".join(words.split())
+    start = line.find(words, position)
+    return (start, start + len(words)) if start >= 0 else (position, position)
+
+
+def _unchanged(old: str, new: str) -> Iterator[tuple[int, int, int]]:
+    """Each run that both have: its start and end in the old, and its start in the new."""
+    olds, news = _TOKEN.findall(old), _TOKEN.findall(new)
+    old_at, new_at = (list(accumulate(map(len, tokens), initial=0)) for tokens in (olds, news))
+    for run in SequenceMatcher(None, olds, news, autojunk=False).get_matching_blocks():
+        yield old_at[run.a], old_at[run.a + run.size], new_at[run.b]

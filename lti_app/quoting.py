@@ -1,0 +1,104 @@
+"""Turns the ranges that the analysis found into quotations of the book."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from analysis.concepts.sources import find_words, with_sources
+from analysis.findings import Concept, Findings, Passage, SectionFindings
+from epub_tools.book import Book, Figure, Section, Span
+from epub_tools.quotations import Quotation, quote, verbatim
+from epub_tools.rewording import reworded
+
+
+def with_quotations(book: Book, findings: Findings) -> Findings:
+    """Findings fit to be shown: the analysis reads flattened text, in which ½mv² is "12mv2"."""
+    if findings.quoted:
+        return findings
+    sections = {section.id: section for section in book.sections}
+    concepts = findings.concepts
+    if not any(concept.source for concept in concepts.values()):  # as 0.1.0 stored them
+        concepts = with_sources(book, concepts)
+    quoted = {key: _quoted(concept, sections) for key, concept in concepts.items()}
+    names = {concepts[key].name: concept.name for key, concept in quoted.items()}
+    return _renamed(
+        replace(findings, concepts=quoted, quoted=True),
+        {old: new for old, new in names.items() if old != new},
+    )
+
+
+def definition_of(concept: Concept) -> Quotation:
+    """Its definition, or else its excerpt. One that staff edited keeps the formulas it had."""
+    words = concept.definition or concept.excerpt
+    return reworded(Quotation.of(concept.markup), words) if concept.markup else verbatim(words)
+
+
+def meaning_of(concept: Concept) -> Quotation:
+    """An excerpt must not pass for a definition, so it says what it is."""
+    words = definition_of(concept)
+    return words.between("From the text: “", "”") if words and not concept.definition else words
+
+
+def caption_of(section: Section, figure: Figure, longest: int) -> Quotation:
+    """Cut after a word, if it has more than `longest` characters."""
+    words = figure.caption
+    if len(words) > longest:
+        words = words[:longest].rpartition(" ")[0]
+    source = find_words(section, words, figure.offset)
+    caption = _quote(section, source) if source else verbatim(words)
+    return caption if words == figure.caption else caption.between("", "…")
+
+
+def _quote(section: Section, source: Sequence[Passage]) -> Quotation:
+    left_out = {
+        Span(before.end, after.start): " " * section.text[after.start - 1].isspace()
+        for before, after in pairwise(source)
+    }
+    return quote(section, source[0].start, source[-1].end, instead=left_out)
+
+
+def _quoted(concept: Concept, sections: Mapping[str, Section]) -> Concept:
+    concept = _named(concept, sections[concept.passage.section])
+    if not concept.source:
+        return concept
+    quotation = _quote(sections[concept.source[0].section], concept.source)
+    markup = "" if quotation.is_plain else quotation.html
+    if concept.definition:
+        return replace(concept, definition=quotation.line or concept.definition, markup=markup)
+    return replace(concept, excerpt=quotation.line, markup=markup)
+
+
+def _named(concept: Concept, section: Section) -> Concept:
+    """Such as "sp³ hybrid orbital". The flat name stays an alias, since search finds that."""
+    pattern = re.compile(r"\s+".join(map(re.escape, concept.name.split())), re.IGNORECASE)
+    found = pattern.search(section.text, concept.passage.start, concept.passage.end)
+    name = quote(section, *found.span()).line if found else ""
+    if not found or not name or name == " ".join(found[0].split()):
+        return concept
+    if name[0].lower() == concept.name[0].lower():  # the place may open a sentence
+        name = concept.name[0] + name[1:]
+    return replace(concept, name=name, aliases=(*concept.aliases, concept.name))
+
+
+def _renamed(findings: Findings, names: Mapping[str, str]) -> Findings:
+    """Evidence and reasons name concepts too."""
+    if not names:
+        return findings
+    longest_first = sorted(names, key=len, reverse=True)
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
+
+    def true(words: str) -> str:
+        return pattern.sub(lambda found: names[found[0]], words)
+
+    def section(found: SectionFindings) -> SectionFindings:
+        if not found.enrichment:
+            return found
+        reasons = tuple(replace(r, words=true(r.words)) for r in found.enrichment.reasons)
+        return replace(found, enrichment=replace(found.enrichment, reasons=reasons))
+
+    return replace(
+        findings,
+        sections={key: section(found) for key, found in findings.sections.items()},
+        prerequisites=tuple(replace(e, evidence=true(e.evidence)) for e in findings.prerequisites),
+    )
