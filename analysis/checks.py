@@ -28,6 +28,8 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _FUNCTION_WORDS = frozenset({"and", "for", "the", "with", "from", "per", "that", "are", "which"})
 # A sentence that opens like this leans on the one before it, which the student does not see.
 _LEANS_BACK = re.compile(r"(this|these|that|those|such|it|they|here|its|their)\b", re.IGNORECASE)
+# Not "pH", nor the start of a formula, where a capital would be another quantity.
+_LOWER_CASE_WORD = re.compile(r"(?:a|[a-z][a-z’'-]+|a\(n\))[,;:]? (?![=<>≈])")
 _SYNONYM = r"\b(?:see|same as|known as|also called|another \w+ for)\W+(?:(?:an?|the) )?"
 _POINTS_AWAY = re.compile(r"\b(figure|table|equation|chapter|section|example) \d", re.IGNORECASE)
 
@@ -159,10 +161,16 @@ def _could_fit(other: Concept, concept: Concept, stem: str) -> bool:
     return bool(synonym or _naming(other).search(stem))
 
 
-def _stem(concept: Concept) -> str | None:
+def with_blanks(concept: Concept) -> str:
+    """Its definition as a stem, whether or not that would be a fair one."""
     stem = _naming(concept).sub(BLANK, " ".join(concept.definition.split()))
     stem = re.sub(rf"{BLANK} \((?:{BLANK}|[A-Z]\w{{0,5}})\)", BLANK, stem)  # an abbreviation
     stem = re.sub(rf"\b([Aa])n? {BLANK}", rf"\1(n) {BLANK}", stem)
+    return stem[0].upper() + stem[1:] if _LOWER_CASE_WORD.match(stem) else stem
+
+
+def _stem(concept: Concept) -> str | None:
+    stem = with_blanks(concept)
     unfair = (
         len(stem.split()) not in STEM_WORDS
         or stem.count(BLANK) > MOST_BLANKS
@@ -170,6 +178,4 @@ def _stem(concept: Concept) -> str | None:
         or _POINTS_AWAY.search(stem)
         or _roots(concept.name) <= _roots(stem)
     )
-    if unfair:
-        return None
-    return stem[0].upper() + stem[1:] if stem.split()[0].islower() else stem  # but not "pH"
+    return None if unfair else stem

@@ -16,11 +16,23 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
+from lxml import etree
+
 from epub_tools.archive import Archive, open_archive, resolve
 from epub_tools.book import BlockKind, Book, Section
 from epub_tools.markup import CONTROL, decode, encode_like, parse_strictly, standalone_xml
+from epub_tools.mathml import for_ereaders
 from epub_tools.package import is_page, read_package
-from epub_tools.patching import CORE_PICTURES, Wrapper, as_core_type, splice, with_items, write_copy
+from epub_tools.patching import (
+    CORE_PICTURES,
+    Wrapper,
+    as_core_type,
+    splice,
+    with_formulas,
+    with_items,
+    write_copy,
+)
+from epub_tools.quotations import Quotation
 from epub_tools.source_text import Match, Run, SourceText, Tag
 from epub_tools.tags import names
 
@@ -49,14 +61,14 @@ class Picture:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """With a `section` id or a web `url`, `text` links there. `detail` follows as plain text.
+    """With a `section` id or a web `url`, `text` links there. `detail` follows the link.
 
     A `picture` stands in place of `text`, which describes it.
     """
 
-    text: str
+    text: str | Quotation
     section: str = ""
-    detail: str = ""
+    detail: str | Quotation = ""
     url: str = ""
     picture: Picture | None = None
     bold: bool = False
@@ -131,6 +143,7 @@ class _Patch:
         }
         self._package = (package.path, archive.read(package.path) or b"")
         self._pictures: dict[Picture, tuple[str, bytes, str]] = {}
+        self._with_formulas: set[str] = set()
         self._source = SourceText(self._markup)
         by_href = {package.relative(item.path): item.path for item in package.spine}
         self._sections = {section.id: section for section in book.sections}
@@ -171,8 +184,11 @@ class _Patch:
                     insertions.append((root.end(), _OPS))
             text = splice(markup, insertions, self._wrappers[path])
             patched[path] = encode_like(self._data[path], text)
+        path, package = self._package
+        if paths := self._with_formulas:
+            package = with_formulas(package, lambda href: resolve(path, href)[0] in paths)
+            patched[path] = package
         if self._pictures:
-            path, package = self._package
             pictures = self._pictures.values()
             patched[path] = with_items(package, {name: kind for name, _, kind in pictures})
             patched |= {resolve(path, name)[0]: content for name, content, _ in pictures}
@@ -264,16 +280,31 @@ class _Patch:
         return name
 
     def _line(self, line: Line, base: str) -> str:
-        text = f"<strong>{_text(line.text)}</strong>" if line.bold else _text(line.text)
+        text = self._words(line.text, base)
+        if line.bold:
+            text = f"<strong>{text}</strong>"
         if line.picture:
-            source, alt = _relative(self._add_picture(line.picture), base), _text(line.text)
+            source, alt = _relative(self._add_picture(line.picture), base), _text(str(line.text))
             text = f'<img src="{source}" alt="{alt}" style="max-width:100%"/>'
         if line.section in self._sections:
             path, fragment = self._address(self._sections[line.section])
             text = f'<a href="{_relative(path, base)}{fragment}">{text}</a>'
         elif line.url.startswith(("http://", "https://")):
             text = f'<a href="{_text(quote(line.url, safe=_URL_MARKS))}">{text}</a>'
-        return f"{text} {_text(line.detail)}".strip()
+        return f"{text} {self._words(line.detail, base)}".strip()
+
+    def _words(self, words: str | Quotation, path: str) -> str:
+        """EPUB 2 has no MathML, so there a formula takes its linear form."""
+        if isinstance(words, str) or not self._is_epub3 or words.is_plain:
+            return _text(str(words))
+        tree = etree.fromstring(words.html)
+        tree.attrib.clear()
+        for_ereaders(tree)
+        for listing in tree.iterfind(".//code[@class]"):
+            listing.attrib.update({"class": "foreread-added", "style": "white-space:pre-wrap"})
+        if "<math" in words.html:
+            self._with_formulas.add(path)
+        return etree.tostring(tree, encoding="unicode")
 
     def _add_picture(self, picture: Picture) -> str:
         if picture not in self._pictures:

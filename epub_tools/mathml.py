@@ -56,6 +56,22 @@ def rewrite_mathml(body: Element, path: str, notices: Notices) -> None:
         _lay_out(formula)
 
 
+def for_ereaders(tree: Element) -> None:
+    """Undo the rewriting that leans on our style sheet, in a page or a quotation."""
+    for element in tree.iter("{*}mrow", "{*}mtext", "{*}mo", "{*}mover", "{*}munder"):
+        names = [name.removeprefix("b--") for name in element.attrib.pop("class", "").split()]
+        if not names:
+            continue
+        if etree.QName(element).localname == "mrow":
+            element.tag = str(element.tag).replace("mrow", "menclose")
+            element.set("notation", " ".join(names))
+        elif names[0].startswith("bar-"):
+            for token in element[1].iter("{*}mo", "{*}mtext", "{*}mi"):
+                token.tag, token.text = re.sub("m[a-z]+$", "mo", str(token.tag)), "‾"
+        else:
+            element.set("mathvariant", "bold-italic" if len(set(names)) > 1 else names[0])
+
+
 def _keep_to_core(parent: Element) -> None:
     """Browsers draw no text outside a token, and lose MathML inside one."""
     for child in parent:

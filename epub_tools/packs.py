@@ -12,6 +12,7 @@ from lxml import etree
 
 from epub_tools.book import Book, Resource, Section
 from epub_tools.markup import HEADINGS, Element
+from epub_tools.mathml import for_ereaders
 from epub_tools.sanitising import page_tree
 from epub_tools.writing import NAMESPACES, Asset, Entry, Page, write_epub
 
@@ -125,6 +126,7 @@ class _Binder:
 
     def body(self, source: str, section: Section) -> str:
         tree = self.trees[source, section.id]
+        for_ereaders(tree)
         for element in tree.iter("*"):
             self._rewrite(element, source, section.id)
         _tidy_shapes(tree)

@@ -4,7 +4,9 @@ import io
 import re
 import shutil
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
+from html import unescape
 from itertools import pairwise
 from typing import BinaryIO, TypeAlias
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
@@ -23,6 +25,9 @@ CORE_PICTURES = {
     "image/svg+xml": "svg",
 }
 _MANIFEST_END = re.compile(r"</((?:\w+:)?)manifest\s*>")
+_ITEM = re.compile(r"<(?:\w+:)?item\s[^>]*>")
+_HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""", re.S)
+_PROPERTIES = re.compile(r"""\sproperties\s*=\s*(["'])(.*?)\1""", re.S)
 
 
 def splice(markup: str, insertions: list[tuple[int, str]], wrappers: list[Wrapper]) -> str:
@@ -77,6 +82,21 @@ def as_core_type(content: bytes, media_type: str) -> tuple[bytes, str]:
         return converted.getvalue(), "image/png"
     image.convert("RGB").save(converted, "JPEG", quality=88)
     return converted.getvalue(), "image/jpeg"
+
+
+def with_formulas(package: bytes, holds_formulas: Callable[[str], bool]) -> bytes:
+    """The package document, declaring MathML in each item for whose href the test holds."""
+
+    def declared(item: re.Match[str]) -> str:
+        href, properties = _HREF.search(item[0]), _PROPERTIES.search(item[0])
+        if not href or not holds_formulas(unescape(href[2])):
+            return item[0]
+        if not properties:
+            return item[0].replace(href[0], f'{href[0]} properties="mathml"')
+        names = " ".join(dict.fromkeys([*properties[2].split(), "mathml"]))
+        return item[0].replace(properties[0], f' properties="{names}"')
+
+    return encode_like(package, _ITEM.sub(declared, decode(package)))
 
 
 def with_items(package: bytes, items: dict[str, str]) -> bytes:

@@ -17,6 +17,7 @@ from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Book, Section
 from lti_app.books import course_books, load_book, load_findings, load_outline
 from lti_app.edits import Change, edited
+from lti_app.quoting import with_quotations
 from lti_app.stamps import stamp_of
 from lti_app.tables.books import Analysis, CourseBook
 from lti_app.tables.courses import Course
@@ -165,7 +166,9 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
         _added(whole, held.edition_id, key, **new) for key, new in edits("concept").items() if new
     ]
     dropped = {key for key, new in edits("concept").items() if not new}
-    found = load_findings(held.edition) or Findings(sections={}, concepts={})
+    found = load_findings(held.edition) or Findings(sections={}, concepts={}, quoted=True)
+    if not found.quoted:
+        found = _quoted(whole, held.edition.revision, found)
     findings = correct(
         with_concepts(found, added, dropped),
         definitions=edits("definition"),
@@ -202,6 +205,12 @@ def _added(
     whole: Callable[[], Book], edition_id: str, key: str, name: str, home: str
 ) -> AddedConcept:
     return find_concept(whole(), key, name, home)
+
+
+@cached(LRUCache(maxsize=4), key=lambda whole, revision, found: revision, lock=Lock())
+def _quoted(whole: Callable[[], Book], revision: str, found: Findings) -> Findings:
+    """Findings as 0.1.0 stored them. This reads the whole book, which an edit need not repeat."""
+    return with_quotations(whole(), found)
 
 
 def edge_change(kind: str, book_id: str, later: str, earlier: str, holds: bool) -> Change:

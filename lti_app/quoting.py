@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from analysis.checks import BLANK, Check, with_blanks
 from analysis.concepts.sources import find_words, with_sources
 from analysis.findings import Concept, Findings, Passage, SectionFindings
 from epub_tools.book import Book, Figure, Section, Span
 from epub_tools.quotations import Quotation, quote, verbatim
-from epub_tools.rewording import reworded
+from epub_tools.rewording import flattened, reworded
+
+DRAWN_BLANK = '<span class="blank"><span class="visually-hidden">blank</span></span>'
 
 
 def with_quotations(book: Book, findings: Findings) -> Findings:
@@ -30,14 +33,22 @@ def with_quotations(book: Book, findings: Findings) -> Findings:
 
 def definition_of(concept: Concept) -> Quotation:
     """Its definition, or else its excerpt. One that staff edited keeps the formulas it had."""
-    words = concept.definition or concept.excerpt
-    return reworded(Quotation.of(concept.markup), words) if concept.markup else verbatim(words)
+    return _drawn(concept.definition or concept.excerpt, concept)
 
 
 def meaning_of(concept: Concept) -> Quotation:
     """An excerpt must not pass for a definition, so it says what it is."""
     words = definition_of(concept)
     return words.between("From the text: “", "”") if words and not concept.definition else words
+
+
+def stem_of(check: Check, concept: Concept) -> Quotation:
+    stem = _drawn(_unflattened(check, concept).stem, concept)
+    return replace(stem, html=stem.html.replace(BLANK, DRAWN_BLANK))
+
+
+def solution_of(check: Check, concept: Concept) -> Quotation:
+    return _drawn(_unflattened(check, concept).filled_in(concept), concept)
 
 
 def caption_of(section: Section, figure: Figure, longest: int) -> Quotation:
@@ -48,6 +59,21 @@ def caption_of(section: Section, figure: Figure, longest: int) -> Quotation:
     source = find_words(section, words, figure.offset)
     caption = _quote(section, source) if source else verbatim(words)
     return caption if words == figure.caption else caption.between("", "…")
+
+
+def _drawn(words: str, concept: Concept) -> Quotation:
+    return reworded(Quotation.of(concept.markup), words) if concept.markup else verbatim(words)
+
+
+def _unflattened(check: Check, concept: Concept) -> Check:
+    """A check that was approved under 0.1.0 keeps that stem, formulas flattened, in its ruling."""
+    if not concept.markup:
+        return check
+    original = Quotation.of(concept.markup)
+    flat = with_blanks(replace(concept, definition=flattened(original)))
+    if "".join(flat.lower().split()) != "".join(check.stem.lower().split()):
+        return check
+    return replace(check, stem=with_blanks(replace(concept, definition=original.line)))
 
 
 def _quote(section: Section, source: Sequence[Passage]) -> Quotation:

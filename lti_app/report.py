@@ -9,19 +9,15 @@ from markupsafe import Markup
 from analysis.burden import burden_by_concept
 from analysis.findings import Concept, Findings, Label, Passage, SectionFindings
 from epub_tools.book import Book, Section
+from epub_tools.marks import Mark
+from epub_tools.quotations import Quotation, quote
+from lti_app.quoting import definition_of
 from lti_app.rendering import PACKAGE, configure_templates
 from lti_app.strip import lay_out_strip
 
 STYLE_SHEETS = ("site.css", "strip.css", "report.css")
 SHOWN = 10  # of each list; the rest are folded away
 CONTEXT = 90  # characters on either side of a quoted term
-
-
-@dataclass(frozen=True, slots=True)
-class Quote:
-    before: str
-    words: str
-    after: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +43,9 @@ def render_report(book: Book, findings: Findings) -> str:
         hardest=_hardest(findings),
         early=_early_concepts(findings),
         shown=SHOWN,
-        quote=lambda passage: _quote(sections[passage.section], passage),
+        quote=lambda passage: quote(sections[passage.section], passage.start, passage.end),
+        in_context=lambda passage: _in_context(sections[passage.section], passage),
+        definition_of=definition_of,
     )
 
 
@@ -72,13 +70,13 @@ def _early_concepts(findings: Findings) -> list[EarlyConcept]:
     return [early[concept] for concept in burden_by_concept(uses)]
 
 
-def _quote(section: Section, passage: Passage) -> Quote:
-    """A passage, with whole words of its paragraph on either side."""
-    block = next(its for its in section.blocks if its.start <= passage.start < its.end)
-    before = section.text[block.start : passage.start]
-    after = section.text[passage.end : block.end]
-    return Quote(
-        before if len(before) <= CONTEXT else "… " + before[-CONTEXT:].partition(" ")[2],
-        section.text[passage.start : passage.end],
-        after if len(after) <= CONTEXT else after[:CONTEXT].rpartition(" ")[0] + " …",
-    )
+def _in_context(section: Section, passage: Passage) -> Quotation:
+    """A passage marked, with whole words of its paragraph on either side."""
+    block = next(block for block in section.blocks if block.start <= passage.start < block.end)
+    start, end = block.start, block.end
+    if passage.start - start > CONTEXT:
+        start = max(section.text.rfind(" ", start, passage.start - CONTEXT), start)
+    if (space := section.text.find(" ", passage.end + CONTEXT, end)) >= 0:
+        end = space
+    marked = quote(section, start, end, [Mark(passage.start, passage.end, "mark")])
+    return marked.between("… " * (start > block.start), " …" * (end < block.end))

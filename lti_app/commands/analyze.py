@@ -35,6 +35,7 @@ def command(path: Path, as_json: bool, report: Path | None, model: str | None) -
     from epub_tools.reading import read_book
     from lti_app.enrichment_models import load_model
     from lti_app.files import open_files
+    from lti_app.quoting import with_quotations
     from lti_app.settings import read_settings
 
     if report and report.exists() and report.samefile(path):
@@ -52,6 +53,7 @@ def command(path: Path, as_json: bool, report: Path | None, model: str | None) -
 
             progress("Reading the wiki's links", 0.9)
             findings = rescore(book, findings, paper, MediaWiki(open_site(settings)))
+        findings = with_quotations(book, findings)
     if report:
         from lti_app.report import render_report
 

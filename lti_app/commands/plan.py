@@ -58,12 +58,14 @@ def command(
     from analysis.pipeline import analyze
     from analysis.plans import make_plan, map_course
     from epub_tools.reading import read_book
+    from lti_app.quoting import with_quotations
     from lti_app.settings import read_settings
 
     with progress_bar() as progress:
         progress("Opening the book", 0)
         book = read_book(path)
         findings = analyze(book, progress=progress, tagger=read_settings().tagger)
+        findings = with_quotations(book, findings)
     course = map_course(findings)
     sections, concepts = _look_up(goals, book, findings)
     knowledge = course.knowing(*_look_up(known, book, findings))

@@ -9,13 +9,16 @@ from analysis.findings import Concept, Label, Reason, Requirement, Use
 from analysis.joining import is_better_explained, section_key
 from analysis.plans.course_map import SURE
 from epub_tools.book import Figure
+from epub_tools.quotations import Quotation
 from lti_app.books import load_section
 from lti_app.guides import Aid, Guide
+from lti_app.quoting import caption_of, meaning_of
 from lti_app.rendering import count_of
 from lti_app.study.syllabus import Syllabus
 
 AID_DEFINITIONS = 4
 AID_SECTIONS = 2
+LONGEST_CAPTION = 220
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,13 @@ class Term:
 
 
 @dataclass(frozen=True)
+class HelpfulFigure:
+    section: str  # its key
+    figure: Figure
+    caption: Quotation
+
+
+@dataclass(frozen=True)
 class Help:
     """The same for the whole class."""
 
@@ -35,7 +45,7 @@ class Help:
     reasons: tuple[Reason, ...] = ()
     definitions: tuple[Term, ...] = ()
     background: tuple[Requirement, ...] = ()
-    figures: tuple[tuple[str, Figure], ...] = ()  # each with the key of its section
+    figures: tuple[HelpfulFigure, ...] = ()
     from_staff: tuple[Aid, ...] = ()
 
     @property
@@ -47,11 +57,6 @@ class Help:
         """The badge's words, or "" where there is no help to offer."""
         source = "Dense section" if self.dense else "From your instructor"
         return f"{source}: {count_of(self.aids, 'aid')}" if self.aids else ""
-
-
-def meaning_of(concept: Concept) -> str:
-    """An excerpt must not pass for a definition, so it says what it is."""
-    return concept.definition or (concept.excerpt and f"From the text: “{concept.excerpt}”")
 
 
 def help_for(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> Help:
@@ -96,6 +101,8 @@ def _prepare(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> 
     for required in background:
         source, place = syllabus.place(required.section)
         concepts = [findings.concepts[concept] for concept in required.concepts[:2]]
-        if figure := best_figure(load_section(db, source.edition_id, place.id).figures, concepts):
-            figures.append((required.section, figure))
+        whole = load_section(db, source.edition_id, place.id)
+        if figure := best_figure(whole.figures, concepts):
+            caption = caption_of(whole, figure, LONGEST_CAPTION)
+            figures.append(HelpfulFigure(required.section, figure, caption))
     return Help(marked, True, reasons, definitions, background, tuple(figures), from_staff)

@@ -12,7 +12,7 @@ from analysis.plans.planner import listed
 from lti_app.assignments.grades import regrade_student
 from lti_app.database import upsert
 from lti_app.errors import Refusal
-from lti_app.study.aids import meaning_of
+from lti_app.quoting import meaning_of, solution_of, stem_of
 from lti_app.study.evidence import claim_concept, claim_section, reader_key
 from lti_app.study.journeys import (
     Journey,
@@ -41,6 +41,8 @@ from lti_app.web import (
 pages = CoursePages("paths", EVERYONE)
 pages.add_app_template_filter(effort_of)
 pages.add_app_template_filter(meaning_of)
+pages.add_app_template_filter(solution_of)
+pages.add_app_template_filter(stem_of)
 pages.add_app_template_global(current_learner)
 pages.add_app_template_global(panel_of)
 pages.add_app_template_global(path_shown)

@@ -22,6 +22,7 @@ from epub_tools.opening import open_resource
 from lti_app.books import edition_path
 from lti_app.files import write_file
 from lti_app.guides import Aid, AidKind, Guide
+from lti_app.quoting import caption_of
 from lti_app.site import Site
 from lti_app.wiki.client import WikiError
 from lti_app.wiki.licences import is_free, stated_licence
@@ -122,7 +123,8 @@ class Gatherer:
                 for figure in section.figures:
                     if figure.path in usable and figure.caption:
                         key = f"{guide.book_id}/{figure.path}"
-                        _, homes = figures.setdefault(key, (figure, []))
+                        caption = caption_of(section, figure, len(figure.caption)).line
+                        _, homes = figures.setdefault(key, (replace(figure, caption=caption), []))
                         homes += [section.id] if guide is self.guide else []
                         origins.setdefault(key, (guide, section.title))
         for pick in pick_figures(self._book, room, figures):
