@@ -1,6 +1,6 @@
 """A section's help in place: its marked terms, and the aids behind its badge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
 
@@ -30,13 +30,6 @@ class Term:
 
 
 @dataclass(frozen=True)
-class HelpfulFigure:
-    section: str  # its key
-    figure: Figure
-    caption: Quotation
-
-
-@dataclass(frozen=True)
 class Help:
     """The same for the whole class."""
 
@@ -45,8 +38,9 @@ class Help:
     reasons: tuple[Reason, ...] = ()
     definitions: tuple[Term, ...] = ()
     background: tuple[Requirement, ...] = ()
-    figures: tuple[HelpfulFigure, ...] = ()
+    figures: tuple[tuple[str, Figure], ...] = ()  # each with the key of its section
     from_staff: tuple[Aid, ...] = ()
+    captions: dict[str, Quotation] = field(default_factory=dict)  # the figures', by that key
 
     @property
     def aids(self) -> int:
@@ -97,12 +91,14 @@ def _prepare(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> 
     definitions = tuple(term for term in terms if meaning_of(term.concept))[:AID_DEFINITIONS]
 
     sure = tuple(required for required in section.requires if required.weight >= SURE)
-    background, figures = sure[:AID_SECTIONS], []
+    background, figures, captions = sure[:AID_SECTIONS], [], {}
     for required in background:
         source, place = syllabus.place(required.section)
         concepts = [findings.concepts[concept] for concept in required.concepts[:2]]
         whole = load_section(db, source.edition_id, place.id)
         if figure := best_figure(whole.figures, concepts):
-            caption = caption_of(whole, figure, LONGEST_CAPTION)
-            figures.append(HelpfulFigure(required.section, figure, caption))
-    return Help(marked, True, reasons, definitions, background, tuple(figures), from_staff)
+            figures.append((required.section, figure))
+            captions[required.section] = caption_of(whole, figure, LONGEST_CAPTION)
+    return Help(
+        marked, True, reasons, definitions, background, tuple(figures), from_staff, captions
+    )

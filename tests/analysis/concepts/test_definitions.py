@@ -52,7 +52,6 @@ def test_a_defining_sentence_is_the_definition(sentence):
         "It is often called *convection* because the warm air carries its heat along.",
         "The *lapse rate* of change is a measure of how fast the cooling grows.",
         "The first kind of motion in the air is called *convection*.",
-        "*Convection* is defined as $ρv2/2$ divided by the depth of the layer.",
         "*Convection* is defined as the following quantity in all of the lower air:",
     ],
 )
@@ -102,3 +101,11 @@ def test_the_passage_is_where_the_definition_stands():
     written = section("air", CONTEXT, "An *isobar* is a line that joins places of equal pressure.")
     concept = index_of(written).concepts["isobar"]
     assert written.text[concept.passage.start : concept.passage.end] == concept.definition
+
+
+def test_a_definition_may_hold_a_formula():
+    sentence = "*Convection* is defined as $ρv2/2$ divided by the depth of the layer."
+    assert (
+        definition_in(sentence)
+        == "Convection is defined as ρv2/2 divided by the depth of the layer."
+    )

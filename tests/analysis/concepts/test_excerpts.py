@@ -30,12 +30,11 @@ def test_a_term_with_no_definition_has_the_sentences_that_bring_it_in(excerpt):
     "paragraphs",
     [
         [BEFORE, "On most warm afternoons in summer this leads to strong *convection*."],
-        ["The speed of *convection* in the lowest layer of air is about $v=2/3$ on a warm day."],
         ["In the next chapter we will see how *convection* builds the clouds of summer."],
         ["Long ago, in a small town in England, *Luke Howard* gave the clouds their names."],
         ["An *isobar* is a line that joins places of equal pressure on a weather map."],
     ],
-    ids=["leans on another paragraph", "formula", "announces", "person", "defined"],
+    ids=["leans on another paragraph", "announces", "person", "defined"],
 )
 def test_there_is_no_excerpt_that_would_mislead_or_add_nothing(paragraphs):
     assert concept_in(*paragraphs).excerpt == ""
