@@ -17,6 +17,7 @@ from lti_app.assets import serve_assets
 from lti_app.class_pages import own
 from lti_app.discovery import modules_of
 from lti_app.errors import Refusal
+from lti_app.forms import first_answer, stamp_forms, what_to_hand_back
 from lti_app.monitoring import note_failure, request_id, watch_requests
 from lti_app.outages import is_outage
 from lti_app.rate import limit_rate
@@ -48,6 +49,7 @@ def create_app(site: Site, *, demo: bool = False) -> Flask:
     )
     app.extensions["site"] = site
     configure_templates(app.jinja_env)
+    stamp_forms(app.jinja_env)
     app.jinja_env.globals.update(take_message=take_message, own=own, STAFF=STAFF)
     Compress(app)
     serve_assets(app)
@@ -89,11 +91,19 @@ def _explain(error: Exception) -> ResponseReturnValue:
         _close_db(error)
     elif db := g.get("db"):
         db.rollback()
+        if status != 401 and (answer := first_answer()):
+            return answer
     # Such as Allow and Retry-After.
     headers = error.get_headers()[1:] if isinstance(error, HTTPException) else []
     if wants_json():
         return {"error": message, "reference": reference}, status, headers
-    page = render_template("error.html", status=status, message=message, reference=reference)
+    page = render_template(
+        "error.html",
+        status=status,
+        message=message,
+        reference=reference,
+        **what_to_hand_back(error),
+    )
     return page, status, headers
 
 

@@ -35,7 +35,7 @@ from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
 from lti_app.tables.forms import SentForm
 
-STAMP = "stamp"  # the field
+STAMP, SENT_FROM = "stamp", "sent-from"  # fields
 STAMP_PARTS = re.compile(r"([0-9]{1,9})\.([0-9a-f]{16})\.([0-9]{1,9})")
 POSTING_FORM = re.compile(r'(<form\b(?![^>]*data-to-lms)[^>]*method="post".*?)(</form>)', re.DOTALL)
 # The fields that hold a person's own words, which a refusal hands back.
@@ -59,7 +59,7 @@ class Overtaken(Refusal):
             "Reload the page to see how things stand.",
             status=409,
         )
-        self.cause, self.now = cause, now
+        self.now = now
 
 
 @dataclass
@@ -70,8 +70,8 @@ class _Visit:
     launch: Launch
     page: str = field(default_factory=new_id)
     forms_drawn: int = 0
-    edits: list[Edit] = field(default_factory=list)
-    committed: bool = False
+    edits: list[Edit] = field(default_factory=list)  # made since the last commit
+    claimed: bool = False
 
 
 class _Stamping(Extension):
@@ -110,12 +110,21 @@ def guard_forms(db: Session, launch: Launch, *, staff_only: bool) -> None:
         if isinstance(row, Edit):
             visit.edits.append(row)
 
+    @event.listens_for(db, "after_soft_rollback")
+    def forget_edits(_db: Session, _transaction: object) -> None:
+        visit.edits = [edit for edit in visit.edits if edit in db]
+
     @event.listens_for(db, "before_commit")
     def check(_db: Session) -> None:
         stamp = _sent_stamp()
-        if stamp and not visit.committed and not db.in_nested_transaction():
-            visit.committed = True
-            _accept(visit, stamp)
+        if stamp is None or db.in_nested_transaction():
+            return
+        db.flush()
+        if not visit.claimed:
+            visit.claimed = True
+            _claim(visit, stamp)
+        if visit.edits:
+            _accept_edits(visit, stamp)
 
 
 def _sent_fields() -> MultiDict[str, str]:
@@ -139,31 +148,37 @@ def _key(visit: _Visit, stamp: Stamp) -> dict[str, Any]:
     return {"launch_id": visit.launch.id, "page": stamp.page, "form": stamp.form}
 
 
-def _accept(visit: _Visit, stamp: Stamp) -> None:
+def _claim(visit: _Visit, stamp: Stamp) -> None:
     db, key, digest = visit.db, _key(visit, stamp), _digest()
-    db.flush()
     # One statement, in the view's own transaction, so that only one of two sendings gets through.
     claim = insert_into(db, SentForm).values(digest=digest, **key)
     claim = claim.on_conflict_do_update(
         index_elements=key, set_={"digest": digest, "answer": None}, where=SentForm.digest != digest
     )
-    earlier_edits = db.scalar(claim.returning(SentForm.edits))
-    if earlier_edits is None:
+    if db.scalar(claim.returning(SentForm.form)) is None:
         raise Refusal("That was already done. Reload the page to see it.", status=409)
-    made = [edit.id for edit in visit.edits]
-    db.execute(update(SentForm).filter_by(**key).values(edits=earlier_edits + made))
-    if made and not g.get("compared_by_field"):  # which is finer
-        _refuse_to_overwrite(visit, stamp)
 
     @after_this_request
     def keep_answer(response: Response) -> Response:
+        db.rollback()
         answer = (response.get_data(), response.status_code, list(response.headers))
+        # A form that failed may be sent again.
+        failed = response.status_code >= 400
+        outcome = {"digest": ""} if failed else {"answer": msgspec.msgpack.encode(answer)}
+        earlier = (
+            update(SentForm).filter_by(launch_id=key["launch_id"]).where(SentForm.answer != b"")
+        )
         with Session(db.get_bind()) as own, own.begin():
-            others = SentForm.launch_id == key["launch_id"], SentForm.answer != b""
-            own.execute(update(SentForm).where(*others).values(answer=b""))
-            this = update(SentForm).filter_by(digest=digest, **key)
-            own.execute(this.values(answer=msgspec.msgpack.encode(answer)))
+            own.execute(earlier.values(answer=b""))
+            own.execute(update(SentForm).filter_by(digest=digest, **key).values(outcome))
         return response
+
+
+def _accept_edits(visit: _Visit, stamp: Stamp) -> None:
+    if not g.get("compared_by_field"):  # which is finer
+        _refuse_to_overwrite(visit, stamp)
+    sent = visit.db.get_one(SentForm, _key(visit, stamp))
+    sent.edits, visit.edits = sent.edits + [edit.id for edit in visit.edits], []
 
 
 def first_answer() -> Response | None:
@@ -235,20 +250,24 @@ def changed_fields(now: Mapping[str, str]) -> set[str]:
     return changed
 
 
-def typed_words() -> dict[str, str]:
-    """What a person wrote in the form that was refused, by field."""
+def sending_page() -> str:
+    """The address of the page that had the form, also when it comes by way of a question."""
+    return request.form.get(SENT_FROM) or request.referrer or ""
+
+
+def what_to_hand_back(error: Exception) -> dict[str, Any]:
+    """For the page that explains a refusal: what the person wrote, and how to insist on it."""
     fields = _sent_fields()
-    return {
+    words = {
         name: text
         for name, text in fields.items()
         if WORDS.fullmatch(name) and tidy(text) not in ("", tidy(fields.get(f"was-{name}", "")))
     }
-
-
-def insisting_fields(refusal: Overtaken) -> list[tuple[str, str]]:
-    """The refused form as a page drawn now would send it. None can send a file again."""
-    if any(request.files.values()):
-        return []
-    shown = {f"was-{name}": value for name, value in refusal.now.items()}
-    fields = request.form.items(multi=True)
-    return [(name, shown.get(name, value)) for name, value in fields if name != STAMP]
+    if not isinstance(error, Overtaken) or any(request.files.values()):  # no page can resend one
+        return {"words": words}
+    resend = fields.copy()
+    resend.poplist(STAMP)  # the page gives its form a new one
+    resend[SENT_FROM] = sending_page()
+    for name, value in error.now.items():
+        resend[f"was-{name}"] = value
+    return {"words": words, "now": error.now, "resend": list(resend.items(multi=True))}

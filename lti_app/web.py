@@ -13,13 +13,15 @@ from werkzeug.wrappers import Response
 from epub_tools.book import Section
 from lti_app.edits import Change, record_edit
 from lti_app.errors import Refusal
-from lti_app.guides import Guide, Shelf, course_guides
+from lti_app.forms import guard_forms, sending_page, tidy
+from lti_app.guides import Guide, Shelf
 from lti_app.signin import resume_launch
 from lti_app.site import Site
 from lti_app.standing import watch_role
 from lti_app.tables import new_id
 from lti_app.tables.books import CourseBook
 from lti_app.tables.courses import STAFF, Launch, Membership, Role
+from lti_app.visibility import guides_for
 
 MEGABYTE = 1024 * 1024
 EVERYONE = frozenset(Role)
@@ -44,14 +46,17 @@ def current_launch() -> Launch:
 
 
 def current_guides() -> Shelf:
+    """The course's books, as far as the signed-in person may see them."""
     if "guides" not in g:
-        g.guides = course_guides(current_db(), current_launch().course)
+        launch = current_launch()
+        previewed = launch.details.get("previewed_book", "")
+        g.guides = guides_for(current_db(), launch.course, launch.role, also=previewed)
     guides: Shelf = g.guides
     return guides
 
 
 def find_guide(book_id: str) -> Guide:
-    """One of this course's books. Every view reaches books this way, so none crosses courses."""
+    """One of this course's books. Every view reaches books this way, so none can leak."""
     if guide := current_guides().get(book_id):
         return guide
     raise Refusal("This course does not have that book. Ask its instructor to add it.", status=404)
@@ -101,6 +106,7 @@ class CoursePages(Blueprint):
             )
         if g.launch.role in STAFF:
             watch_role(current_site(), current_db(), g.launch)
+            guard_forms(current_db(), g.launch, staff_only=self.roles <= STAFF)
         if request.method == "POST" and self.roles <= STAFF and "read_only" in g.launch.details:
             raise Refusal(
                 "This course has concluded in the LMS, so you can read it but not change it. To "
@@ -134,7 +140,7 @@ def save_and_go(message: str = "", *, to: str = "", anchor: str = "") -> Respons
     current_launch().message = message
     current_db().commit()
     home = url_for("library.books")
-    page = to or home + (request.referrer or "").partition(home)[2]
+    page = to or home + sending_page().partition(home)[2]
     if wants_json():
         return jsonify(next=page)
     return redirect(f"{page}#{anchor}" if anchor else page, 303)
@@ -154,7 +160,7 @@ def take_message() -> str:
 
 def typed(field: str, *, most: int = 200, needed: bool = True) -> str:
     """What a person typed into a form's field."""
-    text = request.form.get(field, "").replace("\r\n", "\n").replace("\0", "").strip()
+    text = tidy(request.form.get(field, ""))
     if len(text) > most:
         raise Refusal(f"The {field} has {len(text):,} characters. Shorten it to {most:,}.")
     if needed and not text:

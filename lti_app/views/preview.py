@@ -6,6 +6,7 @@ from sqlalchemy import delete
 
 from lti_app.signin import start_launch
 from lti_app.tables.courses import Role, User
+from lti_app.visibility import Visibility, visibilities
 from lti_app.web import CoursePages, current_db, current_launch, find_guide, find_section
 
 pages = CoursePages("preview", {Role.INSTRUCTOR})
@@ -23,6 +24,8 @@ def start(book: str) -> ResponseReturnValue:
     section = find_section(guide, request.form["section"]).id if "section" in request.form else None
     left = url_for("teaching.section" if section else "teaching.book", book=book, section=section)
     details = {"preview_from": left, "preview_of": launch.id}
+    if visibilities(db, launch.course)[book] is Visibility.WITHHELD:
+        details["previewed_book"] = book
     preview = start_launch(
         db, stand_in, launch.course, Role.STUDENT, details=details, member_as=Role.GUEST
     )

@@ -101,7 +101,7 @@ def test_an_optional_requirement_can_be_made_a_step(teach, instructor, guide):
 
     def listed(part):
         page = instructor.page(f"teach/{guide.book_id}/sections/{section.id}")
-        return set(page.xpath(f"//*[@id='{part}']//input/@value"))
+        return set(page.xpath(f"//*[@id='{part}']//input[@name='prerequisite']/@value"))
 
     assert listed("steps") == {one.section for one in section.requires if one.weight >= SURE}
     assert doubtful in listed("optional")
