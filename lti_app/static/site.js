@@ -102,3 +102,12 @@ if (launch) {
 // A live region speaks only of changes, so the message that came with the page is said again.
 const arrived = document.getElementById('message').textContent.trim()
 if (arrived) announce(arrived)
+
+// A note that waits for the network goes from any page. One with the notes' form sends its own.
+if (document.getElementById('outbox') && !document.getElementById('composer')) {
+  try {
+    if (Object.keys(localStorage).some(key => key.startsWith('unsent/'))) import('./reading/outbox.js').then(({ flush }) => flush())
+  } catch {
+    // Nothing waits where nothing can be stored.
+  }
+}
