@@ -1,5 +1,6 @@
 """Signing in: a cookie names the browser, and a launch ties it to one person in one course."""
 
+import hmac
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -40,6 +41,11 @@ def known_browser() -> str | None:
     """The browser's name, if it sent our cookie."""
     secret = request.cookies.get(_cookie_name())
     return hash_of(secret) if secret else None
+
+
+def browser_secret(seed: str) -> str:
+    """A secret that the seed gives again only with this browser's cookie, which we never store."""
+    return hmac.new(request.cookies[_cookie_name()].encode(), seed.encode(), "sha256").hexdigest()
 
 
 def name_browser() -> str:

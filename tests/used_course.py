@@ -69,7 +69,8 @@ def use_course(room, epub, words):
     write(student, guide, section, text=words, audience="instructors", kind="confusing")
     reply(classmate, guide, note, words)
     post(classmate, f"note/{note}/vote", on="yes")
-    feed = re.search(r"/opds/[\w-]+", post(student, f"copies/{book}").text)[0]
+    post(student, f"copies/{book}")
+    feed = re.search(r"/opds/[\w-]+", student.get(f"copies/{book}").text)[0]
 
     on_section = f"teach/{book}/sections/{section.id}"
     post(teacher, "groups", student=student.user_id, group=words)

@@ -1,7 +1,5 @@
 """Who may take a copy of a book away: the instructor's switch, and each person's feed."""
 
-import secrets
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -24,11 +22,9 @@ def downloads_change(book_id: str, allowed: bool) -> Change:
     return Change(NO_DOWNLOADS, None if allowed else True, book=book_id)
 
 
-def renew_feed(db: Session, course_id: int, user_id: int) -> str:
-    """A token that replaces any earlier one. It has no capitals, as it may have to be typed."""
-    token = secrets.token_hex(16)
+def renew_feed(db: Session, course_id: int, user_id: int, token: str) -> None:
+    """The token replaces any earlier one."""
     upsert(db, Feed, {"course_id": course_id, "user_id": user_id}, token_hash=hash_of(token))
-    return token
 
 
 def open_feed(db: Session, token: str) -> tuple[Course, Membership]:

@@ -4,7 +4,9 @@ import re
 from itertools import groupby
 from uuid import UUID
 
+from epub_tools.quotations import Quotation
 from lti_app.guides import Guide
+from lti_app.reading.passages import Quoter
 from lti_app.tables.notes import Kind, Note
 
 FLAG_WORDS = {Kind.CONFUSING: "This confused me", Kind.ERROR: "This is an error"}
@@ -13,7 +15,7 @@ UNPLACED = "Not found in this edition"
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~$]|^[-+=]|(?<=\d)[.)](?=\s|$)", re.MULTILINE)
 
 
-def as_annotations(guide: Guide, notes: list[Note]) -> dict[str, object]:
+def as_annotations(guide: Guide, notes: list[Note], quoter: Quoter) -> dict[str, object]:
     """An AnnotationCollection: https://www.w3.org/TR/annotation-model/#annotation-collection"""
     name = f"urn:foreread:{guide.book_id}:notes"
     collection: dict[str, object] = {
@@ -23,12 +25,12 @@ def as_annotations(guide: Guide, notes: list[Note]) -> dict[str, object]:
         "label": f"Notes on {guide.book.title}",
         "total": len(notes),
     }
-    items = [_annotation(guide, note) for note in notes]
+    items = [_annotation(guide, note, quoter.note(note)) for note in notes]
     page = {"id": f"{name}:1", "type": "AnnotationPage", "startIndex": 0, "items": items}
     return collection | {"first": page} if notes else collection
 
 
-def _annotation(guide: Guide, note: Note) -> dict[str, object]:
+def _annotation(guide: Guide, note: Note, quotation: Quotation) -> dict[str, object]:
     selectors: list[dict[str, object]] = [
         {
             "type": "TextQuoteSelector",
@@ -42,6 +44,7 @@ def _annotation(guide: Guide, note: Note) -> dict[str, object]:
     source = {"id": f"urn:foreread:{guide.book_id}:{note.section_id}", "type": "Text"}
     passage = {
         "type": "SpecificResource",
+        "label": quotation.text,  # for people: a selector must match the page's bare text
         "source": source | {"label": heading_of(guide, note)},
         "selector": selectors,
     }
@@ -69,12 +72,12 @@ def _motivation(note: Note) -> str:
     return flags.get(note.kind, "commenting" if note.text else "highlighting")
 
 
-def as_markdown(guide: Guide, notes: list[Note]) -> str:
+def as_markdown(guide: Guide, notes: list[Note], quoter: Quoter) -> str:
     parts = [f"# Notes on {_line(guide.book.title)}"]
     for heading, together in groupby(notes, lambda note: heading_of(guide, note)):
         parts.append(f"## {_line(heading)}")
         for note in together:
-            parts.append(f"> {_line(note.exact)}")
+            parts.append(_block_quote(quoter.note(note)))
             if label := FLAG_WORDS.get(note.kind, "Reply" if note.thread_id != note.id else ""):
                 parts.append(f"*{label}*")
             parts += [_line(line) for line in note.text.splitlines() if line.strip()]
@@ -84,6 +87,13 @@ def as_markdown(guide: Guide, notes: list[Note]) -> str:
 def heading_of(guide: Guide, note: Note) -> str:
     section = guide.sections.get(note.section_id)
     return guide.title(section.id) if section and note.start is not None else UNPLACED
+
+
+def _block_quote(quotation: Quotation) -> str:
+    lines = quotation.text.splitlines()
+    if any(line.startswith((" ", "\t")) for line in lines):  # a listing, whose indents matter
+        return "\n".join(f">     {line}" for line in lines)
+    return "\n>\n".join(f"> {_line(line)}" for line in lines if line)
 
 
 def _line(text: str) -> str:

@@ -64,6 +64,10 @@ class Draft(msgspec.Struct, frozen=True):
     # Discarding takes those attempts back: it deletes a new note, or restores an edited one.
     intent: Literal["save", "delete", "restore"] = "save"
 
+    @property
+    def selector(self) -> Selector:
+        return Selector(self.section, self.start, None, self.exact, self.prefix, self.suffix)
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -177,8 +181,7 @@ def _first(db: Session, guide: Guide, draft: Draft) -> dict[str, object]:
     # A note that waited for the network may meet a new edition.
     known = draft.section in guide.sections
     section = load_section(db, guide.edition_id, draft.section) if known else None
-    sent = Selector(draft.section, draft.start, None, draft.exact, draft.prefix, draft.suffix)
-    return asdict(find_quote(section, sent)) | {
+    return asdict(find_quote(section, draft.selector)) | {
         "thread_id": draft.id,
         "book_id": guide.book_id,
         "edition_id": guide.edition_id,

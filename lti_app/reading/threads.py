@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
+from epub_tools.quotations import Quotation
 from lti_app.guides import Guide
 from lti_app.reading.audiences import Viewer, hidden_notes, visible_to
+from lti_app.reading.passages import Quoter
 from lti_app.tables.courses import STAFF, User
 from lti_app.tables.notes import Audience, Note, Reader, Vote
 
@@ -32,6 +34,7 @@ class Thread:
     first: Post | None  # None once it is deleted or hidden, or its author is erased
     replies: list[Post]  # oldest first, since one answers another
     group: list[User]  # of a group's thread: the people whom it was shared with
+    quote: Quotation
 
     @property
     def posts(self) -> list[Post]:
@@ -67,11 +70,13 @@ def find_threads(
         count, voted = votes.get(note.id, (0, False))
         post = Post(note, note.user_id == viewer.user_id, count, voted, note.id in hidden)
         posts.setdefault(note.thread_id, []).append(post)
+    quoter = Quoter(db, viewer.course.id)
     threads = [
         Thread(
             next((post for post in thread if post.note.id == key), None),
             [post for post in thread if post.note.id != key],
             groups[key],
+            quoter.note(thread[0].note),
         )
         for key, thread in posts.items()
     ]

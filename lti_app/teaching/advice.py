@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from textwrap import shorten
 
 from lti_app.rendering import count_of
 from lti_app.teaching.report import Report
@@ -43,8 +42,7 @@ def _candidates(report: Report) -> Iterator[Advice]:
     for passage in report.flagged[:1]:
         flaggers = len(passage.students)
         verb = "Check" if len(passage.saw_error) > len(passage.confused) else "Explain"
-        quote = shorten(passage.quote, 70, placeholder="…")
-        reason = f"{count_of(flaggers, 'student')} flagged “{quote}”"
+        reason = f"{count_of(flaggers, 'student')} flagged “{passage.mention}”"
         yield Advice(f"{verb} a passage", reason, "flags", FLAG_WEIGHT * flaggers)
     for surprise in [s for s in report.surprises if s.section != taught_again][:1]:
         reason = (

@@ -133,7 +133,7 @@ def make_report(db: Session, course: Course, group: str) -> Report:
             for short in trouble.shortfalls(answers, known.rasch.ability, usual, homes)
             for key in [sections[short.section]]
         ][:MOST_LISTED],
-        flagged=most_flagged(db, course, members)[:MOST_LISTED],
+        flagged=most_flagged(db, course, members, MOST_LISTED),
     )
 
 

@@ -1,5 +1,6 @@
 """Annotated copies: the download, the instructor's switch, and the OPDS feed."""
 
+import secrets
 from uuid import NAMESPACE_URL, uuid5
 
 from flask import Blueprint, Response, render_template, request, send_file, url_for
@@ -11,7 +12,8 @@ from lti_app.guides import Guide
 from lti_app.leftovers import scratch_folder
 from lti_app.reading.access import downloads_allowed, downloads_change, open_feed, renew_feed
 from lti_app.reading.exports import file_name
-from lti_app.tables import now
+from lti_app.signin import browser_secret
+from lti_app.tables import hash_of, now
 from lti_app.tables.courses import STAFF, Course, Role
 from lti_app.tables.reading import Feed
 from lti_app.visibility import guides_for
@@ -31,6 +33,7 @@ staff_pages = CoursePages("download_rights", STAFF)
 feeds = Blueprint("opds", __name__, url_prefix="/opds/<token>")
 
 ACQUISITION_FEED = "application/atom+xml;profile=opds-catalog;kind=acquisition"
+FEED_SEED = "feed_seed"  # among a launch's details
 PRIVATE = {"Cache-Control": "no-store"}
 
 
@@ -41,10 +44,26 @@ def downloads_on(guide: Guide) -> bool:
 
 
 @pages.get("/copies/<book>")
-def offer(book: str) -> str:
-    launch = current_launch()
-    has_feed = current_db().get(Feed, (launch.course_id, launch.user_id)) is not None
-    return render_template("reading/copies.html", guide=find_guide(book), has_feed=has_feed)
+def offer(book: str) -> ResponseReturnValue:
+    feed, token = _own_feed(), _token(current_launch().details.get(FEED_SEED, ""))
+    is_ours = feed is not None and feed.token_hash == hash_of(token)
+    address = _origin() + url_for("opds.feed", token=token) if is_ours else None
+    page = render_template(
+        "reading/copies.html", guide=find_guide(book), has_feed=feed is not None, address=address
+    )
+    return page, PRIVATE
+
+
+def _own_feed() -> Feed | None:
+    return current_db().get(Feed, (current_launch().course_id, current_launch().user_id))
+
+
+def _token(seed: str) -> str:
+    """Only its hash is stored, yet the sign-in that made it can show it again.
+
+    It has no capitals, as it may have to be typed.
+    """
+    return browser_secret(seed)[:32]
 
 
 @pages.get("/copies/<book>/annotated.epub")
@@ -55,15 +74,15 @@ def download(book: str) -> Response:
 
 @pages.post("/copies/<book>")
 def make_feed(book: str) -> ResponseReturnValue:
-    """Only a hash is stored, so this answer is the one time that the address shows."""
     guide, launch = find_guide(book), current_launch()
     if launch.membership.role is Role.GUEST:  # as is the stand-in of a preview
         raise Refusal("Only members of the course have a feed. Read the book online.", status=403)
-    token = renew_feed(current_db(), launch.course_id, launch.user_id)
-    current_db().commit()
-    address = _origin() + url_for("opds.feed", token=token)
-    page = render_template("reading/copies.html", guide=guide, has_feed=True, address=address)
-    return page, PRIVATE
+    # A page that offered a first address gave no warning that it would end another.
+    if "first" not in request.form or _own_feed() is None:
+        seed = secrets.token_hex(16)
+        launch.details = launch.details | {FEED_SEED: seed}
+        renew_feed(current_db(), launch.course_id, launch.user_id, _token(seed))
+    return save_and_go(to=url_for(".offer", book=guide.book_id))
 
 
 @pages.post("/revoked-feed")

@@ -15,6 +15,7 @@ from lti_app.reading import exports, notes
 from lti_app.reading.access import downloads_allowed
 from lti_app.reading.audiences import Choice, Viewer, choices, viewer_of, visible_to
 from lti_app.reading.margins import Marked, look_of, marked_passages
+from lti_app.reading.passages import Quoter
 from lti_app.reading.threads import best_first, find_threads, own_notes, thread_ids
 from lti_app.tables.courses import Role
 from lti_app.tables.notes import Audience, Colour, Kind, Note
@@ -83,12 +84,23 @@ def of_section(book: str, section: str) -> dict[str, object]:
     }
 
 
-@pages.post("/notes/<book>")
-def save(book: str) -> dict[str, object]:
+def _sent_draft() -> notes.Draft:
     try:
-        draft = msgspec.json.decode(request.get_data(), type=notes.Draft)
+        return msgspec.json.decode(request.get_data(), type=notes.Draft)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"The note cannot be read ({error}). Load the page again.") from error
+
+
+@pages.post("/quotations/<book>")
+def quotation(book: str) -> dict[str, str]:
+    """The passage of a note that is not saved yet."""
+    quoter = Quoter(current_db(), current_launch().course_id)
+    return {"html": quoter.selector(find_guide(book).book_id, _sent_draft().selector).html}
+
+
+@pages.post("/notes/<book>")
+def save(book: str) -> dict[str, object]:
+    draft = _sent_draft()
     receipt = notes.receive_draft(current_db(), current_viewer(), find_guide(book), draft)
     current_db().commit()
     return {"message": receipt.message, "saved": bool(receipt.note and receipt.note.id == draft.id)}
@@ -184,10 +196,11 @@ def notebook(book: str) -> str:
 def export(book: str, suffix: str) -> Response:
     guide, launch = find_guide(book), current_launch()
     own = own_notes(current_db(), launch.course_id, launch.user_id, guide)
+    quoter = Quoter(current_db(), launch.course_id)
     name = exports.file_name(f"Notes on {guide.book.title}", suffix)
     if suffix == "md":
-        return download(exports.as_markdown(guide, own).encode(), name)
-    annotations = msgspec.json.encode(exports.as_annotations(guide, own))
+        return download(exports.as_markdown(guide, own, quoter).encode(), name)
+    annotations = msgspec.json.encode(exports.as_annotations(guide, own, quoter))
     response = download(msgspec.json.format(annotations), name)
     response.content_type = 'application/ld+json; profile="http://www.w3.org/ns/anno.jsonld"'
     return response
@@ -202,7 +215,7 @@ def for_print(book: str, section: str) -> str:
     if not downloads_allowed(db, launch.course, book, launch.role):
         parts, chapter = parts[:1], None
     own = own_notes(db, launch.course_id, launch.user_id, guide)
-    sheets = []
+    quoter, sheets = Quoter(db, launch.course_id), []
     for part in parts:
         here = [note for note in own if note.section_id == part.id and note.start is not None]
         marks = [
@@ -216,7 +229,8 @@ def for_print(book: str, section: str) -> str:
             if note.thread_id == note.id
         ]
         html = apply_marks(load_section(db, guide.edition_id, part.id).html, marks)
-        sheets.append((part, Markup(html), [note for note in here if note.text]))
+        quoted = [(note, quoter.note(note)) for note in here if note.text]
+        sheets.append((part, Markup(html), quoted))
     return render_template(
         "reading/print.html", guide=guide, top=parts[0], chapter=chapter, sheets=sheets
     )

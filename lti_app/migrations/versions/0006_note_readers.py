@@ -29,6 +29,8 @@ def upgrade() -> None:
     readers = _create_table("note_readers", "note_id", _goes_with("notes", "note_id"))
     _create_table("deleted_notes", "id", sa.Column("revision", sa.String(), nullable=False))
     op.bulk_insert(readers, list(_readers(op.get_bind())))
+    # They hold flagged passages as flat text, and are made again when they are asked for.
+    op.execute("UPDATE prepared_reports SET content = NULL")
 
 
 def _create_table(name: str, key: str, more: sa.schema.SchemaItem) -> sa.Table:

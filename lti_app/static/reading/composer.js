@@ -1,7 +1,7 @@
 // The sheet in which a note, flag or reply is written.
 
-import { announce, openSheet } from '../site.js'
-import { discard, keep, KEPT, revised, send } from './outbox.js'
+import { announce, call, openSheet } from '../site.js'
+import { discard, home, keep, KEPT, revised, send } from './outbox.js'
 import { read, write } from './storage.js'
 
 const TITLES = { note: 'Note', confusing: 'This confused me', error: 'This is an error' }
@@ -18,6 +18,33 @@ let edited = false
 let whenDone
 
 export const usualColour = () => read('colour') ?? 'yellow'
+
+const quotations = new Map() // what the server has drawn, by the request
+
+function fetchQuote({ book, note: { id, section, exact, prefix, suffix } }) {
+  const body = JSON.stringify({ id, section, exact, prefix, suffix })
+  if (!quotations.has(body)) {
+    const fetching = call(`${home}quotations/${book}`, { method: 'POST', body }).then(response => response.json())
+    quotations.set(body, fetching)
+    fetching.catch(() => quotations.delete(body))
+  }
+  return quotations.get(body)
+}
+
+/** An entry's passage: its `quote` as the server drew it, or its bare text if that `isPlain`. */
+export function quoteOf(entry) {
+  const holder = document.createElement('span')
+  if (entry.quote) holder.innerHTML = entry.quote
+  else if (entry.isPlain) holder.textContent = entry.note.exact
+  else {
+    holder.textContent = '…'
+    fetchQuote(entry).then(
+      ({ html }) => (holder.innerHTML = html),
+      () => (holder.textContent = 'The passage will show here once the server can be reached.'),
+    )
+  }
+  return holder
+}
 
 export const offers = audience => audiences.some(({ value }) => value === audience)
 
@@ -45,9 +72,9 @@ export function compose(found, done) {
   finish()
   opened = { book: composer.dataset.book, ...found }
   entry = revised(opened)
-  const { thread, kind, text = '', audience, colour = usualColour(), exact } = entry.note
+  const { thread, kind, text = '', audience, colour = usualColour() } = entry.note
   composer.querySelector('h2').textContent = thread ? 'Reply' : TITLES[kind]
-  composer.querySelector('blockquote').textContent = exact
+  composer.querySelector('blockquote').replaceChildren(quoteOf(entry))
   Object.assign(fields.text, { value: text, required: Boolean(thread), placeholder: HINTS[kind] ?? '' })
   fields.colour.value = colour
   fields.audience.value = 'private' // stays so if the audience is no longer offered

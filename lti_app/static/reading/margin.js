@@ -87,6 +87,13 @@ async function open(ids = null) {
   attend(origin, sheet)
 }
 
+/** Whether a passage reads the same as bare text, which 10³, a formula or a table's row does not. */
+function isPlain(span) {
+  const range = rangeOf(span)
+  const isInside = range.startContainer.parentElement.closest('math, sub, sup')
+  return !isInside && !range.cloneContents().querySelector(':not(mark, a, b, strong, i, em, dfn, code), [data-kind]')
+}
+
 function make(what, span) {
   const { start, end } = span
   const longest = Number(composer.dataset.longestPassage)
@@ -102,13 +109,14 @@ function make(what, span) {
     prefix: textOf({ start: start - CONTEXT, end: start }),
     suffix: textOf({ start: end, end: end + CONTEXT }),
   }
+  const entry = { note, book: composer.dataset.book, isPlain: isPlain(span) }
   const done = () => returnTo({ ...span, thread: note.id })
   if (what === 'highlight') {
-    send(revised({ note, book: composer.dataset.book }))
+    send(revised(entry))
     return done()
   }
   origin = span
-  compose({ note }, done)
+  compose(entry, done)
   attend(span, composer)
 }
 

@@ -2,7 +2,7 @@
 //
 // An entry is { note, book, state, reason, since, tried, before }. Its state is draft, waiting or
 // refused. Once it is `tried`, the server may have it even though no answer came. An edit holds
-// the note as it was `before`.
+// the note as it was `before`. It may also hold what the form shows: see composer.js.
 
 import { announce, call } from '../site.js'
 import * as storage from './storage.js'
@@ -17,7 +17,7 @@ const SIGNED_OUT = `Your sign-in has expired. This is kept ${KEPT}: open the rea
 const UNSTORED = 'Not sent yet, and this browser will not store it. Keep this page open, or copy your words.'
 const NOT_TAKEN_BACK = 'Discarded here, but it may have reached the server. It will be taken back when you are next online and signed in.'
 
-const { owner, home } = document.getElementById('outbox').dataset
+export const { owner, home } = document.getElementById('outbox').dataset
 // By person and course, not by sign-in: the next sign-in sends it, and nobody else's does.
 const prefix = `unsent/${owner}/`
 

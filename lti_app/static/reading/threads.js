@@ -1,7 +1,7 @@
 // The buttons of a list of notes, and the notes that have not reached the server.
 
 import { announce, call } from '../site.js'
-import { compose, composer, offers } from './composer.js'
+import { compose, composer, offers, quoteOf } from './composer.js'
 import { discard, entries, flush, isDiscarded, KEPT, keyOf, newId, outbox } from './outbox.js'
 
 export const threads = document.getElementById('threads')
@@ -12,7 +12,7 @@ function unsentCard(entry) {
   const card = document.getElementById('unsent-note').content.firstElementChild.cloneNode(true)
   card.dataset.thread = note.thread ?? note.id
   card.dataset.key = keyOf(entry)
-  card.querySelector('blockquote').textContent = note.exact
+  card.querySelector('blockquote').append(quoteOf(entry))
   card.querySelector('.notice').textContent = reason ?? (state === 'draft' ? `A draft. It is kept ${KEPT}.` : 'Sending…')
   card.querySelector('.words').textContent = note.text ?? ''
   if (isDiscarded(entry)) card.querySelector('.actions').remove()
@@ -25,14 +25,15 @@ function entryToWrite(button) {
   // With its passage, so that the words have a place even if the note is deleted meanwhile.
   const about = { ...JSON.parse(passage), audience, colour }
   const seenBy = `${thread.querySelector('.seen-by').textContent.trim()}.`
-  if ('reply' in button.dataset) return { note: { ...about, id: newId(), thread: threadId, kind: 'note' }, seenBy }
+  const quote = thread.querySelector('.quotation').outerHTML
+  if ('reply' in button.dataset) return { note: { ...about, id: newId(), thread: threadId, kind: 'note' }, quote, seenBy }
   const post = button.closest('.post')
   const { id, kind, revision } = post.dataset
   const before = { text: post.querySelector('.words').textContent, audience, colour, members: '' }
   const note = { ...about, ...before, id, kind, thread: id === threadId ? undefined : threadId, revisions: [revision] }
   const isSettled = note.thread || 'answered' in thread.dataset || !offers(audience)
   const begun = entries().findLast(entry => entry.note.id === id && !isDiscarded(entry))
-  return begun ?? { note, before, seenBy: isSettled ? seenBy : undefined, sharedWith: audience === 'group' ? seenBy : undefined }
+  return begun ?? { note, before, quote, seenBy: isSettled ? seenBy : undefined, sharedWith: audience === 'group' ? seenBy : undefined }
 }
 
 /**

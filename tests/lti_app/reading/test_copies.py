@@ -15,6 +15,7 @@ from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Grading
 from lti_app.tables.courses import Launch, Membership
 from tests.lti_app.reading.noting import section_numbered, write
+from tests.people import sign_in
 
 ATOM = {"a": "http://www.w3.org/2005/Atom"}
 
@@ -36,7 +37,7 @@ def download(person, guide):
 
 
 def feed_address(person, guide):
-    page = html.fromstring(person.post(f"copies/{guide.book_id}").text)
+    page = html.fromstring(person.post(f"copies/{guide.book_id}", follow_redirects=True).text)
     return page.xpath("//textarea")[0].text
 
 
@@ -135,6 +136,19 @@ def test_a_feed_ends(app, db, course, guide, student, ending):
         db.commit()
     for url in (address, f"{address}/{guide.book_id}.epub"):
         assert app.test_client().get(url).status_code == 404
+
+
+def test_reloading_the_page_or_sending_its_form_twice_keeps_the_address(app, guide, student):
+    shown = set()
+    for _ in range(2):
+        answer = student.post(f"copies/{guide.book_id}", data={"first": ""})
+        assert answer.status_code == 303
+        shown.update(student.page(answer.location).xpath("//textarea/text()"))
+    (address,) = shown
+    assert app.test_client().get(address).status_code == 200
+    later = sign_in(app, "Student 1", "student").text(f"copies/{guide.book_id}")
+    assert "Your feed is on" in later
+    assert address not in later
 
 
 def test_turning_downloads_off_closes_every_way_out(app, guide, section, student, instructor):

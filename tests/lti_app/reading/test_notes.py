@@ -195,7 +195,7 @@ def test_flags_on_one_passage_count_each_student_once(
     write(classmate, guide, section, early, kind="confusing")
     first, second = most_flagged(db, course)
     assert (first.confused, first.saw_error) == ({student.user_id}, {classmate.user_id})
-    assert (first.quote, first.comments) == (" ".join(late[5:].split()), ("Why?",))
+    assert (first.quote.line, first.comments) == (" ".join(late[5:].split()), ("Why?",))
     assert second.students == {classmate.user_id}
     assert len(most_flagged(db, course, [student.user_id])) == 1
 
