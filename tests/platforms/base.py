@@ -16,6 +16,8 @@ LEARNER = LIS + "membership#Learner"
 INSTRUCTOR = LIS + "membership#Instructor"
 DESIGNER = LIS + "membership#ContentDeveloper"
 MENTOR = LIS + "membership#Mentor"
+ADMINISTRATOR = LIS + "institution/person#Administrator"
+FORUM_HELPER = [LEARNER, LIS + "membership/Instructor#TeachingAssistant"]  # as Open edX sends one
 
 AUTO_POST = """<!doctype html><title>LMS</title><form method=post action="{{ action }}">
 {% for name, value in fields.items() %}<input type=hidden name="{{ name }}" value="{{ value }}">
@@ -41,6 +43,7 @@ class Person:
     roles: list[str]
     roster_roles: list[str] | None = None  # where the roster tells another story than the launch
     status: str = "Active"
+    permissions: tuple[str, ...] = ()  # that an account role gives in the course
 
 
 @dataclass

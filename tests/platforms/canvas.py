@@ -1,5 +1,6 @@
 """A stand-in that answers as Canvas's source and documentation say that it does."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -64,7 +65,21 @@ class Canvas(StandIn):
 
     def variables(self, visit):
         due = visit.link and visit.link.due_at
-        return {"$ResourceLink.submission.endDateTime": due} if due else {}
+        variables = {"$ResourceLink.submission.endDateTime": due} if due else {}
+        if visit.link and visit.link.maximum:  # only an assignment has this one
+            variables["$Canvas.assignment.published"] = str(visit.link.published).lower()
+        for text in self.custom_parameters.values():
+            if asked := re.fullmatch(r"\$Canvas\.membership\.permissions<(.*)>", text):
+                held = (name for name in asked[1].split(",") if name in visit.person.permissions)
+                variables[text] = ",".join(held)
+        return variables
+
+    def import_page(self, source, course):
+        """However little it took, the history tells of an import as it does of a copy."""
+        course.history = [source.id, *source.history, *course.history]
+
+    def enrolments(self, course):
+        return [] if course.concluded else super().enrolments(course)
 
     def line_item(self, link):
         return f"{self.url}/api/lti/line_items/{link.id}"
@@ -82,7 +97,10 @@ class Canvas(StandIn):
     def claims(self, visit):
         claims = super().claims(visit) | {"azp": self.client_id}
         roles = "https://purl.imsglobal.org/spec/lti/claim/roles"
-        return claims | {roles: [*claims[roles], EVERYONE]}
+        # Course roles come from current enrolments.
+        ended = visit.course.concluded
+        held = [role for role in claims[roles] if not (ended and "/membership" in role)]
+        return claims | {roles: [*held, EVERYONE]}
 
     def read_picked(self, visit, token):
         items = super().read_picked(visit, token)

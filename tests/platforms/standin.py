@@ -45,6 +45,7 @@ class StandIn(Lms):
         self.registration_token = secrets.token_urlsafe()
         self.tokens = {}
         self.token_seconds = 3600
+        self.token_audience = None  # where it is not the token URL
         self.outage = None  # what every service call is answered with
         self.down = None  # likewise for every call, a token's too
         self.app.before_request(lambda: self.down)
@@ -189,7 +190,9 @@ class StandIn(Lms):
 
     def token(self):
         assert request.form["grant_type"] == "client_credentials"
-        assertion = self.verify(request.form["client_assertion"], self.address("token"))
+        assertion = self.verify(
+            request.form["client_assertion"], self.token_audience or self.address("token")
+        )
         assert assertion["sub"] == self.client_id and assertion["jti"]
         scopes = set(request.form["scope"].split())
         if not scopes <= self.allowed_scopes:
@@ -206,9 +209,12 @@ class StandIn(Lms):
             abort(401)
         assert media_type in (request.content_type, request.headers["Accept"])
 
+    def enrolments(self, course):
+        return list(course.people.values())
+
     def roster(self, course_id):
         self.require(ROSTER, "application/vnd.ims.lti-nrps.v2.membershipcontainer+json")
-        people = list(self.courses[course_id].people.values())
+        people = self.enrolments(self.courses[course_id])
         # The capitals catch a client that lower-cases the next page's URL.
         start, size = request.args.get("From", 0, int), self.page_size(len(people))
         members = [
