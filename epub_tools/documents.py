@@ -32,7 +32,7 @@ _DROPPED = tags.names("script style template input select textarea link meta tri
 _OUTSIDE_ISLANDS = tags.BLOCKS | tags.INLINE | {"math", "svg"}
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # The book may not set the attributes that we give a meaning to.
-_OURS = tags.names("data-kind data-page id popover role style tabindex target")
+_OURS = tags.names("data-kind data-label data-page id popover role style tabindex target")
 _WITHOUT_MEANING = frozenset({"id", "alttext", plain_formulas.ATTRIBUTE})
 _PAGE_LABEL = re.compile(r"(\d+|\b[ivxlc]+)\W*$", re.I)
 _LONGEST_LABEL = 40

@@ -17,12 +17,17 @@ _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾", "₀₁₂�
 _SMALL = {"^": str.maketrans(_DIGITS, _RAISED), "_": str.maketrans(_DIGITS, _LOWERED)}
 _RAISED_ALREADY = re.compile("[′″‴'’°º*∗†‡®™]+")
 _INVISIBLE = str.maketrans({"\u2061": " ", "\u2062": "", "\u2063": ",", "\u2064": "+"})
-_RELATIONS = "=≠≈≃≅≡∝<>≤≥≪≫→←↔⟶⟵⇌⇒⇔∈∉⊂⊆"
+# Italic letters are a matter of type. Bold and other alphabets carry meaning, and stay.
+_UPRIGHT = {
+    code: unicodedata.normalize("NFKC", chr(code))
+    for code in (*range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D715), 0x210E)
+}
+RELATIONS = "=≠≈≃≅≡∝<>≤≥≪≫→←↔⟶⟵⇌⇒⇔∈∉⊂⊆"
 _SIGNS = "+-−–±∓"
 _OPENING, _CLOSING = "([{⟨", ")]}⟩"
 # Beside one of these, or the edge of the text, nobody doubts where a fraction or a root ends.
-_CLEAR_BEFORE = f" \n,;:|“{_OPENING}{_RELATIONS}{_SIGNS}"
-_CLEAR_AFTER = f" \n,;:|.?”{_CLOSING}{_RELATIONS}{_SIGNS}"
+_CLEAR_BEFORE = f" \n,;:|“{_OPENING}{RELATIONS}{_SIGNS}"
+_CLEAR_AFTER = f" \n,;:|.?”{_CLOSING}{RELATIONS}{_SIGNS}"
 _NUMBER = r"[0-9]+(?:[.,][0-9]+)*"
 _LETTER = rf"(?![{_RAISED}{_LOWERED}])[^\W\d_][\u0300-\u036f\u20d7]*"
 _SCRIPTS = rf"(?:[{_RAISED}{_LOWERED}′'°º]|[_^](?:[^\W_]+|\([^()]*\)))*+"
@@ -107,7 +112,7 @@ def _set_apart(pieces: Sequence[Piece], index: int) -> str:
         runs_on = after.isalnum() and after not in _RAISED + _LOWERED
         return f"{text} " if runs_on and pieces[index + 1] != _GAP else text
     if shape is Shape.TABLE:
-        return text if before in f" \n|‖{_OPENING}" and after not in _RELATIONS else f"[{text}]"
+        return text if before in f" \n|‖{_OPENING}" and after not in RELATIONS else f"[{text}]"
     if shape is Shape.ROOT:
         is_closed = after in _CLEAR_AFTER or (text.endswith(")") and after not in f"^{_RAISED}")
         return text if is_closed else f"({text})"
@@ -136,9 +141,9 @@ def _is_bracketed(text: str) -> bool:
 
 
 def _token(token: Element) -> list[Piece]:
-    written = _inside(token).translate(_INVISIBLE)
+    written = _inside(token).translate(_INVISIBLE).translate(_UPRIGHT)
     text = " ".join(written.split())
-    is_relation = len(text) == 1 and text in _RELATIONS
+    is_relation = len(text) == 1 and text in RELATIONS
     is_name = token.tag in ("mi", "mo") and len(text) > 1 and text.isascii() and text.isalpha()
     before = is_relation or written[:1].isspace()
     after = is_relation or written[-1:].isspace() or (is_name and _is_applied_bare(token))
@@ -224,7 +229,7 @@ def _table(table: Element) -> list[Piece]:
     rows = [[_line(cell) for cell in row] for row in table]
     text, *rest = [_table_row(cells) for cells in rows if any(cells)] or [""]
     for line in rest:
-        carries_on = line[0] in _RELATIONS or text[-1] in _RELATIONS + _SIGNS
+        carries_on = line[0] in RELATIONS or text[-1] in RELATIONS + _SIGNS
         text += f" {line}" if carries_on or text[-1] in ",;" else f"; {line}"
     return [Piece(text, Shape.TABLE)]
 
@@ -232,9 +237,9 @@ def _table(table: Element) -> list[Piece]:
 def _table_row(cells: list[str]) -> str:
     """A matrix's entries stay apart. The cells of an aligned equation run on."""
     filled = [cell for cell in cells if cell]
-    if not any(cell[0] in _RELATIONS or cell[-1] in _RELATIONS for cell in filled):
+    if not any(cell[0] in RELATIONS or cell[-1] in RELATIONS for cell in filled):
         return ", ".join(cells if len(filled) > 1 else filled)
-    line, joints = filled[0], _RELATIONS + _SIGNS
+    line, joints = filled[0], RELATIONS + _SIGNS
     for cell in filled[1:]:
         line += f" {cell}" if line[-1] in f"{joints},:" or cell[0] in joints else f", {cell}"
     return line

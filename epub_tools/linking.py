@@ -24,6 +24,7 @@ _CAPTIONED = etree.XPath(
     f"descendant::img[not(ancestor::*[{_IS_FIGURE}])]"
     "/ancestor::*[following-sibling::*[1]/@data-kind='caption']"
 )
+_TELLING_ID = re.compile(r"(?=.*\d).{10,}")  # as "fig-ch02_04_01" is, and "intro" is not
 _CFI_ID = re.compile(r"/\d+\[([^\]]+)\]")
 
 
@@ -48,6 +49,13 @@ class Targets:
         if document is None:
             return None, None
         return document, document.anchors.get(fragment) if fragment else document.body
+
+    def find_moved(self, fragment: str) -> tuple[Document | None, Element | None]:
+        """For a link whose file is gone: the one element of the book that has so telling an id."""
+        homes = [document for document in self._all if fragment in document.anchors]
+        if len(homes) != 1 or not _TELLING_ID.fullmatch(fragment):
+            return None, None
+        return homes[0], homes[0].anchors[fragment]
 
     def _find_cfi(self, cfi: str) -> tuple[Document | None, Element | None]:
         """The innermost element that the CFI names, such as the paragraph around its character."""
@@ -107,6 +115,8 @@ def link_pages(
             elif not is_remote(href):
                 path, fragment = resolve(document.path, href)
                 home, target = targets.find(path, fragment)
+                if home is None and not resources.use(path):
+                    home, target = targets.find_moved(fragment)
                 if home is None:
                     address = resources.use(path)
                 elif target is None or not fragment:

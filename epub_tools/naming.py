@@ -22,7 +22,14 @@ def name_pages(hrefs: dict[Node, str], wanted: Mapping[tuple[str, str], str]) ->
     slugs = {node: _slug(node.title) for node in hrefs}
     uses = Counter(slugs.values())
     by_key = {(href, node.title): node for node, href in hrefs.items()}
-    names = {by_key[key]: name for key, name in wanted.items() if key in by_key}
+    # A finished section's title has its formulas written out, so an href that is unique will do.
+    sharing = Counter(hrefs.values())
+    alone = {href: node for node, href in hrefs.items() if sharing[href] == 1}
+    names = {
+        node: name
+        for (href, title), name in wanted.items()
+        if (node := by_key.get((href, title)) or alone.get(href))
+    }
     taken = {*_RESERVED, *names.values()}
     clashes: Counter[str] = Counter()
     for node in hrefs:

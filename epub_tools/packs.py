@@ -115,6 +115,8 @@ class _Binder:
         if element.tag in NAMESPACES:
             element.set("xmlns", NAMESPACES[element.tag])
         if element.tag == "a":
+            if label := element.attrib.pop("data-label", ""):
+                element.text, element[:] = label, []
             url = element.attrib.pop("href", "")
             if target := self._target(source, here, url) if url else "":
                 element.set("href", target)

@@ -13,7 +13,7 @@ from lxml import etree
 
 from epub_tools import roles, tags
 from epub_tools.book import Section, Span
-from epub_tools.linear import SCRIPT_SIGNS, Piece, formula_pieces, in_line, script
+from epub_tools.linear import RELATIONS, SCRIPT_SIGNS, Piece, formula_pieces, in_line, script
 from epub_tools.marks import Mark
 from epub_tools.markup import Element, all_text
 from epub_tools.sanitising import page_tree
@@ -26,6 +26,8 @@ _LONGEST_LABEL = 80  # a longer one describes a figure; a shorter may be a formu
 _ORDINAL = re.compile("st|nd|rd|th")
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _BETWEEN_CELLS = " | "
+_ROW_OR_EQUATION = f"(?=.* [|{RELATIONS}] )"
+_UNPARTED = re.compile(rf"^{_ROW_OR_EQUATION}(.*[^\n.,;:])(?=\n{_ROW_OR_EQUATION})", re.MULTILINE)
 _OPENING = '<span class="quotation">'
 _MATHML = 'xmlns="http://www.w3.org/1998/Math/MathML"'
 
@@ -58,8 +60,9 @@ class Quotation:
 
     @property
     def line(self) -> str:
-        """The text on one line."""
-        return " ".join(self.text.split())
+        """The text on one line, with a semicolon between two equations or two rows."""
+        parted = _UNPARTED.sub(r"\1;", self.text)
+        return " ".join(parted.split())
 
     @property
     def is_plain(self) -> bool:
@@ -136,7 +139,7 @@ class _Writer:
         if element.get("data-kind") in _NOT_THE_TEXT and tag not in tags.BLOCKS:
             return
         if tag == "math":
-            self._whole(_formula(element), formula_pieces(element), end)
+            self._formula(element, end)
         elif label := element.get("data-label") or (tag in _PICTURES and _label(element)):
             self._whole(escape(label), [Piece(label)], end)
         elif tag in ("td", "th"):
@@ -147,6 +150,14 @@ class _Writer:
             self._inline(element, tag if tag in _KEPT else "b")
         else:
             self.children(element)
+
+    def _formula(self, formula: Element, end: int) -> None:
+        is_displayed = formula.get("display") == "block"
+        if is_displayed:
+            self._break_line()
+        self._whole(_in_the_line(formula), formula_pieces(formula), end)
+        if is_displayed:
+            self._break_line()
 
     def _cell(self, cell: Element) -> None:
         outer, self._in_cell = self._in_cell, True
@@ -245,8 +256,8 @@ class _Writer:
         self._separator, self._bullet, self._unopened, self._has_begun = "", "", [], True
 
 
-def _formula(formula: Element) -> str:
-    """In the line, even if the book displays it, and with an end tag for every element."""
+def _in_the_line(formula: Element) -> str:
+    """A formula's markup as phrasing content, with an end tag for every element."""
     formula.attrib.clear()
     etree.strip_attributes(formula, "id", "href", "tabindex")
     etree.strip_elements(formula, "img", "svg", with_tail=False)

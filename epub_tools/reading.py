@@ -6,12 +6,24 @@ notes; sanitise. Only then is the text read, so that its offsets are those that 
 
 import re
 from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+from lxml import etree
+
 from epub_tools.apparatus import glossary_entries, index_entries
 from epub_tools.archive import open_archive
-from epub_tools.book import Book, BookError, GlossaryEntry, IndexEntry, Section, SectionKind
+from epub_tools.book import (
+    BlockKind,
+    Book,
+    BookError,
+    GlossaryEntry,
+    IndexEntry,
+    Section,
+    SectionKind,
+)
 from epub_tools.candidates import Node, find_candidates, in_listed_order
 from epub_tools.contents import read_contents
 from epub_tools.cutting import cut
@@ -27,12 +39,16 @@ from epub_tools.naming import name_pages
 from epub_tools.notices import Notices
 from epub_tools.outline import outline
 from epub_tools.package import Package, read_package
+from epub_tools.quotations import Quotation, quote
+from epub_tools.references import name_references
 from epub_tools.resources import Resources
 from epub_tools.sanitising import sanitise
 from epub_tools.styles import Styles
 from epub_tools.titles import split_number
 
 _NO_TITLE = re.compile(r"unknown|untitled.*|\S*@\S*|\S+\.(docx?|epub|indd|pdf)|[\da-f-]{13,}", re.I)
+_SCRIPT_OR_FORMULA = re.compile(r"<h[1-6]\b(?:(?!</h[1-6]>).){0,999}?<(?:su[bp]|math)\b", re.S)
+_LONGEST_TITLE = 300
 
 
 def read_book(source: Path | BinaryIO, *, ids: Mapping[tuple[str, str], str] | None = None) -> Book:
@@ -132,6 +148,21 @@ def _href(node: Node, package: Package) -> str:
     return package.relative(node.document.path) + (fragment and f"#{fragment}")
 
 
+def _with_true_title(section: Section) -> Section:
+    """A contents list flattens "CO₂" and "E = mc²", which the heading has as they should be."""
+    heading = next((b for b in section.blocks[:3] if b.kind == BlockKind.HEADING), None)
+    if heading is None or not _SCRIPT_OR_FORMULA.search(section.html):
+        return section
+    flat = "".join(section.text[heading.start : heading.end].split())
+    ending = re.search(r"\s*".join(map(re.escape, flat[:_LONGEST_TITLE])) + "$", section.title)
+    if ending is None:
+        return section
+    true = quote(section, heading.start, heading.end).line
+    if not true or "".join(true.split()) == flat:
+        return section
+    return replace(section, title=section.title[: ending.start()] + true)
+
+
 def _finish(
     pages: list[tuple[Section, Element]], sources: Sources
 ) -> tuple[list[Section], list[GlossaryEntry], list[IndexEntry]]:
@@ -139,11 +170,19 @@ def _finish(
     glossary: list[GlossaryEntry] = []
     anchors: dict[str, dict[str, int]] = {}
     indexes = []
+
+    def written(part: Element) -> str:
+        holder = etree.Element("page")
+        holder.append(deepcopy(part))
+        holder[0].tag, holder[0].tail = "span", None
+        return Quotation.of(sources.formulas.restore(sanitise(holder)[0])).line
+
+    name_references(pages, written)
     for outlined, page in pages:
         html, tree = sanitise(page)
         page.clear()  # so that the finished pages reuse its memory
         section, reading = describe(outlined, sources.formulas.restore(html), tree)
-        sections.append(section)
+        sections.append(_with_true_title(section))
         glossary += glossary_entries(section, tree, reading)
         if section.kind == SectionKind.INDEX:
             indexes.append((tree, reading))

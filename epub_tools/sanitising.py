@@ -26,7 +26,7 @@ _HTML = names("""
     aria-hidden aria-label data-kind data-type dir hidden lang popover role tabindex title
 """)
 _OWN = {
-    "a": {"href", "target"},
+    "a": {"href", "target", "data-label"},
     "audio": {"src", "controls", "preload"},
     "button": {"type", "popovertarget"},
     "col": {"span"},

@@ -23,6 +23,8 @@ _FONT_DESCRIPTORS = ("font-weight", "font-style", "unicode-range")
 # Our own marks stand among the book's elements. They have classes, and none starts with "b-".
 _NOT_OURS = ':where(:not([class]),[class^="b-"])'
 _LOOKS = (
+    ("sup", "vertical-align:super"),
+    ("sub", "vertical-align:sub"),
     ("code", MONOSPACE),
     ("b", "font-weight:bold"),
     ("b", "font-weight:700"),
@@ -76,7 +78,7 @@ class Styles:
         if classes:
             element.set("class", " ".join(classes))
         if element.tag == "span":
-            # Word processors and converters write emphasis and code as styled spans.
+            # Word processors and converters write emphasis, scripts and code as styled spans.
             looks = [self._tag_of_class.get(name) or _TEX_FONTS.get(name[:4]) for name in own]
             element.tag = next(filter(None, looks), None) or _tag_for(kept) or "span"
 

@@ -63,6 +63,8 @@ FIGURE_REFERENCE = re.compile(r"\s+\((?:see\s+)?(?:\[link\]|(?:Figure|Table)\s+[
 # Over tags: a sentence's opening phrase, and a comma followed by a subject and its verb.
 _FRONTED = re.compile(r"R?[IWGE][^.]*")
 _CLAUSE = re.compile(r"\.D[^W.VM]*(?<!I)[VM]")
+# A formula that holds the full stop makes two sentences pass for one.
+_HIDDEN_STOP = re.compile(r"\.\s+[A-Z]")
 
 
 def general_statement(section: Section, sentence: Sentence) -> str:
@@ -73,6 +75,9 @@ def general_statement(section: Section, sentence: Sentence) -> str:
         return ""
     if tokens[-1][0][0] == SYMBOL or tokens[-1][0].isdigit():
         tokens.pop()
+    ends = (at + len(token) for token, at in tokens if token[0] == SYMBOL)
+    if any(_HIDDEN_STOP.match(section.text, end - 1, sentence.end) for end in ends):
+        return ""
     statement = tidy(section.text[sentence.start : tokens[-1][1] + len(tokens[-1][0])])
     return "" if _NOT_GENERAL.search(statement) else FIGURE_REFERENCE.sub("", statement)
 

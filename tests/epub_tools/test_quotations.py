@@ -9,8 +9,9 @@ from epub_tools.book import Span
 from epub_tools.marks import Mark
 from epub_tools.quotations import quote, verbatim
 from epub_tools.reading import read_book
+from epub_tools.rewording import reworded
 from tests import needs
-from tests.epub_tools.small_books import only_section
+from tests.epub_tools.small_books import files, only_section, read
 
 HALF = "<mfrac><mn>1</mn><mn>2</mn></mfrac>"
 ENERGY = f"<math>{HALF}<mi>m</mi><msup><mi>v</mi><mn>2</mn></msup></math>"
@@ -117,6 +118,50 @@ def test_other_words_can_stand_for_a_stretch():
     section = only_section("<p>A <b>neap</b> tide (Figure 2) is 10<sup>3</sup> mm.</p>")
     quotation = quote(section, 0, len(section.text), instead={Span(2, 11): "__", Span(11, 22): ""})
     assert quotation.text == "A __ is 10³ mm."
+
+
+def test_two_equations_or_rows_stay_apart_on_one_line():
+    block = '<math display="block"><mi>{}</mi><mo>=</mo><mi>𝑐</mi></math>'
+    body = f"<p>So{block.format('a')}{block.format('b')}holds.</p>"
+    assert quoted(body).line == "So a = c; b = c holds."
+
+
+def test_a_script_that_only_a_style_raises_is_a_script():
+    assert quoted('<p>10<span style="vertical-align: super">3</span></p>').text == "10³"
+
+
+def test_a_title_has_the_formulas_of_its_heading():
+    section = only_section(
+        "<h1>Air and CO<sub>2</sub></h1>", contents=[("1 Air and CO2", "a.xhtml")]
+    )
+    assert (section.id, section.title) == ("air-and-co2", "1 Air and CO₂")
+
+
+def test_a_placeholder_reference_names_what_it_leads_to_and_moves_no_offset():
+    links = ("#a", "#b", "#c", "b.xhtml", "/gone#fig-ch01_02")
+    bodies = {
+        "a.xhtml": "<h1>Tides</h1><p>"
+        + ", ".join(f'<a href="{href}">[link]</a>' for href in links)
+        + '</p><figure id="a"><figcaption><div class="title">CO<sub>2</sub></div> rises.'
+        '</figcaption></figure><figure id="b"><figcaption>Figure 1.2 Ebb</figcaption></figure>'
+        '<table id="c"><tr><td>Heights</td></tr><tr><td>1</td><td>2</td></tr></table>',
+        "b.xhtml": '<h1>Waves</h1><figure id="fig-ch01_02">'
+        "<figcaption>Surf. It breaks.</figcaption></figure>",
+    }
+    section = read(files(bodies, [("Tides", "a.xhtml"), ("Waves", "b.xhtml")])).sections[0]
+    assert section.text.startswith("Tides[link], [link]")
+    assert quote(section, 5, section.blocks[1].end).text == (
+        "Figure “CO₂”, Figure 1.2, Table “Heights”, “Waves”, Figure “Surf”"
+    )
+
+
+def test_an_edited_quotation_keeps_the_formulas_that_are_left_whole():
+    original = quoted(f"<p>A <b>store</b> of {ENERGY} for a mass <math><mi>a</mi></math> here.</p>")
+    edited = reworded(original, "<A> store of (1/2)mv² for a body.")
+    assert (
+        edited.html.count("<math") == 1 and "<mfrac>" in edited.html and "&lt;A&gt;" in edited.html
+    )
+    assert "<math" not in reworded(original, "A store of (1/3)mv².").html
 
 
 def formulas_by_offset(html):

@@ -43,6 +43,7 @@ function wordsIn(node, range) {
     const english = node.closest('[lang]').lang.toLowerCase().startsWith('en')
     return ` ${node.getAttribute('aria-label') ?? (english ? formula(node) : node.textContent)} `
   }
+  if (node.dataset?.label) return node.dataset.label
   if (node.localName === 'img') return ` ${node.alt} `
   if (node.localName === 'br') return ' '
   return [...node.childNodes].map(child => wordsIn(child, range)).join('')
