@@ -152,9 +152,9 @@ def test_a_term_and_a_badge_open_help_in_place_with_a_way_back(open_page, studen
 
 def test_a_student_corrects_their_knowledge_and_reports_a_gap(open_page, student, at, hand):
     page = open_page(student, "knowledge", **hand.options)
-    hand.use(page.locator(".chapter summary").first)
+    hand.use(page.locator(".chapter-tally summary").first)
     assert_sound(page)
-    hand.use(link(page.locator(".chapter"), "1.1 Air Pressure"))
+    hand.use(link(page.locator(".chapter-tally"), "1.1 Air Pressure"))
     hand.use(button(page, "I know this: 1.1"))
     expect(page.locator(".taught").first).to_contain_text("you said that you know it")
     assert_sound(page)
