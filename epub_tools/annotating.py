@@ -14,12 +14,12 @@ from html import escape
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
-from urllib.parse import quote
+from urllib.parse import quote as quote_url
 
 from lxml import etree
 
 from epub_tools.archive import Archive, open_archive, resolve
-from epub_tools.book import BlockKind, Book, Section
+from epub_tools.book import BlockKind, Book, Section, Span
 from epub_tools.markup import CONTROL, decode, encode_like, parse_strictly, standalone_xml
 from epub_tools.mathml import for_ereaders
 from epub_tools.package import is_page, read_package
@@ -32,8 +32,8 @@ from epub_tools.patching import (
     with_items,
     write_copy,
 )
-from epub_tools.quotations import Quotation
-from epub_tools.source_text import Match, Run, SourceText, Tag
+from epub_tools.quotations import Quotation, quote
+from epub_tools.source_text import Match, Piece, Run, SourceText, Tag
 from epub_tools.tags import names
 
 _HOLDS_BLOCKS = names("article aside blockquote body dd div header li main section td")
@@ -50,6 +50,7 @@ _COLOURS = {"yellow": "255,200,0", "green": "70,200,70", "blue": "60,160,255", "
 _URL_MARKS = "%/:?#@!$&'()*+,;="
 _OUR_NUMBER = re.compile(r"foreread-(?:note-|place-)?(\d{1,9})")
 _ROOT_TAG = re.compile(r"(?:[^<]|<!--.*?-->|<[!?])*+<([^>]*)", re.S)
+_IS_DISPLAYED = re.compile(r"""<[^>]*\sdisplay=["']block""")
 _OPS = ' xmlns:epub="http://www.idpf.org/2007/ops"'
 
 
@@ -111,7 +112,8 @@ def annotate(
     """Write the copy to `out`, and return the additions that could not be placed.
 
     `book` is what `read_book` made of `source`, and `additions` is keyed by its section ids.
-    A highlight's note is never lost: if its words cannot be marked, it still ends the file.
+    A highlight's note is never lost: if its words cannot be marked, it quotes them and opens from
+    the text beside them.
     """
     if isinstance(source, Path):
         with source.open("rb") as file:
@@ -169,8 +171,10 @@ class _Patch:
         for popup in sorted(additions.popups, key=lambda popup: popup.start):
             if not self._add_popup(section, popup):
                 self.unplaced.append(popup)
-        for highlight in additions.highlights:
-            self._add_highlight(section, highlight)
+        if additions.highlights:
+            formulas = self._source.formulas(section, self._matches[section.id])
+            for highlight in additions.highlights:
+                self._add_highlight(section, highlight, formulas)
 
     def files(self) -> dict[str, bytes]:
         patched = {}
@@ -194,10 +198,13 @@ class _Patch:
             patched |= {resolve(path, name)[0]: content for name, content, _ in pictures}
         return patched
 
-    def _pieces(self, section: Section, start: int, end: int) -> list[tuple[Run, int, int]]:
+    def _pieces(self, section: Section, start: int, end: int) -> list[Piece]:
         pieces = self._source.pieces(section, self._matches[section.id], start, end)
+        return [piece for piece in pieces if self._takes_marks(piece[0])]
+
+    def _takes_marks(self, run: Run) -> bool:
         barred = _HOLDS_NO_MARKS if self._is_epub3 else _HOLDS_NO_MARKS_IN_EPUB_2
-        return [piece for piece in pieces if piece[0].parent.name not in barred]
+        return run.parent.name not in barred
 
     def _opening(self, section: Section) -> tuple[Run, int, bool] | None:
         """Where the section's heading, or else its first text, starts; and whether it is one."""
@@ -239,26 +246,53 @@ class _Patch:
             self._wrappers[path].append((start, end, tag, "</a>"))
         return True
 
-    def _add_highlight(self, section: Section, highlight: Highlight) -> None:
-        pieces = self._pieces(section, highlight.start, highlight.end)
-        tint = f"background-color:rgba({_COLOURS[highlight.colour]},.35)"
-        tag = f'<span class="foreread-mark" style="{tint}">'
+    def _add_highlight(
+        self, section: Section, highlight: Highlight, formulas: dict[Span, Run]
+    ) -> None:
+        whole = [
+            (run, run.start, run.start + len(run.markup))
+            for span, run in formulas.items()
+            if span.start < highlight.end and highlight.start < span.end and self._takes_marks(run)
+        ]
+        pieces = self._pieces(section, highlight.start, highlight.end) + whole
         for run, start, end in pieces:
+            style = f"background-color:rgba({_COLOURS[highlight.colour]},.35)"
+            style += ";display:block" if _IS_DISPLAYED.match(run.markup) else ""
+            tag = f'<span class="foreread-mark" style="{style}">'
             self._wrappers[run.path].append((start, end, tag, "</span>"))
-        note = _text(highlight.note).replace("\n", "<br/>")
         if not pieces:
             self.unplaced.append(highlight)
-            if note and (path := self._paths[section.id]) in self._source.bodies:
+        if highlight.note:
+            files = list(self._markup)
+            last = max(pieces, key=lambda p: (files.index(p[0].path), p[2]), default=None)
+            quotes = bool(whole or not pieces)  # an e-reader may show no tint behind a formula
+            self._add_comment(section, highlight, last or self._beside(section, highlight), quotes)
+
+    def _beside(self, section: Section, highlight: Highlight) -> Piece | None:
+        """The last words before a highlight, or else the empty place before the next."""
+        if before := self._pieces(section, 0, highlight.start):
+            return before[-1]
+        after = self._pieces(section, highlight.end, len(section.text))
+        return next(((run, start, start) for run, start, _ in after), None)
+
+    def _add_comment(
+        self, section: Section, highlight: Highlight, beside: Piece | None, quotes: bool
+    ) -> None:
+        path = beside[0].path if beside else self._paths[section.id]
+        note = _text(highlight.note).replace("\n", "<br/>")
+        if quotes and (passage := quote(section, highlight.start, highlight.end)):
+            note = f"“{self._words(passage, path)}” {note}"
+        if beside is None:
+            if path in self._source.bodies:
                 self._add_note(path, "Note", note, None)
-        elif note and pieces[-1][0].path in self._linkless:
-            run, _, end = pieces[-1]
-            self._insertions[run.path].append((end, f'<em class="foreread-added"> [{note}]</em>'))
-        elif note:
-            run, start, end = pieces[-1]
-            link = self._add_note(run.path, "Note", note, start)
-            around = _link_around(run)
+            return
+        run, start, end = beside
+        if path in self._linkless:
+            self._insertions[path].append((end, f'<em class="foreread-added"> [{note}]</em>'))
+        else:
+            link, around = self._add_note(path, "Note", note, start), _link_around(run)
             mark = f'<sup class="foreread-added"><a{link}>note</a></sup>'
-            self._insertions[run.path].append(((around and around.end) or end, mark))
+            self._insertions[path].append(((around and around.end) or end, mark))
 
     def _add_note(self, path: str, title: str, content: str, cited_at: int | None) -> str:
         """Put a note at the end of the file, and return the attributes of a link to it."""
@@ -290,7 +324,7 @@ class _Patch:
             path, fragment = self._address(self._sections[line.section])
             text = f'<a href="{_relative(path, base)}{fragment}">{text}</a>'
         elif line.url.startswith(("http://", "https://")):
-            text = f'<a href="{_text(quote(line.url, safe=_URL_MARKS))}">{text}</a>'
+            text = f'<a href="{_text(quote_url(line.url, safe=_URL_MARKS))}">{text}</a>'
         return f"{text} {self._words(line.detail, base)}".strip()
 
     def _words(self, words: str | Quotation, path: str) -> str:
@@ -328,7 +362,7 @@ def _text(text: str) -> str:
 
 
 def _relative(path: str, base: str) -> str:
-    return quote(posixpath.relpath(f"/{path}", posixpath.dirname(f"/{base}")))
+    return quote_url(posixpath.relpath(f"/{path}", posixpath.dirname(f"/{base}")))
 
 
 def _can_have_box_beside(tag: Tag) -> bool:

@@ -7,13 +7,16 @@ means every character but white space.
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import unescape
 from itertools import pairwise
+from typing import TypeAlias
 
-from epub_tools.book import BlockKind, Section
-from epub_tools.markup import VOID
+from epub_tools.book import BlockKind, Section, Span
+from epub_tools.markup import VOID, Element, all_text
+from epub_tools.sanitising import page_tree
 
 _TOKEN = re.compile(
     r"""<!--.*?(?:-->|\Z) | <!\[CDATA\[.*?(?:\]\]>|\Z) | <[!?][^>]*>?
@@ -47,7 +50,7 @@ class Tag:
 
 @dataclass(frozen=True, slots=True)
 class Run:
-    """Text between two tags."""
+    """Text between two tags, or a whole formula."""
 
     path: str
     start: int
@@ -61,6 +64,9 @@ class Run:
             if letter < 0:
                 return self.start + (match.end() if after else match.start())
         return self.start + len(self.markup)
+
+
+Piece: TypeAlias = tuple[Run, int, int]  # with where in the file a part of it starts and ends
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +86,7 @@ class SourceText:
         self._runs: list[Run] = []
         self._run_starts = [0]
         self._extents: dict[str, tuple[int, int]] = {}
+        self._formulas: defaultdict[int, list[Run]] = defaultdict(list)  # by the letter after
         letters = []
         for path, markup in files.items():
             first = self._run_starts[-1]
@@ -103,7 +110,7 @@ class SourceText:
 
     def pieces(
         self, section: Section, matches: list[Match], start: int, end: int
-    ) -> Iterator[tuple[Run, int, int]]:
+    ) -> Iterator[Piece]:
         """The stretches of markup, free of tags, that hold the section's text between offsets."""
         for match in matches[bisect_right(matches, start, key=lambda match: match.end) :]:
             if match.start >= end:
@@ -118,6 +125,23 @@ class SourceText:
                 stop = min(right, self._run_starts[index + 1])
                 yield run, run.position(left - base), run.position(stop - 1 - base, after=True)
                 left = stop
+
+    def formulas(self, section: Section, matches: list[Match]) -> dict[Span, Run]:
+        """The source of the section's formulas, which are known by the text beside them."""
+        spans = list(_formula_spans(page_tree(section.html))) if "<math" in section.html else []
+        words = [m for m in matches if not any(m.start < s.end and s.start < m.end for s in spans)]
+        between = defaultdict(list)
+        for span in spans:
+            between[bisect_right(words, span.start, key=lambda match: match.end)].append(span)
+        found: dict[Span, Run] = {}
+        for index, together in between.items():
+            for after in words[index : index + 1]:
+                runs = self._formulas.get(after.letter, [])
+                found.update(zip(together[::-1], runs[::-1], strict=False))
+            for before in words[max(0, index - 1) : index]:
+                letter = before.letter + len(_letters(section.text[before.start : before.end]))
+                found.update(zip(together, self._formulas.get(letter, []), strict=False))
+        return found
 
     def _scan(self, path: str, markup: str) -> Iterator[Run]:
         current = outside = Tag("", None, 0, 0)
@@ -138,6 +162,11 @@ class SourceText:
                         markup, position
                     )
                     position = end.end() if end else position
+                    if name == "math" and end and end[0] and path in self.bodies:
+                        formula = Run(
+                            path, token.start(), markup[token.start() : position], current
+                        )
+                        self._formulas[self._run_starts[-1]].append(formula)
                 else:
                     current = Tag(name, current, token.start(), position)
                     if name == "body" and path not in self.bodies:
@@ -176,6 +205,17 @@ class SourceText:
         return (
             found if found >= 0 else self._letters.find(letters, file_start, cursor + len(letters))
         )
+
+
+def _formula_spans(parent: Element, offset: int = 0) -> Iterator[Span]:
+    offset += len(parent.text or "")
+    for child in parent:
+        end = offset + len(all_text(child))
+        if child.tag == "math":
+            yield Span(offset, end)
+        elif child.find(".//math") is not None:
+            yield from _formula_spans(child, offset)
+        offset = end + len(child.tail or "")
 
 
 def _stretches(section: Section) -> Iterator[tuple[int, int, bool, BlockKind]]:

@@ -15,6 +15,7 @@ from lti_app.assignments.activities import course_assignments
 from lti_app.books import edition_path, load_book
 from lti_app.guides import Aid, AidKind, Guide, aid_path
 from lti_app.reading.exports import FLAG_WORDS, UNPLACED
+from lti_app.reading.passages import Quoter
 from lti_app.reading.threads import own_notes
 from lti_app.site import Site
 from lti_app.study.aids import Help, Term, help_for, meaning_of
@@ -43,7 +44,7 @@ def write_copy(
         for reading in assignment.readings
         if reading.book == guide.book_id
     ]
-    opening = [*author.path(assigned), *_unplaced(notes)]
+    opening = [*author.path(assigned), *_unplaced(notes, Quoter(db, course.id))]
     book = load_book(db, guide.edition_id)
     # An e-reader opens at the first text, not at the cover.
     first = next((section for section in book.sections if section.blocks), book.sections[0])
@@ -72,8 +73,12 @@ def _defined(concept: Concept) -> Line:
     return Line(f"{concept.name}:", detail=meaning_of(concept), bold=True)
 
 
-def _unplaced(notes: list[Note]) -> Iterator[Box]:
-    lost = (Line(f"“{note.exact}”", detail=_words(note)) for note in notes if note.start is None)
+def _unplaced(notes: list[Note], quoter: Quoter) -> Iterator[Box]:
+    lost = (
+        Line(quoter.note(note).between("“", "”"), detail=_words(note))
+        for note in notes
+        if note.start is None
+    )
     if lines := tuple(lost):
         yield Box(f"Your notes: {UNPLACED.lower()}", lines)
 

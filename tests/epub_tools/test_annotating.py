@@ -131,13 +131,37 @@ def test_no_mark_stands_where_epub_2_allows_only_blocks():
     assert b"<blockquote>Bare words</blockquote>" in page and b"Mine" in page
 
 
-def test_a_note_on_a_formula_alone_is_kept_though_nothing_is_marked():
-    copy, unplaced = annotated(
-        MEMBERS,
-        lambda text: {"tides": Additions(highlights=(Highlight(*at(text, "(sea)"), "Why?"),))},
+def noted_on(body, words):
+    """The page of a copy with a note on these words, the link to the note, and the note."""
+    copy, _ = annotated(
+        files(body),
+        lambda text: {"tides": Additions(highlights=(Highlight(*at(text, words), "Why?"),))},
     )
-    assert len(unplaced) == 1
-    assert b"Why?" in copy.read("EPUB/a.xhtml")
+    page = first_page(copy)
+    (link,) = page.iterfind(".//{*}sup/{*}a")
+    return page, link.getparent(), page.find(f".//{{*}}aside[@id='{link.get('href')[1:]}']")
+
+
+@pytest.mark.parametrize("top", "abc")
+def test_a_note_on_a_formula_marks_it_quotes_it_and_opens_from_it(top):
+    a, b, c = (
+        f'<math xmlns="http://www.w3.org/1998/Math/MathML"><mfrac><mi>{letter}</mi><mn>2</mn>'
+        "</mfrac></math>"
+        for letter in "abc"
+    )
+    page, link, note = noted_on(f"<h1>Tides</h1><p>Take {a}</p><p>{b}</p><p>and {c}</p>", f"{top}2")
+    (marked,) = page.iterfind(".//{*}span[@class='foreread-mark']")
+    assert marked.getnext() is link
+    for holder in (marked, note):
+        assert [part.text for part in holder.find(".//{*}mfrac")] == [top, "2"]
+    assert "".join(note.itertext()).endswith("” Why?")
+    assert page.xpath("//*[@id=$back]", back=note.find(".//{*}a").get("href")[1:])
+
+
+def test_a_note_on_tex_quotes_the_formula_and_opens_from_the_words_before_it():
+    _, link, note = noted_on(r"<h1>Tides</h1><p>Take \(\frac{m}{V}\) here.</p>", "mV")
+    assert link.tail.startswith(r" \(")
+    assert [part.findtext("{*}mi") for part in note.find(".//{*}mfrac")] == ["m", "V"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "windows-1252"])

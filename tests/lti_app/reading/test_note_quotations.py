@@ -1,5 +1,8 @@
 """Wherever a note shows, it quotes the book truly."""
 
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
@@ -91,6 +94,9 @@ def test_a_dropped_passage_is_quoted_from_the_edition_that_had_it(
     db.execute(delete(FormerAnchor))  # the first release kept none
     db.commit()
     assert_true(student.page(f"notebook/{guide.book_id}?show=unplaced").find_class("quotation"))
+    with student.get(f"copies/{guide.book_id}/annotated.epub") as copy:
+        page = ZipFile(BytesIO(copy.data)).read("EPUB/a.xhtml").decode()
+    assert all(part in page for part in ("<mfrac>", "10<sup>3</sup>", TRUE[2]))
     assert_exports_are_true(student, guide)
 
 
