@@ -7,7 +7,7 @@ means every character but white space.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import unescape
@@ -176,9 +176,13 @@ class SourceText:
     def _align(self, section: Section, cursor: int, file_start: int) -> tuple[list[Match], int]:
         matches = []
         note_cursor = cursor
+        passed: Counter[int] = Counter()  # formulas, by the letter after them
         for start, end, is_symbol, kind in _stretches(section):
             letters = _letters(section.text[start:end])
             if not letters:
+                continue
+            if is_symbol and passed[cursor] < len(self._formulas.get(cursor, ())):
+                passed[cursor] += 1  # or the formula "a" would take the first letter of "and"
                 continue
             if self._letters.startswith(letters, cursor):
                 found, cursor = cursor, cursor + len(letters)
