@@ -25,8 +25,16 @@ def stamp_of(db: Session, course: Course) -> str:
     return course.revision
 
 
+def take_restamped(db: Session) -> set[int]:
+    """The ids of the courses that this session has changed since it was last asked."""
+    db.flush()
+    restamped: set[int] = db.info.pop("restamped", set())
+    return restamped
+
+
 def renew_stamps(db: Session, course_ids: Collection[int]) -> None:
     """Called for each flush. Only a bulk statement, which no flush sees, needs to call it too."""
+    db.info.setdefault("restamped", set()).update(course_ids)
     for course_id in sorted(course_ids):  # in one order, so that two writers cannot deadlock
         stamp = new_id()
         db.connection().execute(update(Course).filter_by(id=course_id).values(revision=stamp))

@@ -4,18 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from threading import Lock
-from typing import NamedTuple
 
+import msgspec
 from cachetools import LRUCache, cached
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from lti_app.assignments.contents import Contents, course_contents
+from lti_app.assignments.tasks import ALWAYS, Reading, Spell, Task, advance
+from lti_app.database import FRESH
 from lti_app.edits import Change, edited
-from lti_app.guides import Guide, course_guides
 from lti_app.stamps import stamp_of
-from lti_app.study.checks import approved_checks
+from lti_app.study.checks import Status
+from lti_app.tables import now
 from lti_app.tables.activities import Activity, Grading
-from lti_app.tables.books import Analysis
 from lti_app.tables.courses import Course
 
 RULES = {
@@ -26,11 +28,6 @@ RULES = {
 }
 
 
-class Reading(NamedTuple):
-    book: str
-    section: str
-
-
 @dataclass(frozen=True)
 class Assignment:
     key: str
@@ -38,23 +35,32 @@ class Assignment:
     readings: tuple[Reading, ...]
     lost: int  # sections that the course's books no longer have
     grading: Grading
-    checks: Mapping[Reading, Sequence[str]]  # the ids of those that count toward the grade
+    tasks: tuple[Task, ...]  # what staff want done, with any that the books have since lost
+    history: tuple[Task, ...]  # those, and the checks that staff have taken back
     points: float
     due_at: datetime | None
     extensions: Mapping[int, datetime]  # by student
     withdrawn: bool
     opened: bool  # from the LMS, by anyone
+    released: bool  # the LMS has shown it to someone who is not staff
     has_column: bool
-    ready: bool  # False while its checks wait for a book's analysis
+    ready: bool  # False while its first checks wait for a book's analysis
+
+    @property
+    def checks(self) -> dict[Reading, list[str]]:
+        """The ids of those that are set now."""
+        checks: dict[Reading, list[str]] = {reading: [] for reading in self.readings}
+        for task in self.tasks:
+            if task.check and task.is_set:
+                checks[task.reading].append(task.check)
+        return checks
 
     @property
     def graded(self) -> bool:
         return self.grading is not Grading.NONE and not self.withdrawn
 
-    def deadline(self, user_id: int, in_lms: datetime | None = None) -> datetime | None:
-        """The latest date that the student was given, here or in the LMS."""
-        dates = (self.due_at, self.extensions.get(user_id), in_lms)
-        return max(date for date in dates if date) if self.due_at else None
+    def deadline(self, user_id: int) -> datetime | None:
+        return self.due_at and max(self.due_at, self.extensions.get(user_id, self.due_at))
 
 
 def grading_change(key: str, grading: Grading) -> Change:
@@ -78,43 +84,90 @@ def grading_of(db: Session, course: Course, activity: Activity) -> Grading:
     return Grading(edited(db, course, "grading").get(activity.key, activity.grading))
 
 
-def _assignment(
-    db: Session, course: Course, guides: Mapping[str, Guide], activity: Activity
+def _approved(db: Session, course: Course, book: str) -> list[str]:
+    concepts, rulings = (edited(db, course, kind, book) for kind in ("concept", "check"))
+    approved = (key for key, ruling in rulings.items() if ruling["status"] == Status.APPROVED)
+    return [key for key in approved if concepts.get(key, True)]
+
+
+def _checks_set(
+    book: str, approved: Sequence[str], found: Contents, history: Sequence[Task]
+) -> list[Task]:
+    """Until an edition's analysis ends, the checks are where they were in the one before."""
+    known = {
+        task.check: task.reading.section
+        for task in history
+        if task.is_set and task.reading.book == book
+    }
+    homes = known if found.homes is None else found.homes
+    return [Task(Reading(book, homes[key]), key) for key in approved if key in homes]
+
+
+def assignment_of(
+    db: Session,
+    course: Course,
+    contents: Mapping[str, Contents],
+    activity: Activity,
+    history: Sequence[Task] | None,
+    *,
+    knowingly: bool = False,
 ) -> Assignment:
+    """With no `history`, what the activity asks now is taken to have been asked all along."""
+    named = [Reading(book, section) for book, section in activity.readings]
     readings = tuple(
-        Reading(book, section)
-        for book, section in activity.readings
-        if book in guides and section in guides[book].sections
+        reading
+        for reading in named
+        if reading.book in contents and reading.section in contents[reading.book].sections
     )
     grading = grading_of(db, course, activity)
-    books = {book for book, _ in readings} if grading is Grading.CHECKS else ()
-    approved = {book: approved_checks(db, course, guides[book]) for book in books}
+    books = dict.fromkeys(book for book, _ in named) if grading is Grading.CHECKS else {}
+    approved = {book: _approved(db, course, book) for book in books}
+    checked = [book for book in books if approved[book] and book in contents]
+    checks = [
+        task
+        for book in checked
+        for task in _checks_set(book, approved[book], contents[book], history or ())
+        if task.reading in readings
+    ]
+    opening = Spell(ALWAYS) if history is None else Spell(now(), knowingly=knowingly)
+    advanced = advance(history or (), [*map(Task, readings), *checks], opening)
     due = edited(db, course, "due").get(activity.key)
     extensions = edited(db, course, f"extension {activity.key}")
     return Assignment(
         key=activity.key,
         title=activity.title,
         readings=readings,
-        lost=len(activity.readings) - len(readings),
+        lost=len(named) - len(readings),
         grading=grading,
-        checks={one: approved.get(one.book, {}).get(one.section, ()) for one in readings},
+        tasks=tuple(
+            task
+            for task in advanced
+            if not task.check or task.check in approved.get(task.reading.book, ())
+        ),
+        history=advanced,
         points=activity.points,
         due_at=datetime.fromisoformat(due) if due else None,
         extensions={int(user): datetime.fromisoformat(date) for user, date in extensions.items()},
         withdrawn=activity.key in edited(db, course, "withdrawn"),
         opened=activity.link_id is not None,
+        released=activity.link_id is not None and not activity.staff_only,
         has_column=activity.line_item is not None,
-        ready=not any(
-            guides[book].analysis is Analysis.OWED and not guides[book].findings.sections
-            for book in books
-        ),
+        ready=history is not None or all(contents[book].homes is not None for book in checked),
     )
+
+
+def course_activities(db: Session, course: Course) -> Sequence[Activity]:
+    """Oldest first."""
+    query = select(Activity).filter_by(course_id=course.id)
+    query = query.order_by(Activity.created_at, Activity.key)
+    return db.scalars(query, execution_options=FRESH).all()
 
 
 @cached(LRUCache(maxsize=64), key=stamp_of, lock=Lock())
 def course_assignments(db: Session, course: Course) -> Mapping[str, Assignment]:
     """By key, oldest first."""
-    guides = course_guides(db, course)
-    query = select(Activity).filter_by(course_id=course.id)
-    activities = db.scalars(query.order_by(Activity.created_at, Activity.key)).all()
-    return {one.key: _assignment(db, course, guides, one) for one in activities}
+    contents, assignments = course_contents(db, course), {}
+    for activity in course_activities(db, course):
+        history = msgspec.json.decode(activity.tasks or b"null", type=list[Task] | None)
+        assignments[activity.key] = assignment_of(db, course, contents, activity, history)
+    return assignments

@@ -48,7 +48,7 @@ def regrade(site: Site, db: Session, course: Course, user_ids: Sequence[int]) ->
     for assignment in course_assignments(db, course).values():
         if not assignment.ready:
             continue
-        sendable = assignment.graded and assignment.has_column and assignment.readings
+        sendable = assignment.graded and assignment.has_column and assignment.tasks
         for user_id, work in works.items():
             due = sendable and user_id in students
             earned = tally(assignment, work) if due else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from epub_tools.book import Section
-from lti_app.assignments.activities import Reading
+from lti_app.assignments.tasks import Reading
 from lti_app.guides import Guide
 from lti_app.studio.publishing import Week
 

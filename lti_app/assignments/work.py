@@ -1,4 +1,4 @@
-"""Loading all that a grade can depend on: marks, tries at checks, and the LMS's due dates."""
+"""Loading all that a grade can depend on: marks, and tries at checks."""
 
 from collections.abc import Sequence
 
@@ -14,16 +14,16 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session
 
-from lti_app.assignments.activities import Reading
 from lti_app.assignments.marking import Try, Work
-from lti_app.tables.activities import Done, Grade
+from lti_app.assignments.tasks import Reading
+from lti_app.tables.activities import Done
 from lti_app.tables.courses import Course
 from lti_app.tables.study import Answer
 
-MARK, DUE_DATE = 0, -1  # these stand where a try has its number
+MARK = 0  # it stands where a try has its number
 
 
-def _theirs(table: type[Done | Answer | Grade]) -> ColumnElement[bool]:
+def _theirs(table: type[Done | Answer]) -> ColumnElement[bool]:
     students: BindParameter[int] = bindparam("students", expanding=True)
     return (table.course_id == bindparam("course")) & table.user_id.in_(students)
 
@@ -41,9 +41,6 @@ WORK: Executable = union_all(
     select(literal(MARK), Done.user_id, Done.book_id, Done.section_id, Done.done_at, false()).where(
         _theirs(Done)
     ),
-    select(
-        literal(DUE_DATE), Grade.user_id, literal(""), Grade.activity_key, Grade.lms_due_at, false()
-    ).where(_theirs(Grade), Grade.lms_due_at.is_not(None)),
 ).order_by("attempt")
 
 
@@ -53,8 +50,6 @@ def load_work(db: Session, course: Course, user_ids: Sequence[int]) -> dict[int,
     for attempt, user_id, book, key, moment, correct in rows:
         if attempt == MARK:
             work[user_id].done[Reading(book, key)] = moment
-        elif attempt == DUE_DATE:
-            work[user_id].lms_due[key] = moment
         else:
             work[user_id].tries.setdefault((book, key), []).append(Try(correct, moment))
     return work

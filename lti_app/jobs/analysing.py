@@ -9,15 +9,20 @@ import msgspec
 from sqlalchemy import or_, select, update
 
 from analysis.findings import AnalysisError
+from lti_app.assignments.consequences import carry_through
 from lti_app.books import load_book, make_index
 from lti_app.enrichment_models import load_model
 from lti_app.errors import Refusal
 from lti_app.files import check_files
 from lti_app.isolation import BrokeOff, run_alone
+from lti_app.jobs import enqueue, regrading
+from lti_app.quoting import with_quotations
 from lti_app.readerships import saved_readerships
 from lti_app.site import Site
+from lti_app.stamps import take_restamped
 from lti_app.tables import now
 from lti_app.tables.books import Analysis, Edition
+from lti_app.tables.courses import Course
 
 CLAIM = timedelta(seconds=30)
 MAX_ATTEMPTS = 3
@@ -111,7 +116,12 @@ def analyse_now(site: Site, edition_id: str, report: Callable[[str, float], None
     except (AnalysisError, Refusal) as error:
         _fail(site, edition_id, str(error))
     else:
-        _finish(site, edition_id, Analysis.DONE, findings=msgspec.json.encode(findings))
+        _finish(
+            site,
+            edition_id,
+            Analysis.DONE,
+            findings=msgspec.json.encode(with_quotations(book, findings)),
+        )
 
 
 def _fail(site: Site, edition_id: str, cause: str) -> None:
@@ -126,6 +136,9 @@ def _finish(
             edition.analysis, edition.step, edition.claimed_until = outcome, step, None
             if findings:
                 edition.findings = findings
+        for course_id in sorted(take_restamped(db)):
+            carry_through(site, db, db.get_one(Course, course_id), knowingly=False)
+    enqueue(site, regrading.sweep)
 
 
 def _update(site: Site, edition_id: str, **values: object) -> None:

@@ -3,6 +3,7 @@
 from sqlalchemy import select, union, update
 
 from lti_app.assignments.activities import course_assignments
+from lti_app.assignments.consequences import carry_through
 from lti_app.assignments.grades import regrade
 from lti_app.jobs import enqueue
 from lti_app.site import Site
@@ -18,11 +19,12 @@ def regrade_course(site: Site, course_id: int) -> None:
     with site.session() as db:
         if (course := db.get(Course, course_id)) is None:
             return
+        course_assignments(db, course)  # prepared now, so that nobody waits for it behind our lock
+        carry_through(site, db, course, knowingly=False)  # for a change that no form made
+        db.commit()
         revision = course.revision
         rows = (select(one.user_id).filter_by(course_id=course_id) for one in (Done, Answer, Grade))
         members = db.scalars(union(*rows)).all()
-        if members:  # prepared now, so that nobody waits for it behind our lock
-            course_assignments(db, course)
         for start in range(0, len(members), AT_A_TIME):
             regrade(site, db, course, members[start : start + AT_A_TIME])
         db.execute(

@@ -63,6 +63,9 @@ function openBeside(sheet, link) {
   if (covered > 0 && card.left < words.right) scrollBy(0, covered)
 }
 
+const WOULD_LOWER_GRADES = 428
+let unconfirmed
+
 const explain = error => announce(error.message)
 
 addEventListener('click', event => {
@@ -83,9 +86,14 @@ document.getElementById('book')?.addEventListener('click', ({ target }) => {
 addEventListener('submit', event => {
   const form = event.target
   const region = form.closest(REGION)
-  if (!region && !('toggles' in form.dataset)) return
+  if ((!region && !('toggles' in form.dataset)) || form === unconfirmed) return
   event.preventDefault()
-  send(form, event.submitter, region).catch(explain)
+  send(form, event.submitter, region).catch(error => {
+    if (error.status !== WOULD_LOWER_GRADES) return explain(error)
+    // Sent as a plain form, it leads to the page that gives the figures and asks.
+    unconfirmed = form
+    form.requestSubmit(event.submitter)
+  })
 })
 
 // Answers redraw the path, and with it the link that opened the checks.

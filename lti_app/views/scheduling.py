@@ -8,12 +8,11 @@ from lti_app.assignments.activities import RULES, due_change, grading_change, wi
 from lti_app.assignments.dates import read_date
 from lti_app.courses import class_of
 from lti_app.edits import Change, record_edit
-from lti_app.jobs import enqueue, regrading
 from lti_app.rendering import count_of
 from lti_app.tables.activities import Delivery, Grade, Grading
 from lti_app.tables.courses import STAFF, Role
 from lti_app.views.assignments import current_assignments
-from lti_app.web import CoursePages, current_db, current_launch, current_site, save_and_go
+from lti_app.web import CoursePages, current_db, current_launch, save_and_go
 
 pages = CoursePages("scheduling", STAFF)
 
@@ -65,6 +64,4 @@ def save() -> ResponseReturnValue:
             activities = count_of(len({one.target for one in changes}), "activity", "activities")
             summaries.append(f"Changed the {what} of {activities}")
             record_edit(db, launch, summaries[-1], changes, lasting=lasting)
-    response = save_and_go(". ".join(summaries or ["Nothing had changed"]) + ".")
-    enqueue(current_site(), regrading.regrade_course, launch.course_id)
-    return response
+    return save_and_go(". ".join(summaries or ["Nothing had changed"]) + ".")

@@ -19,6 +19,7 @@ from lti_app.tables.courses import Launch
 from lti_app.tables.edits import Edit
 from lti_app.tables.lti import Sender
 from tests import needs
+from tests.lti_app.assignments.teaching import agree
 from tests.people import run_jobs
 from tests.platforms.base import LEARNER
 from tests.platforms.canvas import SUBMISSION, TEST_USER, Canvas
@@ -222,17 +223,8 @@ def test_late_work_counts_only_with_an_extension_which_can_be_undone(moodle, db)
     assert link.grades == {moodle.student.id: 10}
     assert "with your extension" in student.text(page_of(link))
     edit = db.scalars(select(Edit).filter_by(user_id=student.user_id)).one()
-    teacher.post(f"changes/{edit.id}")
+    agree(teacher, teacher.post(f"changes/{edit.id}"))
     assert grade(moodle, link) == 0
-
-
-def test_a_later_due_date_in_canvas_is_honoured(canvas):
-    link, student = assign(canvas, "1.1", due=YESTERDAY)
-    canvas.mark(student, "1.1")
-    assert grade(canvas, link) is None
-    link.due_at = TOMORROW
-    canvas.launch(canvas.student, link)
-    assert grade(canvas, link) == 10
 
 
 def test_what_counted_cannot_be_lost_after_the_due_date(moodle, db):
@@ -258,9 +250,10 @@ def test_many_activities_change_at_once_and_the_change_can_be_undone(moodle, db)
     assert grades() == [3.3, 2.5, 3.3]
     shown = dict(teacher.page("schedule").get_element_by_id("schedule").form_values())
     first, second, third = (link.custom["activity"] for link in links)
-    teacher.post("schedule", data=shown | {f"due-{key}": YESTERDAY for key in (first, second)})
+    earlier = {f"due-{key}": YESTERDAY for key in (first, second)}
+    agree(teacher, teacher.post("schedule", data=shown | earlier))
     # A colleague's page, opened before that, changes only what they changed on it.
-    teacher.post("schedule", data=shown | {f"grading-{third}": "all"})
+    agree(teacher, teacher.post("schedule", data=shown | {f"grading-{third}": "all"}))
     assert grades() == [0, 0, 0]
     dates = db.scalars(select(Edit).filter_by(summary="Changed the due date of 2 activities")).one()
     teacher.post(f"changes/{dates.id}")
@@ -279,7 +272,7 @@ def test_withdrawing_an_activity_or_its_book_leaves_the_gradebook_alone(moodle, 
     db.delete(db.get(CourseBook, (moodle.course_id, moodle.guide.book_id)))
     db.commit()
     teacher.post("schedule", data={f"was-withdrawn-{key}": ""})
-    assert grade(moodle, link) == 2.5
+    assert grade(moodle, link) == 5  # the work that was done while the book was there
     assert "4 assigned sections are no longer" in student.text(page_of(link))
 
 
