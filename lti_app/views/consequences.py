@@ -37,6 +37,8 @@ def _watch_commits() -> None:
 
 
 def _weigh(changed: set[int], db: Session) -> None:
+    if db.in_nested_transaction():
+        return
     for course_id in take_restamped(db):
         launch = g.get("launch")
         knowingly = bool(launch) and launch.role in STAFF and launch.course_id == course_id
