@@ -50,8 +50,8 @@ def spent():
     return time.process_time() + children.ru_utime + children.ru_stime
 
 before = spent()
-with open(sys.argv[1], "rb") as file:
-    take_uploads(site, launch, [FileStorage(file, "book.epub")])
+with open(sys.argv[1], "rb") as file, site.session() as db:
+    take_uploads(site, db, launch, [FileStorage(file, "book.epub")])
 print(spent() - before, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 

@@ -223,11 +223,6 @@ def pair_of(target: str) -> tuple[str, str]:
     return later, earlier
 
 
-def published_order(db: Session, course: Course) -> list[tuple[str, str]]:
-    """The (book id, section id) pairs of the course's reading order, if it has one."""
-    return [(book, section) for book, section in edited(db, course, "order").get("", [])]
-
-
 def aid_path(aid_id: str) -> str:
     """Where an aid's image is among the site's files."""
     return f"aids/{aid_id}"

@@ -13,6 +13,7 @@ from lti_app.books import adopted_editions
 from lti_app.database import upsert
 from lti_app.edits import Change, edited
 from lti_app.guides import Shelf, course_guides
+from lti_app.studio.publishing import published_order
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import Edition, WithheldBook
 from lti_app.tables.courses import STAFF, Course, Role
@@ -67,7 +68,7 @@ def _assigned_books(db: Session, course: Course) -> set[str]:
 
 
 def _unassigned(db: Session, course: Course, book_id: str) -> Visibility:
-    if any(book == book_id for book, _ in edited(db, course, "order").get("", [])):
+    if any(book == book_id for book, _ in published_order(db, course, course_guides(db, course))):
         return Visibility.PUBLISHED
     shown = edited(db, course, SHOWN, book_id).get("", came_in_shown(db, course, book_id))
     return Visibility.SHOWN if shown else Visibility.WITHHELD

@@ -1,6 +1,6 @@
 """The one draft that a course's staff share. A change to a draft that has moved on is refused."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import msgspec
 from sqlalchemy import update
@@ -10,6 +10,8 @@ from analysis.order.collection import Collection
 from analysis.order.syllabus import Reading, Syllabus, tidied
 from lti_app.database import upsert
 from lti_app.errors import Refusal
+from lti_app.guides import course_guides
+from lti_app.studio.lines import brought_up_to_date, editions_of
 from lti_app.studio.publishing import published_syllabus
 from lti_app.tables.courses import Course, Launch, User
 from lti_app.tables.studio import Draft
@@ -21,6 +23,7 @@ UNDO_STEPS = 20
 class _State:
     syllabus: Syllabus
     sources: list[str]  # those that the course had, so that a later one is known to be new
+    editions: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,15 @@ def open_draft(db: Session, course: Course, collection: Collection) -> OpenDraft
     row = db.get(Draft, course.id, populate_existing=True)
     if row and row.states:
         state = msgspec.json.decode(row.states[-1], type=_State)
+        syllabus = brought_up_to_date(db, state.syllabus, state.editions, course_guides(db, course))
+        seen = set(state.sources)
     else:
-        published = published_syllabus(db, course) or Syllabus()
-        held = tidied(published, collection).readings
-        state = _State(published, [collection.part(reading.key).source for reading in held])
-    seen = set(state.sources)
+        syllabus = tidied(published_syllabus(db, course) or Syllabus(), collection)
+        seen = {collection.part(reading.key).source for reading in syllabus.readings}
     new = (key for key in collection.chapters if collection.part(key).source not in seen)
-    readings = (*state.syllabus.readings, *map(Reading, new))
+    readings = (*syllabus.readings, *map(Reading, new))
     return OpenDraft(
-        tidied(replace(state.syllabus, readings=readings), collection),
+        tidied(replace(syllabus, readings=readings), collection),
         row.revision if row else 0,
         can_undo=bool(row and len(row.states) > 1),
     )
@@ -77,11 +80,10 @@ def moved_on(db: Session, launch: Launch) -> Refusal:
     )
 
 
-def save_draft(
-    db: Session, launch: Launch, collection: Collection, old: OpenDraft, new: Syllabus
-) -> OpenDraft:
+def save_draft(db: Session, launch: Launch, old: OpenDraft, new: Syllabus) -> OpenDraft:
     row = _claim(db, launch, old.revision)
-    states = [_State(syllabus, list(collection.sources)) for syllabus in (old.syllabus, new)]
+    editions = editions_of(course_guides(db, launch.course))
+    states = [_State(syllabus, list(editions), editions) for syllabus in (old.syllabus, new)]
     row.states = [*row.states[-UNDO_STEPS:-1], *(msgspec.json.encode(s).decode() for s in states)]
     return OpenDraft(new, row.revision, can_undo=True)
 

@@ -1,77 +1,104 @@
-"""A syllabus's lines in a book's next edition, which may add sections and drop others."""
+"""A syllabus's lines in another edition of a book, which may add sections and drop others."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 
 from sqlalchemy.orm import Session
 
 from analysis.joining import section_key, split_key
-from analysis.order.syllabus import Reading
+from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Section
 from lti_app.books import load_outline
-from lti_app.guides import Guide
+from lti_app.guides import Guide, Shelf
 from lti_app.tables.books import Edition
 
 
-@dataclass(frozen=True)
-class Line:
-    reading: Reading
-    sections: tuple[str, ...]  # their ids, in reading order
-
-    @property
-    def book_id(self) -> str:
-        return split_key(self.reading.key)[0]
-
-
-def editions_of(guides: Mapping[str, Guide]) -> dict[str, str]:
+def editions_of(guides: Shelf) -> dict[str, str]:
+    """What to store beside a syllabus, by book."""
     return {book: guide.edition_id for book, guide in guides.items()}
 
 
+def line_numbers(
+    readings: Sequence[Reading], book: str, sections: Iterable[Section]
+) -> dict[str, int]:
+    """The line that takes in each of a book's sections, for those that are read."""
+    own = {reading.key: number for number, reading in enumerate(readings)}
+    numbers: dict[str, int] = {}
+    reaching_down: dict[str | None, int | None] = {}
+    for section in sections:
+        above = reaching_down.get(section.parent)
+        line = own.get(section_key(book, section.id))
+        reaching_down[section.id] = line if line is not None and readings[line].whole else above
+        if (number := above if line is None else line) is not None:
+            numbers[section.id] = number
+    return numbers
+
+
 def brought_up_to_date(
-    db: Session, lines: Iterable[Line], guides: Mapping[str, Guide], editions: Mapping[str, str]
-) -> list[Line]:
-    """`editions` are those that the lines were made for, by book."""
-    held = [
-        replace(line, sections=tuple(key for key in line.sections if key in guide.sections))
-        for line in lines
-        if (guide := guides.get(line.book_id))
-    ]
+    db: Session, syllabus: Syllabus, editions: Mapping[str, str], guides: Shelf
+) -> Syllabus:
+    """`editions` are those that the syllabus was made for."""
+    readings = syllabus.readings
     for book, guide in guides.items():
-        if editions.get(book) != guide.edition_id:
-            then = db.get(Edition, editions.get(book, ""))
-            known = {part.id for part in load_outline(then).sections} if then else guide.sections
-            _add_sections(held, guide, known)
-    return [line for line in held if line.sections]
+        then = editions.get(book) or _first_edition_with(db, readings, guide)
+        if then != guide.edition_id and (edition := db.get(Edition, then)):
+            readings = _carried_over(readings, load_outline(edition).sections, guide)
+    return replace(syllabus, readings=readings)
 
 
-def _add_sections(lines: list[Line], guide: Guide, known: Collection[str]) -> None:
-    """A section joins a chapter that is read whole. Failing that, a new one gets its own line,
-    if it continues what is read. What staff left out stays out.
+def _first_edition_with(db: Session, readings: Sequence[Reading], guide: Guide) -> str:
+    """For a syllabus of 0.1.0, which did not note its editions."""
+    places = (split_key(reading.key) for reading in readings)
+    named = {section for book, section in places if book == guide.book_id}
+    edition = db.get_one(Edition, guide.edition_id)
+    first = edition.id
+    while named and edition.replaces_id:
+        edition = db.get_one(Edition, edition.replaces_id)
+        if named <= {section.id for section in load_outline(edition).sections}:
+            first = edition.id
+    return first
+
+
+def _carried_over(
+    readings: Sequence[Reading], old: Sequence[Section], guide: Guide
+) -> tuple[Reading, ...]:
+    """What was read stays, and what was left out stays out. A new section that no chapter takes
+    in gets a line beside its neighbour, if that is read.
     """
-    book, place = guide.book_id, {key: number for number, key in enumerate(guide.sections)}
-    read = {key for line in lines if line.book_id == book for key in line.sections}
-    latest = ""  # the last section so far that is read
+    book = guide.book_id
+    were_read = line_numbers(readings, book, old)
+    read = line_numbers(readings, book, guide.book.sections)
+    lines = [[reading] for reading in readings]  # each with those that come to stand beside it
+    known = {section.id for section in old}
+    left_out = known - were_read.keys()
     for section in guide.book.sections:
-        if section.id not in read:
-            follows = latest and place[latest] + 1 == place[section.id]
-            if (at := _whole_line_over(lines, guide, section)) is not None:
-                sections = sorted((*lines[at].sections, section.id), key=place.__getitem__)
-                lines[at] = replace(lines[at], sections=tuple(sections))
-            elif section.id not in known and (follows or section.parent in read):
-                own = (number for number, line in enumerate(lines) if line.book_id == book)
-                at = next(number for number in own if latest in lines[number].sections)
-                reading = Reading(section_key(book, section.id), week=lines[at].reading.week)
-                lines.insert(at + 1, Line(reading, (section.id,)))
-            else:
-                continue
-            read.add(section.id)
-        latest = section.id
+        if section.id in read or section.id in left_out:
+            continue
+        family = [part.id for part in guide.subtree(section.id)]
+        earlier, later = _neighbours(guide, section, known | read.keys())
+        formerly = [were_read[key] for key in family if key in were_read]
+        following = [read[key] for key in reversed(earlier) if key in read]
+        leading = [read[key] for key in later if key in read]
+        if not (choices := formerly or following or leading):
+            continue
+        line, whole = choices[0], left_out.isdisjoint(family)
+        new = Reading(section_key(book, section.id), whole, readings[line].week)
+        head = split_key(readings[line].key)[1]
+        ahead = head in later or head in family
+        lines[line].insert(lines[line].index(readings[line]) if ahead else len(lines[line]), new)
+        read = dict.fromkeys(family if whole else [section.id], line) | read
+    return tuple(chain.from_iterable(lines))
 
 
-def _whole_line_over(lines: list[Line], guide: Guide, section: Section) -> int | None:
-    """The place of the nearest line that takes in all that is beneath it."""
-    whole = {line.reading.key: at for at, line in enumerate(lines) if line.reading.whole}
-    above: str | None = section.id
-    while above and section_key(guide.book_id, above) not in whole:
-        above = guide.sections[above].parent
-    return whole[section_key(guide.book_id, above)] if above else None
+def _neighbours(
+    guide: Guide, section: Section, among: Container[str]
+) -> tuple[list[str], list[str]]:
+    """The sibling before (or else the parent) and the one after, each with all beneath it."""
+    siblings = [s for s in guide.children(section.parent) if s is section or s.id in among]
+    place = siblings.index(section)
+    earlier, later = (
+        [part.id for sibling in side for part in guide.subtree(sibling.id)]
+        for side in (siblings[:place][-1:], siblings[place + 1 :][:1])
+    )
+    return earlier or [section.parent or ""], later

@@ -1,20 +1,20 @@
 """Saved versions and the published syllabus. Both are course edits, so a course copy keeps them."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from typing import Any
 
 import msgspec
 from sqlalchemy.orm import Session
 
-from analysis.joining import split_key
-from analysis.order.collection import Collection
-from analysis.order.syllabus import Syllabus, lay_out
+from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Section
 from lti_app.edits import Change, edited, record_edit
 from lti_app.errors import Refusal
-from lti_app.guides import Guide
+from lti_app.guides import Shelf, course_guides
 from lti_app.rendering import count_of
+from lti_app.studio.lines import brought_up_to_date, editions_of, line_numbers
 from lti_app.tables.courses import Course, Launch
 
 
@@ -33,57 +33,71 @@ class Week:
     readings: tuple[Assigned, ...]
 
 
-def publish(db: Session, launch: Launch, collection: Collection, syllabus: Syllabus) -> None:
+def publish(db: Session, launch: Launch, syllabus: Syllabus) -> None:
     if not syllabus.readings:
         raise Refusal("The syllabus is empty. Add a reading, then publish it.")
-    lines = [
-        [split_key(collection.parts[part].key) for part in parts]
-        for parts in lay_out(collection, syllabus.readings).parts
-    ]
-    changes = [
-        Change("order", [pair for line in lines for pair in line]),
-        Change("syllabus", {"draft": msgspec.to_builtins(syllabus), "lines": lines}),
-    ]
-    record_edit(db, launch, f"Published a syllabus of {count_of(len(lines), 'reading')}", changes)
+    editions = editions_of(course_guides(db, launch.course))
+    change = Change("syllabus", {"draft": msgspec.to_builtins(syllabus), "editions": editions})
+    summary = f"Published a syllabus of {count_of(len(syllabus.readings), 'reading')}"
+    record_edit(db, launch, summary, [change])
 
 
 def withdraw(db: Session, launch: Launch) -> None:
-    changes = [Change("order", None), Change("syllabus", None)]
-    record_edit(db, launch, "Withdrew the syllabus", changes)
+    record_edit(db, launch, "Withdrew the syllabus", [Change("syllabus", None)])
+
+
+def _restored(db: Session, course: Course, value: dict[str, Any]) -> Syllabus:
+    syllabus = msgspec.convert(value.get("draft", value), Syllabus)
+    return brought_up_to_date(db, syllabus, value.get("editions", {}), course_guides(db, course))
 
 
 def published_syllabus(db: Session, course: Course) -> Syllabus | None:
     value = edited(db, course, "syllabus").get("")
-    return msgspec.convert(value["draft"], Syllabus) if value else None
+    return _restored(db, course, value) if value else None
 
 
-def published_weeks(db: Session, course: Course, guides: Mapping[str, Guide]) -> list[Week]:
-    """What students are to read, less whatever has since left the course."""
-    value = edited(db, course, "syllabus").get("")
-    if not value:
-        return []
-    lines = []
-    for reading, pairs in zip(value["draft"]["readings"], value["lines"], strict=True):
-        guide = guides.get(pairs[0][0])
-        if guide and (held := [section for _, section in pairs if section in guide.sections]):
-            found = guide.findings.sections
-            minutes = sum(found[section].minutes for section in held if section in found)
-            sections = tuple(guide.sections[section] for section in held)
-            lines.append((reading["week"], Assigned(guide.book_id, sections, minutes)))
+def published_weeks(db: Session, course: Course, guides: Shelf) -> list[Week]:
+    """What students are to read, in the editions that the course has now."""
+    if Week not in guides.prepared:
+        syllabus = published_syllabus(db, course)
+        guides.prepared[Week] = _weeks(syllabus.readings, guides) if syllabus else []
+    weeks: list[Week] = guides.prepared[Week]
+    return weeks
+
+
+def _weeks(readings: Sequence[Reading], guides: Shelf) -> list[Week]:
+    held: dict[tuple[int, str], list[Section]] = defaultdict(list)
+    for book, guide in guides.items():
+        for section, line in line_numbers(readings, book, guide.book.sections).items():
+            held[line, book].append(guide.sections[section])
+    weeks: dict[int, list[Assigned]] = defaultdict(list)
+    for (line, book), sections in sorted(held.items()):
+        found = guides[book].findings.sections
+        minutes = sum(found[section.id].minutes for section in sections if section.id in found)
+        weeks[readings[line].week].append(Assigned(book, tuple(sections), minutes))
+    return [Week(number, tuple(assigned)) for number, assigned in weeks.items()]
+
+
+def published_order(db: Session, course: Course, guides: Shelf) -> list[tuple[str, str]]:
+    """The (book id, section id) pairs of the course's reading order, if it has one."""
     return [
-        Week(number, tuple(assigned for _, assigned in some))
-        for number, some in groupby(lines, key=lambda line: line[0])
+        (assigned.book_id, section.id)
+        for week in published_weeks(db, course, guides)
+        for assigned in week.readings
+        for section in assigned.sections
     ]
 
 
 def saved_versions(db: Session, course: Course) -> dict[str, Syllabus]:
-    return msgspec.convert(edited(db, course, "version"), dict[str, Syllabus])
+    versions = edited(db, course, "version")
+    return {name: _restored(db, course, value) for name, value in versions.items()}
 
 
 def save_version(db: Session, launch: Launch, name: str, syllabus: Syllabus) -> None:
     if name in edited(db, launch.course, "version"):
         raise Refusal(f"A version is called “{name}” already. Choose another name, or delete it.")
-    change = Change("version", msgspec.to_builtins(syllabus), name)
+    editions = editions_of(course_guides(db, launch.course))
+    change = Change("version", msgspec.to_builtins(syllabus) | {"editions": editions}, name)
     record_edit(db, launch, f"Saved the syllabus as “{name}”", [change])
 
 

@@ -30,7 +30,8 @@ from epub_tools.book import Section
 from lti_app.books import load_texts
 from lti_app.edits import edited
 from lti_app.errors import Refusal
-from lti_app.guides import Guide, Shelf, pair_of, published_order
+from lti_app.guides import Guide, Shelf, pair_of
+from lti_app.studio.publishing import published_order
 from lti_app.study.digests import digest_of
 from lti_app.tables.courses import Course
 
@@ -97,12 +98,13 @@ class Syllabus:
 def syllabus_of(db: Session, course: Course, shelf: Shelf) -> Syllabus:
     with shelf.preparing:
         if Syllabus not in shelf.prepared:
-            shelf.prepared[Syllabus] = _join(db, course, dict(shelf))
+            shelf.prepared[Syllabus] = _join(db, course, shelf)
     syllabus: Syllabus = shelf.prepared[Syllabus]
     return syllabus
 
 
-def _join(db: Session, course: Course, guides: dict[str, Guide]) -> Syllabus:
+def _join(db: Session, course: Course, shelf: Shelf) -> Syllabus:
+    guides = dict(shelf)
     findings = join_books(_by_book(guides), _loans(db, guides))
     if rulings := edited(db, course, ACROSS_BOOKS):
         requirements = {pair_of(target): holds for target, holds in rulings.items()}
@@ -111,7 +113,7 @@ def _join(db: Session, course: Course, guides: dict[str, Guide]) -> Syllabus:
     for key, section in findings.sections.items():
         book, section_id = split_key(key)
         sections[key] = replace(section, title=guides[book].title(section_id))
-    published = (section_key(*reading) for reading in published_order(db, course))
+    published = (section_key(*reading) for reading in published_order(db, course, shelf))
     first = {key: sections[key] for key in published if key in sections}
     course_map = map_course(replace(findings, sections=first | sections))
 

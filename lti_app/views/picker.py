@@ -12,13 +12,12 @@ from lti_app.assignments.picking import LONGEST_TITLE, Bundle, Split, bundles, w
 from lti_app.books import load_section
 from lti_app.edits import record_edit
 from lti_app.errors import Refusal
-from lti_app.guides import published_order
 from lti_app.lti.adapter import LinkItem, deep_link_response
 from lti_app.lti.keyring import signing_key
 from lti_app.lti.message import DeepLinking
 from lti_app.lti.platforms import client_of, public_url
 from lti_app.rendering import count_of
-from lti_app.studio.publishing import Week, published_weeks
+from lti_app.studio.publishing import Week, published_order, published_weeks
 from lti_app.tables import new_id, now
 from lti_app.tables.activities import Activity, Grading
 from lti_app.tables.courses import STAFF, Platform
@@ -50,10 +49,8 @@ def _request() -> DeepLinking:
 
 
 def _ordered() -> list[Reading]:
-    guides, order = current_guides(), published_order(current_db(), current_launch().course)
-    return [
-        Reading(*one) for one in order if one[0] in guides and one[1] in guides[one[0]].sections
-    ]
+    order = published_order(current_db(), current_launch().course, current_guides())
+    return [Reading(*place) for place in order]
 
 
 def _weeks() -> list[Week]:

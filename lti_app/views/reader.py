@@ -17,8 +17,9 @@ from epub_tools.opening import open_resource
 from lti_app.books import edition_path, load_section
 from lti_app.class_pages import class_page
 from lti_app.errors import Refusal
-from lti_app.guides import Guide, once_per_guide, published_order
+from lti_app.guides import Guide, once_per_guide
 from lti_app.site import Site
+from lti_app.studio.publishing import published_order
 from lti_app.study.visits import study_marks
 from lti_app.views.finding import has_just_arrived
 from lti_app.web import (
@@ -73,11 +74,7 @@ def section(book: str, section: str) -> Response:
 def _neighbours(guide: Guide, section: Section) -> tuple[Neighbour | None, Neighbour | None]:
     """The pages before and after, in the course's published order if that has this one."""
     guides, here = current_guides(), (guide.book_id, section.id)
-    order = [
-        (book, key)
-        for book, key in published_order(current_db(), current_launch().course)
-        if book in guides and key in guides[book].sections
-    ]
+    order = published_order(current_db(), current_launch().course, guides)
     if here not in order:
         order = [(guide.book_id, key) for key in guide.sections]
 

@@ -19,6 +19,7 @@ from lti_app.studio.changes import CHANGES, MOST_WEEKS, Desk
 from lti_app.studio.comparing import Side, compare, side_of
 from lti_app.studio.sources import Texts, course_collection, known_parts
 from lti_app.tables.courses import STAFF
+from lti_app.visibility import Visibility, visibilities
 from lti_app.web import (
     CoursePages,
     current_db,
@@ -79,6 +80,13 @@ def _version(work: Work, key: str) -> tuple[str, Syllabus]:
     raise Refusal("That version has been deleted. Choose another in the studio.", status=404)
 
 
+def _withheld_titles(board: Board) -> list[str]:
+    """Of the sources that publishing would put in students' hands."""
+    visibility = visibilities(current_db(), current_launch().course)
+    titles = {line.part.source: line.source for line in board.lines}
+    return [f"“{titles[book]}”" for book in titles if visibility[book] is Visibility.WITHHELD]
+
+
 def _show(work: Work, said: str = "") -> ResponseReturnValue:
     board = work.board()
     page = render_template(
@@ -90,6 +98,7 @@ def _show(work: Work, said: str = "") -> ResponseReturnValue:
         held=work.texts.held.values(),
         versions=_versions(work),
         selected=request.values.get("at", ""),
+        withheld=_withheld_titles(board),
         most_weeks=MOST_WEEKS,
     )
     if not wants_json():
@@ -107,7 +116,7 @@ def _done(said: str, work: Work | None = None) -> ResponseReturnValue:
 def _keep(work: Work, syllabus: Syllabus, said: str) -> ResponseReturnValue:
     new = tidied(syllabus, work.collection)
     if new != work.draft.syllabus:
-        saved = drafts.save_draft(current_db(), current_launch(), work.collection, work.draft, new)
+        saved = drafts.save_draft(current_db(), current_launch(), work.draft, new)
         work = replace(work, draft=saved)
     return _done(said, work)
 
@@ -171,8 +180,7 @@ def comparison() -> str:
 
 @pages.post("/studio/published")
 def publish() -> ResponseReturnValue:
-    work = _as_seen()
-    publishing.publish(current_db(), current_launch(), work.collection, work.draft.syllabus)
+    publishing.publish(current_db(), current_launch(), _as_seen().draft.syllabus)
     return _done("Published. Students now see this syllabus, and “next” and their paths follow it.")
 
 

@@ -27,9 +27,13 @@ class Form:
         self.element = page.xpath(f"//form[@method='post'][.//*[@name='{field}']]")[0]
 
     def send(self, headers=None, **typed):
-        fields = dict(self.element.form_values()) | typed
+        # lxml takes a radio button's empty value for "on".
+        ticked = {field.name: field.get("value") for field in self.element.xpath(".//*[@checked]")}
+        fields = dict(self.element.form_values()) | ticked | typed
         headers = {"Referer": f"https://localhost{self.path}"} | (headers or {})
-        return self.person.post(self.element.get("action") or self.path, data=fields, headers=headers)
+        return self.person.post(
+            self.element.get("action") or self.path, data=fields, headers=headers
+        )
 
 
 def insist(person, refusal):

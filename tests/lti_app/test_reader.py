@@ -1,8 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urljoin
 
+from analysis.order.syllabus import Reading, Syllabus
 from lti_app.books import load_section
-from lti_app.edits import Change, record_edit
+from lti_app.studio.publishing import publish
 from lti_app.tables.courses import Launch
 from tests.people import sign_in
 
@@ -20,8 +21,8 @@ def test_next_leads_through_the_whole_book_and_each_page_has_its_text(db, studen
 
 def test_next_follows_the_published_order(db, instructor, student, guide):
     first, _, _, later, *_ = guide.sections
-    order = [[guide.book_id, later], [guide.book_id, first]]
-    record_edit(db, db.get_one(Launch, instructor.launch_id), "Order", [Change("order", order)])
+    readings = tuple(Reading(f"{guide.book_id}:{key}", whole=False) for key in (later, first))
+    publish(db, db.get_one(Launch, instructor.launch_id), Syllabus(readings))
     db.commit()
     page = student.page(f"books/{guide.book_id}/{later}")
     assert page.xpath("//a[@rel='next']/@href")[0].endswith(f"/{first}")

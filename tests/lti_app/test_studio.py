@@ -11,7 +11,8 @@ from epub_tools.reading import read_book
 from lti_app.cli import main
 from lti_app.courses import copy_course, local_course
 from lti_app.edits import Change, record_edit
-from lti_app.guides import published_order
+from lti_app.guides import course_guides
+from lti_app.studio.publishing import published_order
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
 from lti_app.tables.studio import SignInLink
@@ -220,7 +221,9 @@ def test_students_see_only_what_is_published(designer, student, db, course):
     first = student.page("syllabus").xpath("//h2/following-sibling::ol//a")[0]
     assert WIND in first.text_content()
     db.refresh(course)
-    assert first.get("href").endswith("/".join(published_order(db, course)[0]))
+    assert first.get("href").endswith(
+        "/".join(published_order(db, course, course_guides(db, course))[0])
+    )
     do(designer, "withdrawn")
     assert "no syllabus yet" in student.text("syllabus")
 

@@ -42,7 +42,9 @@ def everything_in(response):
     return response.data.decode(errors="replace")
 
 
-def test_no_page_or_file_gives_a_withheld_book_away(app, site, db, course, instructor, student, guide):
+def test_no_page_or_file_gives_a_withheld_book_away(
+    app, site, db, course, instructor, student, guide
+):
     """The withheld book teaches what the other only uses, so paths and terms would draw on it."""
     instructor.post(f"shown-books/{guide.book_id}", data={"shown": "no"})
     text = "The dew point, latent heat and air pressure decide where fog and the jet stream form. "

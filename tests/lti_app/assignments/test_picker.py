@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import select
 
+from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Book, Section
 from lti_app.assignments.picking import Split, bundles, with_subsections
-from lti_app.edits import Change, record_edit
+from lti_app.studio.publishing import publish
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Launch
 from tests.platforms.base import DESIGNER, INSTRUCTOR
@@ -55,11 +56,12 @@ def test_the_due_date_goes_to_the_lms(canvas):
 
 
 def test_a_syllabus_makes_an_activity_for_each_week(moodle, db):
-    lines = [[[moodle.guide.book_id, moodle.section(number)]] for number in ("3.1", "1.1", "2.1")]
-    syllabus = {"draft": {"readings": [{"week": 1}, {"week": 1}, {"week": 3}]}, "lines": lines}
-    changes = [Change("order", sum(lines, [])), Change("syllabus", syllabus)]
+    readings = tuple(
+        Reading(f"{moodle.guide.book_id}:{moodle.section(number)}", week=week)
+        for number, week in (("3.1", 1), ("1.1", 1), ("2.1", 3))
+    )
     teacher = moodle.launch(moodle.teacher, picker="link_selection")
-    record_edit(db, db.get(Launch, teacher.launch_id), "Published", changes)
+    publish(db, db.get(Launch, teacher.launch_id), Syllabus(readings))
     db.commit()
     ticked = teacher.page("picker?source=order").xpath("//*[@name='ticked']/@value")
     links = moodle.pick(source="order", ticked=ticked, split="weeks")
