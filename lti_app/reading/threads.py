@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from unicodedata import normalize
 
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, String, case, func, or_, select
 from sqlalchemy.orm import Session
 
 from epub_tools.quotations import Quotation
@@ -13,6 +14,8 @@ from lti_app.reading.audiences import Viewer, hidden_notes, visible_to
 from lti_app.reading.passages import Quoter
 from lti_app.tables.courses import STAFF, User
 from lti_app.tables.notes import Audience, Note, Reader, Vote
+
+_LAYOUT = " \n\xa0/|^_()√"  # what a quotation may add to its passage's bare text
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,17 @@ def find_threads(
     return sorted(
         threads, key=lambda thread: order(thread.passage.section_id, thread.passage.start)
     )
+
+
+def mentioning(words: str) -> ColumnElement[bool]:
+    """A note or its passage has these words, even as they are quoted: "10³" is stored as "103"."""
+    found = [part.icontains(words, autoescape=True) for part in (Note.text, Note.exact)]
+    passage, bare = Note.exact.expression, normalize("NFKC", words)
+    for sign in _LAYOUT:
+        passage, bare = func.replace(passage, sign, "", type_=String), bare.replace(sign, "")
+    if bare not in ("", words):
+        found.append(passage.icontains(bare, autoescape=True))
+    return or_(*found)
 
 
 def thread_ids(

@@ -16,7 +16,7 @@ from lti_app.reading.access import downloads_allowed
 from lti_app.reading.audiences import Choice, Viewer, choices, viewer_of, visible_to
 from lti_app.reading.margins import Marked, look_of, marked_passages
 from lti_app.reading.passages import Quoter
-from lti_app.reading.threads import best_first, find_threads, own_notes, thread_ids
+from lti_app.reading.threads import best_first, find_threads, mentioning, own_notes, thread_ids
 from lti_app.tables.courses import Role
 from lti_app.tables.notes import Audience, Colour, Kind, Note
 from lti_app.web import (
@@ -166,8 +166,7 @@ def notebook(book: str) -> str:
     }
     conditions = [shelves.get(request.args.get("show", ""), shelves["all"])]
     if words := request.args.get("q", "").replace("\0", "").strip():
-        said, quoted = (part.icontains(words, autoescape=True) for part in (Note.text, Note.exact))
-        conditions.append(said | quoted)
+        conditions.append(mentioning(words))
     if chapter := guide.sections.get(request.args.get("in", "")):
         conditions.append(Note.section_id.in_([part.id for part in guide.subtree(chapter.id)]))
     if (colour := request.args.get("colour")) in list(Colour):

@@ -1,6 +1,7 @@
 """Wherever a note shows, it quotes the book truly."""
 
 from io import BytesIO
+from urllib.parse import urlencode
 from zipfile import ZipFile
 
 import pytest
@@ -84,6 +85,12 @@ def test_pages_and_exports_quote_truly(noted, guide, section, student, instructo
     assert_true(overview.get_element_by_id("flags").find_class("quotation"))
     assert f"flagged “{TRUE[0]}”" in overview.text_content()
     assert_exports_are_true(student, guide)
+
+
+def test_the_notebook_finds_a_passage_as_it_is_quoted(noted, guide, student):
+    for words, count in [*((quoted, 1) for quoted in TRUE), ("10⁴", 0), ("|", 0)]:
+        page = student.page(f"notebook/{guide.book_id}?{urlencode({'q': words})}")
+        assert len(page.find_class("quotation")) == count, words
 
 
 def test_a_dropped_passage_is_quoted_from_the_edition_that_had_it(
