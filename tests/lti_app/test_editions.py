@@ -80,3 +80,25 @@ def test_another_book_is_not_taken_for_a_new_edition(instructor, guide):
     other = {"book": (BytesIO(b"# Soups\n\nBoil the leeks until they are soft."), "soups.md")}
     response = instructor.post(f"teach/{guide.book_id}/edition", data=other)
     assert "shares almost nothing" in response.text
+
+
+@pytest.mark.parametrize("said_to_be_an_edition", [False, True])
+def test_a_document_with_a_removed_ones_headings_inherits_nothing(
+    db, course, instructor, said_to_be_an_edition
+):
+    def lecture(number, words):
+        text = f"# Lecture {number}\n\n## Introduction\n\n{words}\n\n## Summary\n\n{words}"
+        return {"book": (BytesIO(text.encode()), "lecture.md")}
+
+    instructor.post("books", data=lecture(1, "Rivers carry silt from the hills to the sea."))
+    first = course_books(db, course)[-1].book_id
+    instructor.post(f"removed-books/{first}")
+    second = lecture(2, "Boil the leeks until they are soft, then add cream.")
+    if said_to_be_an_edition:
+        refusal = instructor.post("books", data=second | {"edition-of": first})
+        assert "shares almost nothing" in refusal.text
+    else:
+        instructor.post("books", data=second)
+        assert "Lecture 2" in instructor.text()
+    db.expire_all()
+    assert first not in [held.book_id for held in course_books(db, course)]

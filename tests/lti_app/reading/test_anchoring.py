@@ -116,6 +116,22 @@ def test_notes_follow_a_new_edition_and_come_home_when_it_is_taken_back(
     assert words(margin(student, guide, section)) == ["Lost", "Kept"]
 
 
+def test_going_back_restores_a_highlight_that_the_new_edition_had_cut(
+    db, course, guide, section, sample_epub, student, instructor
+):
+    passage = "a glass tube standing in a dish"
+    write(student, guide, section, passage, text="Kept")
+    revised = BytesIO()
+    with ZipFile(sample_epub) as source, ZipFile(revised, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(b"standing in a dish", b"standing"))
+    file = {"book": (BytesIO(revised.getvalue()), "second.epub")}
+    instructor.post(f"teach/{guide.book_id}/edition", data=file)
+    for which, expected in (("earlier", passage), ("later", "a glass tube standing")):
+        instructor.post(f"teach/{guide.book_id}/{which}-edition")
+        assert kept_passage(db, course) == expected
+
+
 def test_notes_follow_a_removed_book_that_is_reused_in_a_later_edition(
     app, db, course, guide, section, revised, student, instructor
 ):

@@ -27,6 +27,9 @@ TINTED = "name => [...CSS.highlights.get(name)].map(String)"
 # Headless Chromium has no voice, so this one says nothing and finishes when told to.
 VOICE = """
   window.said = []
+  window.voice = { lang: 'en-GB', localService: true }
+  window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text } }
+  speechSynthesis.getVoices = () => [voice]
   speechSynthesis.speak = utterance => { said.push(utterance.text); window.speaking = utterance }
 """
 
@@ -288,6 +291,17 @@ def test_reading_aloud_speaks_formulas_and_can_be_paused(read, student, press):
     page.evaluate("for (let turn = 0; turn < 200; turn++) speaking.onend()")
     told(page, "end of this section")
     assert "p equals F over A" in " ".join(page.evaluate("said"))
+
+
+def test_reading_aloud_asks_before_it_uses_a_remote_voice(read, student):
+    page, answers = read(student), ["accept", "dismiss"]
+    page.evaluate(f"() => {{ {VOICE}; voice.localService = false }}")
+    page.on("dialog", lambda dialog: getattr(dialog, answers.pop())())
+    for said in ([], ["1.1 Air Pressure"]):
+        button(page, "Options").tap()
+        with page.expect_event("dialog"):
+            button(page, "Read aloud").tap()
+        assert page.evaluate("said") == said
 
 
 def test_printing_leaves_out_the_controls(read, student, press):
