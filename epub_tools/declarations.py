@@ -93,6 +93,7 @@ def _decoration(name: str, tokens: list[Any]) -> Iterator[str]:
             f"oklch(from {hue} min(l,.47) c h)",
             f"oklch(from {hue} max(l,.8) min(c,.12) h)",
         )
+        yield f"color:color-mix(in oklab,{hue} 35%,currentColor)"  # Safari 16 drops the next
         yield f"color:light-dark({on_paper},{at_night})"
     elif name in ("background", "background-color") and (hue := _hue(tokens)):
         yield f"background:oklch(from {hue} .7 .12 h/.14)"

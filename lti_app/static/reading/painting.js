@@ -4,11 +4,12 @@ import { book, pieces, within } from './text.js'
 
 const CONTROL = 'a, button, summary, [role=button]'
 const LINES = ['shared', 'flag'] // the looks that are underlines, not colours
+const HINT = 'Marked passage: opens its notes'
 
 function clear() {
   for (const painted of book.querySelectorAll('[data-threads]')) {
     if (painted.localName === 'mark') painted.replaceWith(...painted.childNodes)
-    else for (const name of ['data-threads', 'data-look']) painted.removeAttribute(name)
+    else for (const name of ['data-threads', 'data-look', 'tabindex', 'aria-description']) painted.removeAttribute(name)
   }
   book.normalize()
 }
@@ -36,25 +37,35 @@ export function paint(passages) {
   passages = [...passages].sort((one, other) => one.end - one.start - (other.end - other.start))
   const over = (start, end) => passages.filter(passage => passage.start < end && passage.end > start)
   const reachable = new Set()
+  const islands = new Map() // each formula or drawing, and the passages that touch it
+  const isFirstHandle = (covering, parent) => {
+    if (parent.closest(CONTROL) || covering.every(({ thread }) => reachable.has(thread))) return false
+    for (const { thread } of covering) reachable.add(thread)
+    return true
+  }
   for (const piece of pieces().filter(({ node, start, end }) => over(start, end).length && shows(node))) {
     const here = over(piece.start, piece.end)
     const island = piece.node.parentElement.closest('math, svg')
     if (island) {
-      label(island, here)
+      islands.set(island, [...(islands.get(island) ?? []), ...here])
+      label(island, passages.filter(passage => islands.get(island).includes(passage)))
+      // It keeps its role, for a screen reader reads no formula inside a button.
+      if (isFirstHandle(here, island)) {
+        island.setAttribute('tabindex', 0)
+        island.setAttribute('aria-description', HINT)
+      }
       continue
     }
     const edges = [piece.start, piece.end, ...here.flatMap(({ start, end }) => [start, end])]
     const cuts = [...new Set(edges)].filter(edge => edge >= piece.start && edge <= piece.end).sort((one, other) => one - other)
-    const inControl = piece.node.parentElement.closest(CONTROL)
     const parts = cuts.slice(1).map((end, index) => {
       const text = piece.node.data.slice(within(piece, cuts[index]), within(piece, end))
       const covering = over(cuts[index], end)
       if (!covering.length) return text
       const mark = Object.assign(document.createElement('mark'), { textContent: text })
       label(mark, covering)
-      if (!inControl && text.trim() && covering.some(({ thread }) => !reachable.has(thread))) {
-        for (const { thread } of covering) reachable.add(thread)
-        Object.assign(mark, { tabIndex: 0, role: 'button', ariaHasPopup: 'dialog', ariaDescription: 'Marked passage: opens its notes' })
+      if (text.trim() && isFirstHandle(covering, piece.node.parentElement)) {
+        Object.assign(mark, { tabIndex: 0, role: 'button', ariaHasPopup: 'dialog', ariaDescription: HINT })
       }
       return mark
     })

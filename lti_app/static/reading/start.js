@@ -6,6 +6,8 @@ const drawn = new Promise(resolve => requestAnimationFrame(() => setTimeout(reso
 const modules = ['place', 'margin', 'options', 'text', 'storage', 'outbox', 'composer', 'threads', 'painting', 'choosing', 'enlarging']
 const ready = drawn.then(() => Promise.all(modules.map(name => import(`./${name}.js`))))
 
+if (!('popover' in document.body)) import('./footnotes.js')
+
 // A press that comes before the tools do is kept for them.
 function wait(event) {
   event.preventDefault()

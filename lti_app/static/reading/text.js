@@ -122,5 +122,6 @@ export function focusAt(range) {
 
 /** Tint ranges without changing the page. The style sheet gives each name its look. */
 export function tint(name, ranges) {
-  CSS.highlights?.set(name, new Highlight(...ranges))
+  if (window.Highlight) CSS.highlights.set(name, new window.Highlight(...ranges))
+  else import('./tinting.js').then(({ tintWithBoxes }) => tintWithBoxes(name, ranges))
 }
