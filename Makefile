@@ -23,8 +23,12 @@ test: install
 test-cluster: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --cluster $(addprefix tests/lti_app/,$(STORAGE))
 
-lint: install
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
+
+lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint

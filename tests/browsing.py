@@ -9,6 +9,7 @@ from werkzeug.serving import make_server
 from tests.needs import ROOT
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+CONTROL_CHECK = (ROOT / "tests/lti_app/browsers/controls.js").read_text(encoding="utf-8")
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 
