@@ -33,6 +33,7 @@ class Concept:
     excerpt: str = ""  # failing a definition, the sentences in which the authors bring it in
     source: tuple[Passage, ...] = ()  # the stretches of the book that the one or the other spells
     markup: str = ""  # their quotation, if it is more than words; the analysis only carries it
+    flat_name: str = ""  # "sp3 orbital", where the name is "sp³ orbital"
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,8 +31,7 @@ def reworded(original: Quotation, text: str) -> Quotation:
     html, position = [], 0
     for old_start, old_end, new_start in _unchanged(original.line, text):
         for start, end, markup in parts:
-            around = (old_end - old_start) - (end - start)
-            is_sure = end - start >= _SURELY_ITSELF or around >= _FEWEST_AROUND
+            is_sure = _is_sure(end - start, old_end - old_start)
             if old_start <= start and end <= old_end and is_sure:
                 html += [escape(text[position : new_start + start - old_start]), markup]
                 position = new_start + end - old_start
@@ -42,6 +41,41 @@ def reworded(original: Quotation, text: str) -> Quotation:
 def flattened(quotation: Quotation) -> str:
     """As `Section.text` has it."""
     return all_text(etree.fromstring(quotation.html))
+
+
+def unflattened(original: Quotation, text: str) -> str:
+    """`text`, an edit of `flattened(original)`, with a true form for each part still whole in it.
+
+    >>> kilo = from_parts("A kilo is 10<sup>3</sup> grams.", "A kilo is 10³ grams.")
+    >>> unflattened(kilo, "One kilogram is 103 grams, or 3 in all.")
+    'One kilogram is 10³ grams, or 3 in all.'
+    """
+    root, flat, parts = etree.fromstring(original.html), _letters(flattened(original)), []
+    position = len(_letters(root.text))
+    for element in root:
+        bare, true = _letters(all_text(element)), Quotation.of(_markup(element)).line
+        if bare and bare != _letters(true) and true not in text:
+            parts.append((position, position + len(bare), true))
+        position += len(bare) + len(_letters(element.tail))
+    if not parts:
+        return text
+    places = [letter.start() for letter in re.finditer(r"\S", text)]
+    runs = SequenceMatcher(None, flat, _letters(text), autojunk=False).get_matching_blocks()
+    for start, end, true in reversed(parts):
+        for old, new, size in runs:
+            if old <= start and end <= old + size and _is_sure(end - start, size):
+                first, last = places[new + start - old], places[new + end - old - 1]
+                text = text[:first] + true + text[last + 1 :]
+    return text
+
+
+def _letters(text: str | None) -> str:
+    return "".join((text or "").split())
+
+
+def _is_sure(part: int, run: int) -> bool:
+    """Whether a part of this length is itself, in an unchanged run of that length."""
+    return part >= _SURELY_ITSELF or run - part >= _FEWEST_AROUND
 
 
 def _parts(quotation: Quotation) -> Iterator[tuple[int, int, str]]:

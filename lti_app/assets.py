@@ -11,9 +11,18 @@ from lti_app.rendering import PACKAGE
 
 FOLDER = PACKAGE / "static"
 
+SHARED_SHEETS = ["site.css", "formulas.css"]
+
 # A browser opens six connections, so more sheets than that cost a slow link a round trip.
 BUNDLES = {
-    "reader.css": ["site.css", "book.css", "study.css", "reading/reading.css", "assignments.css"],
+    "site.css": SHARED_SHEETS,
+    "reader.css": [
+        *SHARED_SHEETS,
+        "book.css",
+        "study.css",
+        "reading/reading.css",
+        "assignments.css",
+    ],
 }
 
 

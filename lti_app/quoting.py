@@ -10,7 +10,7 @@ from analysis.concepts.sources import find_words, with_sources
 from analysis.findings import Concept, Findings, Passage, SectionFindings
 from epub_tools.book import Book, Figure, Section, Span
 from epub_tools.quotations import Quotation, quote, verbatim
-from epub_tools.rewording import flattened, reworded
+from epub_tools.rewording import flattened, reworded, unflattened
 
 DRAWN_BLANK = '<span class="blank"><span class="visually-hidden">blank</span></span>'
 
@@ -24,11 +24,12 @@ def with_quotations(book: Book, findings: Findings) -> Findings:
     if not any(concept.source for concept in concepts.values()):  # as 0.1.0 stored them
         concepts = with_sources(book, concepts)
     quoted = {key: _quoted(concept, sections) for key, concept in concepts.items()}
-    names = {concepts[key].name: concept.name for key, concept in quoted.items()}
-    return _renamed(
-        replace(findings, concepts=quoted, quoted=True),
-        {old: new for old, new in names.items() if old != new},
-    )
+    return _renamed(replace(findings, concepts=quoted, quoted=True))
+
+
+def true_names(findings: Findings) -> dict[str, str]:
+    """Each name that has a formula or a script in it, by its flattened form."""
+    return {each.flat_name: each.name for each in findings.concepts.values() if each.flat_name}
 
 
 def definition_of(concept: Concept) -> Quotation:
@@ -62,7 +63,11 @@ def caption_of(section: Section, figure: Figure, longest: int) -> Quotation:
 
 
 def _drawn(words: str, concept: Concept) -> Quotation:
-    return reworded(Quotation.of(concept.markup), words) if concept.markup else verbatim(words)
+    """What staff wrote under 0.1.0 may still hold the book's formulas flattened."""
+    if not concept.markup:
+        return verbatim(words)
+    original = Quotation.of(concept.markup)
+    return reworded(original, words if words == original.line else unflattened(original, words))
 
 
 def _unflattened(check: Check, concept: Concept) -> Check:
@@ -104,12 +109,13 @@ def _named(concept: Concept, section: Section) -> Concept:
         return concept
     if name[0].lower() == concept.name[0].lower():  # the place may open a sentence
         name = concept.name[0] + name[1:]
-    return replace(concept, name=name, aliases=(*concept.aliases, concept.name))
+    aliases = (*concept.aliases, concept.name)
+    return replace(concept, name=name, aliases=aliases, flat_name=concept.name)
 
 
-def _renamed(findings: Findings, names: Mapping[str, str]) -> Findings:
+def _renamed(findings: Findings) -> Findings:
     """Evidence and reasons name concepts too."""
-    if not names:
+    if not (names := true_names(findings)):
         return findings
     longest_first = sorted(names, key=len, reverse=True)
     pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")

@@ -1,5 +1,7 @@
 """One self-contained page on a book, for its author or a course designer."""
 
+import re
+from base64 import b64encode
 from collections import Counter
 from dataclasses import dataclass
 
@@ -11,11 +13,13 @@ from analysis.findings import Concept, Findings, Label, Passage, SectionFindings
 from epub_tools.book import Book, Section
 from epub_tools.marks import Mark
 from epub_tools.quotations import Quotation, quote
+from lti_app.assets import FOLDER, SHARED_SHEETS
 from lti_app.quoting import definition_of
-from lti_app.rendering import PACKAGE, configure_templates
+from lti_app.rendering import configure_templates
 from lti_app.strip import lay_out_strip
 
-STYLE_SHEETS = ("site.css", "strip.css", "report.css")
+STYLE_SHEETS = (*SHARED_SHEETS, "strip.css", "report.css")
+MATHS_FONT = re.compile(r"fonts/[\w.-]+\.woff2")
 SHOWN = 10  # of each list; the rest are folded away
 CONTEXT = 90  # characters on either side of a quoted term
 
@@ -32,12 +36,11 @@ def render_report(book: Book, findings: Findings) -> str:
     configure_templates(environment)
     sections = {section.id: section for section in book.sections}
     labels = Counter(s.enrichment.label for s in findings.sections.values() if s.enrichment)
-    styles = ((PACKAGE / "static" / name).read_text(encoding="utf-8") for name in STYLE_SHEETS)
     return environment.get_template("report.html").render(
         book=book,
         findings=findings,
         sections=sections,
-        style=Markup("\n".join(styles)),
+        style=Markup(_style(book)),
         chapters=lay_out_strip(book, findings),
         scored=labels.total(),
         hardest=_hardest(findings),
@@ -47,6 +50,18 @@ def render_report(book: Book, findings: Findings) -> str:
         in_context=lambda passage: _in_context(sections[passage.section], passage),
         definition_of=definition_of,
     )
+
+
+def _style(book: Book) -> str:
+    """The maths font is large, so it comes along only for a book with formulas."""
+    has_formulas = any("<math" in section.html for section in book.sections)
+
+    def embedded(path: re.Match[str]) -> str:
+        font = b64encode((FOLDER / path[0]).read_bytes()).decode()
+        return f"data:font/woff2;base64,{font}" if has_formulas else "data:,"
+
+    sheets = ((FOLDER / name).read_text(encoding="utf-8") for name in STYLE_SHEETS)
+    return MATHS_FONT.sub(embedded, "\n".join(sheets))
 
 
 def _hardest(findings: Findings) -> list[SectionFindings]:

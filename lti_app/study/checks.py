@@ -1,7 +1,7 @@
 """Quick checks as a course has them: made from the book, then ruled on by staff."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from lti_app.database import insert_into
 from lti_app.edits import Change, edited
 from lti_app.errors import Refusal
 from lti_app.guides import Guide, once_per_guide
+from lti_app.quoting import true_names
 from lti_app.study.digests import digest_of
 from lti_app.study.evidence import reader_key
 from lti_app.tables.courses import Course, Launch
@@ -43,6 +44,11 @@ class Question:
     check: Check
     status: Status
     concept: Concept
+    names: Mapping[str, str] = field(default_factory=dict)
+
+    def label(self, option: str) -> str:
+        """A ruling from 0.1.0 holds flattened names, and answers are marked against those."""
+        return self.names.get(option, option)
 
     @property
     def token(self) -> str:
@@ -95,6 +101,11 @@ def _made(guide: Guide, concept_id: str) -> Check | None:
     return _maker(guide).check(concept_id)
 
 
+@once_per_guide
+def _names(guide: Guide) -> dict[str, str]:
+    return true_names(guide.findings)
+
+
 def question_on(db: Session, course: Course, guide: Guide, concept_id: str) -> Question | None:
     concept = guide.findings.concepts.get(concept_id)
     if concept is None:
@@ -102,7 +113,7 @@ def question_on(db: Session, course: Course, guide: Guide, concept_id: str) -> Q
     ruling = edited(db, course, "check", guide.book_id).get(concept_id)
     if ruling:
         check = Check(concept_id, ruling["stem"], ruling["answer"], tuple(ruling["wrong"]))
-        return Question(guide.book_id, check, Status(ruling["status"]), concept)
+        return Question(guide.book_id, check, Status(ruling["status"]), concept, _names(guide))
     made = _made(guide, concept_id)
     return Question(guide.book_id, made, Status.PRACTICE, concept) if made else None
 

@@ -10,10 +10,11 @@ from functools import cache
 import pytest
 import tinycss2
 
+from lti_app.assets import SHARED_SHEETS
 from tests.needs import ROOT
 
 STATIC = ROOT / "lti_app/static"
-SHARED = {"site.css"}
+SHARED = set(SHARED_SHEETS)
 
 # Each feature's sheet, and the start of the path of each file that writes its markup.
 FEATURES = {
