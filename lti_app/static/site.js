@@ -48,6 +48,15 @@ addEventListener('submit', event => {
   if (question && !confirm(question)) event.preventDefault()
 })
 
+// Safari's Tab key passes over what scrolls. Panels open and quotations arrive later, so each Tab looks again.
+function letWideFormulasTakeFocus() {
+  for (const formula of document.querySelectorAll('.quotation math:not([tabindex])')) {
+    if (formula.scrollWidth > formula.clientWidth + 2) formula.setAttribute('tabindex', 0)
+  }
+}
+document.fonts.ready.then(letWideFormulasTakeFocus)
+addEventListener('keydown', ({ key }) => key === 'Tab' && letWideFormulasTakeFocus())
+
 // An LMS's frame has no Back button of its own, and going back restores what was typed.
 const goBack = document.getElementById('go-back')
 if (goBack) Object.assign(goBack, { hidden: false, onclick: () => history.back() })
