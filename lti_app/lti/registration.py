@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from lti_app.errors import Refusal
 from lti_app.lti.client import Client, call, is_local, is_secure, origin, read_json
-from lti_app.lti.message import CUSTOM_PARAMETERS, Identifier
+from lti_app.lti.message import CANVAS_PARAMETERS, CUSTOM_PARAMETERS, Identifier
 from lti_app.lti.services import RESULTS, ROSTER, SCORE
 
 NAME = "Foreread"
@@ -25,6 +25,13 @@ CANVAS_HOSTS = {
     "https://canvas.instructure.com": "https://sso.canvaslms.com",
     "https://canvas.beta.instructure.com": "https://sso.beta.canvaslms.com",
     "https://canvas.test.instructure.com": "https://sso.test.canvaslms.com",
+}
+# Blackboard has one issuer too, and registers every tool at its developer portal.
+PORTALS = {
+    "https://blackboard.com": (
+        "https://developer.blackboard.com",
+        "https://developer.anthology.com",
+    )
 }
 
 
@@ -48,6 +55,7 @@ class _Configuration(Struct):
     token_endpoint: str
     jwks_uri: str
     registration_endpoint: str
+    authorization_server: str | None = None  # the audience of our requests for a token
     product: _Product = field(name=PLATFORM, default=_Product())
 
 
@@ -124,11 +132,18 @@ def _registration_request(public_url: str, product: str) -> dict[str, Any]:
             "description": DESCRIPTION,
             "target_link_uri": launch,
             "claims": ["iss", "sub", "name"],  # no e-mail address: nothing here needs one
-            "custom_parameters": CUSTOM_PARAMETERS,
+            "custom_parameters": CANVAS_PARAMETERS if product == "canvas" else CUSTOM_PARAMETERS,
             "messages": messages,
             CANVAS + "privacy_level": "name_only",
         },
     }
+
+
+def _speaks_for(configuration_url: str, issuer: str) -> bool:
+    if issuer in CANVAS_HOSTS:  # each school serves the configuration from its own address
+        return True
+    homes = (issuer.rstrip("/"), *PORTALS.get(issuer, ()))
+    return configuration_url.startswith(tuple(f"{home}/" for home in homes))
 
 
 def register(public_url: str, configuration_url: str, token: str) -> Registered:
@@ -145,10 +160,7 @@ def register(public_url: str, configuration_url: str, token: str) -> Registered:
     require_callable(configuration_url)
     bearer = {"Authorization": f"Bearer {token}"} if token else {}  # Canvas wants it on both
     platform = read_json(call("GET", configuration_url, headers=bearer), _Configuration)
-    # Canvas serves its configuration from the school's own address, under the shared issuer.
-    if platform.issuer not in CANVAS_HOSTS and not (
-        configuration_url.startswith(platform.issuer.rstrip("/") + "/")
-    ):
+    if not _speaks_for(configuration_url, platform.issuer):
         raise Refusal(
             f"The configuration at {origin(configuration_url)} claims to be that of "
             f"{platform.issuer}. Start the registration from that LMS's own pages."
@@ -160,7 +172,7 @@ def register(public_url: str, configuration_url: str, token: str) -> Registered:
     response = call("POST", platform.registration_endpoint, headers=bearer, json=request)
     reply = read_json(response, _Reply)
     return Registered(
-        Client(platform.issuer, reply.client_id, *endpoints),
+        Client(platform.issuer, reply.client_id, *endpoints, platform.authorization_server or ""),
         product,
         name=platform.product.account or urlsplit(configuration_url).netloc,
         deployment_id=reply.tool.deployment_id,
@@ -187,7 +199,7 @@ def canvas_configuration(public_url: str) -> dict[str, Any]:
         "target_link_uri": launch,
         "public_jwk_url": f"{public_url}/lti/jwks",
         "scopes": list(SCOPES),
-        "custom_fields": CUSTOM_PARAMETERS,
+        "custom_fields": CANVAS_PARAMETERS,
         "extensions": [
             {
                 "platform": "canvas.instructure.com",

@@ -80,7 +80,7 @@ class Services:
         assertion = {
             "iss": self.client.client_id,
             "sub": self.client.client_id,
-            "aud": self.client.token_url,
+            "aud": self.client.audience,
             "iat": int(now) - LEEWAY_SECONDS,
             "exp": int(now) + 3 * LEEWAY_SECONDS,
             "jti": secrets.token_urlsafe(24),

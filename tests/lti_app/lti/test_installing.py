@@ -12,6 +12,7 @@ from lti_app.app import create_app
 from lti_app.cli import main
 from lti_app.jobs import expiring
 from lti_app.lti.keyring import signing_key
+from lti_app.lti.registration import PORTALS
 from lti_app.tables import now
 from lti_app.tables.courses import Platform
 from lti_app.tables.lti import Deployment, Ticket, ToolKey
@@ -19,6 +20,7 @@ from tests import needs
 from tests.browsing import serving
 from tests.platforms.canvas import Canvas
 from tests.platforms.moodle import Moodle
+from tests.platforms.others import Blackboard, Brightspace
 from tests.platforms.standin import ROSTER, SCORE, TOOL
 from tests.platforms.visiting import Classroom, invitation, running, words_in
 
@@ -61,6 +63,45 @@ def test_a_platform_cannot_claim_anothers_issuer_and_may_try_again(app, site, mo
         assert app.test_client().get(lms.registration_url(url)).status_code == 200
 
 
+def earns_a_grade(room):
+    (link,) = room.pick("1.1")
+    room.mark(room.launch(room.student, link), "1.1")
+    room.work()
+    return link.grades == {room.student.id: 10}
+
+
+def test_blackboard_registers_from_its_portal_and_nowhere_else(app, site, guide, monkeypatch):
+    with running(Blackboard, app) as lms:
+        url = lms.registration_url(invitation(site))
+        monkeypatch.setitem(PORTALS, lms.issuer, (lms.url[:-1],))  # a host that only begins alike
+        assert "claims to be" in words_in(app.test_client().get(url))
+        assert [method for method, _ in lms.calls] == ["GET"]
+        monkeypatch.setitem(PORTALS, lms.issuer, (lms.url,))
+        assert app.test_client().get(url).status_code == 200
+        assert earns_a_grade(Classroom(app, lms, guide))
+
+
+def test_brightspace_names_its_token_audience_or_the_operator_does(app, site, guide, foreread):
+    with running(Brightspace, app) as lms:
+        assert app.test_client().get(lms.registration_url(invitation(site))).status_code == 200
+        assert earns_a_grade(Classroom(app, lms, guide))
+    with running(Brightspace, app) as lms:
+        added = foreread(
+            *("platform", "add", "--moodle", lms.url, "--client-id", lms.client_id),
+            *("--token-audience", lms.token_audience),
+        )
+        assert added.exit_code == 0, added.output
+        assert earns_a_grade(Classroom(app, lms, guide))
+
+
+def test_no_platform_gets_a_proof_of_identity_that_another_would_take(moodle, app, site):
+    with running(Brightspace, app) as lms, moodle.site.session() as db:
+        lms.client_id, lms.token_audience = db.execute(
+            select(Platform.client_id, Platform.token_url)
+        ).one()
+        assert app.test_client().get(lms.registration_url(invitation(site))).status_code == 409
+
+
 def test_a_second_registration_cannot_replace_a_clients_keys(canvas, app, site):
     with running(Canvas, app) as impostor:
         impostor.client_id = canvas.lms.client_id
@@ -87,6 +128,7 @@ def test_canvas_is_asked_for_names_and_placements_and_a_withheld_scope_is_named(
     assert tool["https://canvas.instructure.com/lti/privacy_level"] == "name_only"
     manual = app.test_client().get("/lti/canvas.json").json
     (extension,) = manual["extensions"]
+    assert manual["custom_fields"] == tool["custom_parameters"]
     assert manual.keys() >= {"title", "description", "oidc_initiation_url", "target_link_uri"}
     assert manual["public_jwk_url"] == "https://localhost/lti/jwks" and SCORE in manual["scopes"]
     assert (extension["domain"], extension["privacy_level"]) == ("localhost", "name_only")
