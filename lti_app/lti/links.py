@@ -5,29 +5,28 @@ from sqlalchemy.orm import Session
 
 from lti_app.assignments.activities import grading_of
 from lti_app.books import course_books
-from lti_app.courses import copy_course
 from lti_app.database import rows_with
 from lti_app.lti.adapter import LaunchError
 from lti_app.lti.launching import Arrival
 from lti_app.reading.carrying import adopt_edition
 from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Delivery, Grade
-from lti_app.tables.courses import STAFF, Course, Membership
+from lti_app.tables.courses import STAFF, Course, Membership, Role
 
 
-def _teaches(db: Session, arrival: Arrival, source: Course) -> bool:
+def teaches(db: Session, arrival: Arrival, source: Course) -> bool:
     member = db.get(Membership, (source.id, arrival.user.id))
     there = member is not None and member.active and member.role in STAFF
     return there and arrival.message.role in STAFF
 
 
-def _take_turn(db: Session, course: Course) -> None:
+def take_turn(db: Session, course: Course) -> None:
     """Wait for any other launch that is changing the course, and then see what it did."""
     db.execute(update(Course).filter_by(id=course.id).values(title=Course.title))
     db.expire_all()
 
 
-def _copy_of(db: Session, activity: Activity, course: Course) -> Activity:
+def copy_of(db: Session, activity: Activity, course: Course) -> Activity:
     return Activity(
         course_id=course.id,
         key=activity.key,
@@ -40,34 +39,6 @@ def _copy_of(db: Session, activity: Activity, course: Course) -> Activity:
     )
 
 
-def inherit(db: Session, arrival: Arrival) -> None:
-    """Give a course that the LMS copied what its source had.
-
-    A teacher can type any history into a link's custom values, so the history alone is no proof.
-    The launch must also come through one of the source's links, or from one of its staff.
-    """
-    message, course, sync = arrival.message, arrival.course, arrival.sync
-    for context in () if sync.copied else message.copied_from:
-        source = db.scalar(select(Course).filter_by(platform_id=course.platform_id, lms_id=context))
-        if source is None or source is course or not course_books(db, source):
-            continue
-        linked = db.get(Activity, (source.id, message.custom("activity"))) is not None
-        if linked or _teaches(db, arrival, source):
-            _take_turn(db, course)
-            if not sync.copied:
-                sync.copied = True
-                copy_course(db, source, course)
-                _copy_activities(db, source, course)
-            return
-
-
-def _copy_activities(db: Session, source: Course, course: Course) -> None:
-    held = select(Activity.key).filter_by(course_id=course.id)
-    missing = select(Activity).filter_by(course_id=source.id).where(Activity.key.not_in(held))
-    db.add_all([_copy_of(db, activity, course) for activity in db.scalars(missing).all()])
-    db.flush()
-
-
 def _borrow(db: Session, arrival: Arrival, key: str) -> Activity:
     """One link that came from another course, with any books that this one lacks."""
     message, course = arrival.message, arrival.course
@@ -75,11 +46,11 @@ def _borrow(db: Session, arrival: Arrival, key: str) -> Activity:
     for activity, source in db.execute(elsewhere.filter_by(platform_id=course.platform_id)).all():
         needed = {book for book, _ in activity.readings}
         needed -= {held.book_id for held in course_books(db, course)}
-        if not needed or source.lms_id in message.copied_from or _teaches(db, arrival, source):
+        if not needed or source.lms_id in message.copied_from or teaches(db, arrival, source):
             for held in course_books(db, source):
                 if held.book_id in needed:
                     adopt_edition(db, course, held.edition)
-            return _copy_of(db, activity, course)
+            return copy_of(db, activity, course)
     raise LaunchError(
         "foreign-link",
         "This link was made for another course. Someone who teaches both courses can bring it over "
@@ -97,7 +68,7 @@ def open_activity(db: Session, arrival: Arrival) -> Activity | None:
     linked = {"course_id": course.id, "link_id": message.link.id}
     activity = rows_with(db, Activity, linked).first()
     if activity is None or key != (activity.origin or activity.key):
-        _take_turn(db, course)
+        take_turn(db, course)
         activity = rows_with(db, Activity, linked).first()
     if activity is None or key != (activity.origin or activity.key):
         replaced, activity = activity, _unclaimed(db, arrival, key)
@@ -107,6 +78,7 @@ def open_activity(db: Session, arrival: Arrival) -> Activity | None:
             db.execute(delete(Grade).filter_by(course_id=course.id, activity_key=activity.key))
             db.execute(grades.values(activity_key=activity.key))
         activity.link_id = message.link.id
+        activity.staff_only = replaced is None or replaced.staff_only
         db.add(activity)
     if message.link.title and message.link.title != activity.title:
         activity.title = message.link.title
@@ -116,6 +88,14 @@ def open_activity(db: Session, arrival: Arrival) -> Activity | None:
         db.execute(grades.values(share=None, delivery=Delivery.IDLE))
     db.flush()
     return activity
+
+
+def note_release(activity: Activity, role: Role, published: bool | None) -> None:
+    """Staff can open a link that the LMS hides, so their launch alone does not show it to all."""
+    if role not in STAFF:
+        activity.staff_only = False
+    elif published is not None:
+        activity.staff_only = not published
 
 
 def _unclaimed(db: Session, arrival: Arrival, key: str) -> Activity:
@@ -129,6 +109,6 @@ def _unclaimed(db: Session, arrival: Arrival, key: str) -> Activity:
     if free := [activity for activity in kin if activity.link_id is None]:
         title = message.link and message.link.title
         return next((activity for activity in free if activity.title == title), free[0])
-    duplicate = _copy_of(db, kin[0], course)
+    duplicate = copy_of(db, kin[0], course)
     duplicate.key, duplicate.origin = new_id(), key
     return duplicate

@@ -39,8 +39,7 @@ def write_copy(
     assigned = [
         section_key(*reading)
         for assignment in course_assignments(db, course).values()
-        # One that nobody has opened may still be hidden from students in the LMS.
-        if assignment.opened and not assignment.withdrawn
+        if assignment.released and not assignment.withdrawn
         for reading in assignment.readings
         if reading.book == guide.book_id
     ]

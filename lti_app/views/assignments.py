@@ -49,7 +49,7 @@ def current_assignments() -> Mapping[str, Assignment]:
 
 def find_assignment(key: str) -> Assignment:
     assignment = current_assignments().get(key)
-    if assignment and (assignment.opened or current_launch().role in STAFF):
+    if assignment and (assignment.released or current_launch().role in STAFF):
         for reading in assignment.readings:
             find_guide(reading.book)  # that of a withdrawn activity may be with the staff again
         return assignment
@@ -57,7 +57,7 @@ def find_assignment(key: str) -> Assignment:
 
 
 def _listed() -> list[Assignment]:
-    return [one for one in current_assignments().values() if one.opened and not one.withdrawn]
+    return [one for one in current_assignments().values() if one.released and not one.withdrawn]
 
 
 def _own_work() -> Work:

@@ -11,7 +11,7 @@ from lti_app.assignments.grades import note_launch, regrade_student
 from lti_app.database import upsert
 from lti_app.errors import Refusal
 from lti_app.jobs import enqueue, regrading, rosters
-from lti_app.lti import launching, links
+from lti_app.lti import descent, launching, links
 from lti_app.lti.adapter import LaunchError, begin_login, verify_launch
 from lti_app.lti.checkup import PROBE_BYTES
 from lti_app.lti.keyring import public_keys
@@ -30,7 +30,7 @@ from lti_app.signin import known_browser, name_browser, sign_others_out, start_l
 from lti_app.standing import standing_of
 from lti_app.tables.courses import STAFF, Launch, Platform, Role
 from lti_app.tables.lti import Deployment, Login, Purpose
-from lti_app.views.assignments import landing_url
+from lti_app.views.descent import destination_url, has_question
 from lti_app.web import current_db, current_site
 
 pages = Blueprint("lti", __name__, url_prefix="/lti")
@@ -75,11 +75,7 @@ def launch() -> ResponseReturnValue:
     message = verify_launch(client_of(require_enabled(platform)), handshake, request.form)
     started = g.launch = _start(db, platform, message)
     g.launch_id = started.id
-    if "picker" in started.details:
-        return redirect(url_for("picker.pick"), 303)
-    if key := started.details.get("activity"):
-        return redirect(landing_url(key), 303)
-    return redirect(url_for("library.books"), 303)
+    return redirect(url_for("descent.ask") if has_question() else destination_url(), 303)
 
 
 def _start(db: Session, platform: Platform, message: Message) -> Launch:
@@ -88,8 +84,12 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
     user, course, sync, member = arrival.user, arrival.course, arrival.sync, arrival.member
     standing, revision = standing_of(db, arrival), course.revision
     role, member_as = standing.role, standing.member_as
-    links.inherit(db, arrival)
-    details = _details(db, arrival) | ({"read_only": True} if standing.read_only else {})
+    sources = descent.inherit(db, arrival)
+    details = _details(db, arrival, role)
+    if standing.read_only:
+        details["read_only"] = True
+    elif sources and role in STAFF:
+        details["sources"] = sources
     owes_grades = member is not None and (member.role, member.active) != (member_as, True)
     if "activity" in details and role is member_as is Role.STUDENT:
         owes_grades |= note_launch(db, course, user, details["activity"], message.due_at)
@@ -113,11 +113,14 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
     return started
 
 
-def _details(db: Session, arrival: launching.Arrival) -> dict[str, Any]:
+def _details(db: Session, arrival: launching.Arrival, role: Role) -> dict[str, Any]:
     message = arrival.message
     if message.deep_linking is None:
         activity = links.open_activity(db, arrival)
-        return {"activity": activity.key} if activity else {}
+        if activity is None:
+            return {}
+        links.note_release(activity, role, message.published)
+        return {"activity": activity.key}
     if message.role not in STAFF:
         raise LaunchError(
             "not-staff",

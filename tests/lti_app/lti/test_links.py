@@ -61,7 +61,7 @@ def test_a_copy_takes_after_its_nearest_source(canvas):
     (link,) = canvas.pick("1")
     second = canvas.lms.copy_course(canvas.course)
     change = {f"grading-{link.custom['activity']}": "all"}
-    canvas.launch(canvas.teacher, course=second).post("schedule", data=change)
+    canvas.launch(canvas.teacher, second.links[0]).post("schedule", data=change)
     third = canvas.lms.copy_course(second)
     student = canvas.launch(enrolled(canvas, third), third.links[0])
     assert "in full once every section" in student.text(page_of(link))
@@ -70,6 +70,7 @@ def test_a_copy_takes_after_its_nearest_source(canvas):
 def test_the_teacher_finds_the_books_and_activities_in_the_copys_navigation(canvas):
     (link,) = canvas.pick("1")
     teacher = canvas.launch(canvas.teacher, course=canvas.lms.copy_course(canvas.course))
+    teacher.post("source", data={"source": canvas.course_id})
     assert "How Weather Works" in teacher.text()
     assert link.title in teacher.text("schedule")
 
