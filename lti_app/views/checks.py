@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
@@ -9,7 +10,9 @@ from flask.typing import ResponseReturnValue
 from lti_app.assignments.grades import regrade_student
 from lti_app.edits import record_edit
 from lti_app.errors import Refusal
+from lti_app.forms import changed_fields
 from lti_app.guides import Guide
+from lti_app.quoting import stem_of
 from lti_app.study.checks import (
     Question,
     Status,
@@ -78,11 +81,13 @@ def chapters(book: str) -> str:
 def review(book: str, section: str) -> str:
     guide, launch = find_guide(book), current_launch()
     sees_answers = launch.role is Role.INSTRUCTOR
+    questions = list(_questions_under(guide, section))
     return render_template(
         "study/review.html",
         guide=guide,
         chapter=find_section(guide, section),
-        questions=list(_questions_under(guide, section)),
+        questions=questions,
+        fields={question.check.concept: _words_of(question) for _, question in questions},
         first_tries=first_tries(current_db(), launch.course, book) if sees_answers else {},
     )
 
@@ -109,10 +114,25 @@ def rule(book: str) -> ResponseReturnValue:
 
 @staff_pages.post("/review/<book>/checks/<check>/words")
 def reword(book: str, check: str) -> ResponseReturnValue:
-    wrong = (typed(f"wrong answer {place}", needed=False) for place in (1, 2, 3))
-    question = reworded(_found(book, check), typed("question", most=1000), typed("answer"), wrong)
+    question = _found(book, check)
+    words = _words_of(question)
+    for name in changed_fields(words):
+        words[name] = typed(name, most=1000 if name == "question" else 200, needed=False)
+    stem, answer, *wrong = words.values()
+    question = reworded(question, stem, answer, wrong)
     summary = f"Edited the check on “{question.check.answer}”."
     return save_edit(summary, ruling_on(question), anchor=f"check-{check}")
+
+
+def _words_of(question: Question) -> dict[str, str]:
+    """By the field that edits each."""
+    check = question.check
+    wrong = zip_longest((f"wrong answer {place}" for place in (1, 2, 3)), check.wrong, fillvalue="")
+    return {
+        "question": stem_of(check, question.concept).line,
+        "answer": check.answer,
+        **dict(wrong),
+    }
 
 
 def _questions_under(guide: Guide, section_id: str) -> Iterator[tuple[str, Question]]:

@@ -95,6 +95,7 @@ def _add(editions: list[Edition]) -> ResponseReturnValue:
         return save_and_go(f"The course has “{editions[0].title}” already.")
     for edition in new:
         adopt_edition(db, course, edition)
+    db.refresh(course)  # another request may have added them first
     added = f"“{new[0].title}”" if len(new) == 1 else count_of(len(new), "file")
     if all(visibilities(db, course)[edition.book_id] is Visibility.WITHHELD for edition in new):
         return save_and_go(f"Added {added}, for staff only until assigned, published or shown.")

@@ -21,6 +21,7 @@ from lti_app.guides import Guide, once_per_guide
 from lti_app.site import Site
 from lti_app.studio.publishing import published_order
 from lti_app.study.visits import study_marks
+from lti_app.tables.courses import Role
 from lti_app.views.finding import has_just_arrived
 from lti_app.web import (
     EVERYONE,
@@ -106,6 +107,8 @@ def file(book: str, path: str) -> Response:
     resource = _resources(guide).get(path)
     if resource is None:
         raise Refusal("The book has no such file.", status=404)
+    if resource.media_type == "application/pdf" and current_launch().role is Role.GUEST:
+        raise Refusal("Guests cannot download a whole document. Read it online.", status=403)
     archive = _archive(current_site(), guide.edition_id)
     stream, size = open_resource(archive, resource), archive.getinfo(resource.member).file_size
     response = Response(

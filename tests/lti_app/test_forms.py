@@ -95,6 +95,15 @@ def test_rival_words_are_both_shown_and_replaced_only_on_purpose(instructor, col
     assert now().marked_terms == {"fog": True}
 
 
+def test_two_people_can_mend_different_parts_of_a_check(instructor, colleague, guide):
+    review = f"review/{guide.book_id}/checks/air-pressure"
+    older = Form(instructor, review, "question")
+    Form(colleague, review, "question").send(question="Which fits?")
+    assert older.send(**{"wrong answer 1": "soup"}).status_code == 303
+    fields = Form(instructor, review, "question").element.fields
+    assert (fields["question"], fields["wrong answer 1"]) == ("Which fits?", "soup")
+
+
 def test_any_form_asks_before_it_replaces_a_newer_edit(instructor, colleague, section, now):
     older = Form(instructor, section, "label")
     Form(colleague, section, "label").send(label="dont")

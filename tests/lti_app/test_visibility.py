@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from urllib.parse import urljoin
 from zipfile import ZipFile
 
 import pytest
@@ -10,6 +11,7 @@ from lti_app.books import course_books
 from lti_app.courses import copy_course, local_course
 from lti_app.guides import course_guides
 from lti_app.jobs.analysing import analyse_now
+from tests.lessons import as_pdf
 from tests.people import Person, sign_in
 from tests.platforms.fixtures import *  # noqa: F403
 from tests.routes import course_pages
@@ -35,6 +37,10 @@ def studio(person, action, **fields):
     assert person.post(f"studio/{action}", data={"revision": revision} | fields).status_code == 303
 
 
+def feed_of(person, book):
+    return re.search(r"/opds/\w+", person.get(person.post(f"copies/{book}").location).text)[0]
+
+
 def everything_in(response):
     if response.mimetype == "application/epub+zip":
         with ZipFile(BytesIO(response.data)) as archive:
@@ -56,7 +62,7 @@ def test_no_page_or_file_gives_a_withheld_book_away(
     path = f"path?goal={open_id}:{section}"
     assert guide.book_id in instructor.get(path).text
 
-    feed = re.search(r"/opds/\w+", student.post(f"copies/{open_id}").text)[0]
+    feed = feed_of(student, open_id)
     own = [path for _, path, _ in course_pages(app, guide, book=open_id, section=section)]
     own += [path, feed, f"{feed}/{open_id}.epub"]
     theirs = [path for _, path, _ in course_pages(app, guide) if guide.book_id in path]
@@ -138,7 +144,7 @@ def test_a_preview_has_what_students_have_and_its_own_book(instructor, guide, of
 
 def test_a_guest_reads_but_takes_no_whole_book(app, guide):
     book, chapter = guide.book_id, guide.children(None)[0].id
-    feed = re.search(r"/opds/\w+", sign_in(app, "Reader", "student").post(f"copies/{book}").text)[0]
+    feed = feed_of(sign_in(app, "Reader", "student"), book)
     guest = sign_in(app, "Reader", "guest")
     assert "e-reader" not in guest.text(f"books/{book}/")
     assert guest.get(f"copies/{book}/annotated.epub").status_code == 403
@@ -146,3 +152,13 @@ def test_a_guest_reads_but_takes_no_whole_book(app, guide):
     assert guest.get(f"{feed}/{book}.epub").status_code == 403
     assert book not in guest.get(feed).text
     assert "barometer" not in guest.text(f"books/{book}/{chapter}.print")
+
+
+def test_a_guest_has_a_pdfs_text_but_not_the_file(app, instructor, student):
+    book = upload(instructor, as_pdf("Soups", ["Boil the leeks until they are soft."]), "soups.pdf")
+    instructor.post(f"shown-books/{book}", data={"shown": "yes"})
+    for person, status in ((student, 200), (sign_in(app, "Guest 1", "guest"), 403)):
+        url = person.url(f"books/{book}/soups")
+        (link,) = person.page(url).xpath("//a[.='Open the PDF']/@href")
+        with person.get(urljoin(url, link)) as response:
+            assert response.status_code == status
