@@ -56,7 +56,7 @@ class Overtaken(Refusal):
     def __init__(self, cause: str, now: Mapping[str, str]) -> None:
         super().__init__(
             f"{cause} Your change would replace that, so it was not saved. "
-            "Reload the page to see how things stand.",
+            "Open that page afresh to see how things stand.",
             status=409,
         )
         self.now = now
