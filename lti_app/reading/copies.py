@@ -14,11 +14,12 @@ from epub_tools.annotating import Additions, Box, Highlight, Line, Picture, Popu
 from lti_app.assignments.activities import course_assignments
 from lti_app.books import edition_path, load_book
 from lti_app.guides import Aid, AidKind, Guide, aid_path
+from lti_app.quoting import meaning_of
 from lti_app.reading.exports import FLAG_WORDS, UNPLACED
 from lti_app.reading.passages import Quoter
 from lti_app.reading.threads import own_notes
 from lti_app.site import Site
-from lti_app.study.aids import Help, Term, help_for, meaning_of
+from lti_app.study.aids import Help, Term, help_for
 from lti_app.study.evidence import learner_of
 from lti_app.study.journeys import effort_of
 from lti_app.study.syllabus import Syllabus, syllabus_of
