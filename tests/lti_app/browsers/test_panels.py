@@ -79,7 +79,7 @@ def test_no_control_is_clipped_covered_or_absurdly_sized(moodle, sample_epub, op
     ("rule", "fault"),
     [
         (".choices { height: calc(100dvh - 5.75rem) }", 'button "Save" is out of sight'),
-        (".choices { height: calc(100dvh - 5.75rem) }", 'options: label "Sepia" is'),
+        (".choices { height: calc(100dvh - 5.75rem) }", 'options: input "theme" is'),
         (".sizes { width: 3rem; overflow: hidden }", 'button "Larger" is clipped'),
         ("#options h2 { position: absolute; inset: 0 }", "is covered by #options-title"),
     ],
