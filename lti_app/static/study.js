@@ -100,7 +100,7 @@ addEventListener('submit', event => {
 document.getElementById('check-sheet')?.addEventListener('close', () => {
   if (document.querySelector('.sheet[open]')) return
   const opener = document.getElementById('shorten') ?? document.querySelector('#before > summary')
-  opener.focus()
+  opener?.focus()
 })
 
 addEventListener('pageshow', ({ persisted }) => persisted && refreshPath()?.catch(explain))

@@ -13,13 +13,17 @@ from tests.routes import course_pages
 from tests.used_course import use_course
 
 SCREENS = [(360, 740), (880, 530), (1280, 800)]
+OPENS_A_DIALOG = """({ dataset: { into } }) =>
+  !into || Boolean(document.getElementById(into).closest('dialog'))"""
 
 
 def fill_panels(page):
     """Some panels are empty until their opener has fetched what they show."""
     if page.locator("#reading").count():
         page.wait_for_selector("#reading[data-ready]", state="attached")
-    for opener in page.locator("#open-notes, a[data-into]:visible").element_handles():
+    for opener in page.locator("#open-notes, a[data-into]").element_handles():
+        if not opener.evaluate(OPENS_A_DIALOG):
+            continue
         opener.evaluate("opener => opener.click()")
         page.wait_for_selector("dialog[open] :is(button, a) >> nth=1")
         page.keyboard.press("Escape")
