@@ -48,6 +48,7 @@ def test_from_uploading_mixed_files_to_a_student_following_the_order(
     page.get_by_text("Weeks", exact=True).click()
     page.get_by_label("How many").fill("2")
     page.get_by_role("button", name="Split evenly").click()
+    page.once("dialog", lambda dialog: dialog.accept())  # only staff have the files so far
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_role("link", name="Published", exact=True)).to_be_visible()
 
