@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import bindparam, select
 
 from epub_tools.book import PrintPage
-from lti_app.books import load_texts, make_index, stored_index
+from lti_app.books import load_section, make_index, stored_index
 from lti_app.database import upsert
 from lti_app.errors import Refusal
 from lti_app.guides import Guide, once_per_guide
@@ -63,14 +63,14 @@ def results(book: str) -> str:
     found = search(index, patterns, home=concept.home if concept else "")
     skip = max(0, request.args.get("skip", 0, type=int))
     shown = found[skip : skip + HITS_PER_PAGE]
-    texts = load_texts(db, guide.edition_id, [page.section_id for page in shown])
+    sections = {page: load_section(db, guide.edition_id, page.section_id) for page in shown}
     return render_template(
         "reading/search.html",
         guide=guide,
         query=query,
         concept=concept,
         total=len(found),
-        hits=[hit_on(page, texts[page.section_id], patterns) for page in shown],
+        hits=[hit_on(page, section, patterns) for page, section in sections.items()],
         skip=skip,
         suggestion="" if found else respelled(index, query),
     )
@@ -120,6 +120,12 @@ def reading_place(guide: Guide) -> Stop | None:
     anchor = f"at={place.start}"
     url = url_for("reader.section", book=guide.book_id, section=section.id, _anchor=anchor)
     return Stop(url, guide.title(section.id), section.id, place.start)
+
+
+@pages.get("/places/<book>")
+def go_to_place(book: str) -> ResponseReturnValue:
+    place = reading_place(find_guide(book))
+    return redirect(place.url if place else url_for("reader.contents", book=book))
 
 
 def has_just_arrived() -> bool:

@@ -18,6 +18,7 @@ from lti_app.books import edition_path, load_section
 from lti_app.class_pages import class_page
 from lti_app.errors import Refusal
 from lti_app.guides import Guide, once_per_guide
+from lti_app.reading.openings import opening_of
 from lti_app.site import Site
 from lti_app.studio.publishing import published_order
 from lti_app.study.visits import study_marks
@@ -62,7 +63,9 @@ def section(book: str, section: str) -> Response:
         whole = load_section(current_db(), guide.edition_id, section)
         previous, following = _neighbours(guide, whole)
         html = Markup(apply_marks(whole.html, study_marks(guide, whole)))
-        return {"html": html, "previous": previous, "following": following, "role": launch.role}
+        opening = opening_of(current_db(), guide, whole)
+        turns = {"previous": previous, "following": following}
+        return {"html": html, "opening": opening, "role": launch.role, **turns}
 
     course = [one.stamp for one in current_guides().values()]
     key = (*course, book, section, request.query_string, launch.role)

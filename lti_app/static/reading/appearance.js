@@ -1,12 +1,19 @@
-// Applies this device's type size, typeface and theme before the page is drawn, and when they change.
+// Applies this device's choices of type and colour before the page is drawn, and when they change.
 {
-  const apply = ({ size, theme, face, shared }) => {
-    const { style, dataset } = document.documentElement
+  const { style, dataset } = document.documentElement
+  const apply = chosen => {
+    const { size, ...named } = (window.appearance = chosen)
     if (size) style.setProperty('--text-scale', size / 100)
-    Object.assign(dataset, { theme, face, shared })
+    Object.assign(dataset, named)
   }
+  if (parent !== window) dataset.framed = ''
   addEventListener('appearance', ({ detail }) => apply(detail))
   try {
+    // A full tab has a storage of its own, so it takes over the choices made in the frame.
+    if (window.name.startsWith('full-tab')) {
+      window.name = ''
+      if (opener?.appearance) localStorage.appearance = JSON.stringify(opener.appearance)
+    }
     if (localStorage.appearance) apply(JSON.parse(localStorage.appearance))
   } catch {
     // A browser may refuse storage to a page in the LMS's frame.

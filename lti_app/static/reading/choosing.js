@@ -61,12 +61,14 @@ function step(way) {
   stepper.querySelector('[role=status]').textContent = count > 1 ? `${count} sentences, ending: ${ending}` : ending
 }
 
-/** Begin at the first whole sentence in view. Says whether there is any. */
+const isHeading = sentence => rangeOf(sentence).startContainer.parentElement.closest('h1, h2, h3, h4, h5, h6')
+
+/** Begin at the first whole sentence in view, past any heading. Says whether there is any. */
 export function chooseBySentence() {
   const all = sentences()
   if (!all.length) return false
   const top = offsetInView()
-  const found = all.findIndex(sentence => sentence.start >= top)
+  const found = all.findIndex(sentence => sentence.start >= top && !isHeading(sentence))
   const first = found < 0 ? all.length - 1 : found
   getSelection().removeAllRanges()
   stepping = { all, first, last: first }

@@ -1,4 +1,4 @@
-// The sheet with type size, typeface and theme, and the way into reading aloud.
+// The sheet with the choices of type and colour, and the way into reading aloud.
 
 import { announce, openSheet } from '../site.js'
 import { read, write } from './storage.js'
@@ -9,35 +9,36 @@ const SIZES = [80, 90, 100, 110, 125, 150, 175, 200]
 const sheet = document.getElementById('options')
 const form = document.getElementById('appearance')
 const fields = form.elements
-const chosen = { size: 100, theme: 'auto', face: 'serif', shared: true, ...read('appearance') }
+const chosen = { size: 100, theme: 'auto', face: 'serif', spacing: 'normal', width: 'medium', shared: true, ...read('appearance') }
 
 // Taken once, so that changing the size back and forth does not creep through the text.
 let topLine
 
 function show() {
   fields.size.value = `${chosen.size}%`
-  fields.theme.value = chosen.theme
-  fields.face.value = chosen.face
+  for (const name of ['theme', 'face', 'spacing', 'width']) fields[name].value = chosen[name]
   fields.shared.checked = chosen.shared
 }
 
+function keepTopLine() {
+  if (topLine) scrollToRange(rangeOf({ start: topLine, end: topLine + 1 }), 4)
+}
+
 function change(values) {
+  topLine ??= scrollY && offsetInView()
   write('appearance', Object.assign(chosen, values))
   dispatchEvent(new CustomEvent('appearance', { detail: chosen }))
   show()
-  const range = topLine && (values.size || values.face) && rangeOf({ start: topLine, end: topLine + 1 })
-  if (range) scrollToRange(range, 4)
+  if ('theme' in values || 'shared' in values) return
+  keepTopLine()
+  document.fonts.ready.then(keepTopLine)
 }
 
-function resize(step) {
-  topLine ??= scrollY && offsetInView()
-  change({ size: SIZES[SIZES.indexOf(chosen.size) + step] ?? chosen.size })
-}
+const resize = step => change({ size: SIZES[SIZES.indexOf(chosen.size) + step] ?? chosen.size })
 
 fields.smaller.addEventListener('click', () => resize(-1))
 fields.larger.addEventListener('click', () => resize(1))
 form.addEventListener('change', ({ target }) => {
-  topLine ??= scrollY && offsetInView()
   change({ [target.name]: target.type === 'checkbox' ? target.checked : target.value })
 })
 for (const type of ['wheel', 'touchmove']) addEventListener(type, () => (topLine = undefined), { passive: true })

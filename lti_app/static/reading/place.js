@@ -1,14 +1,16 @@
 // Opening at a place in the text, and keeping the place for any device to go on from.
 
-import { focusAt, offsetInView, pieces, rangeOf, scrollToRange, tint } from './text.js'
+import { announce } from '../site.js'
+import { book, focusAt, offsetInView, pieces, rangeOf, scrollToRange, tint } from './text.js'
 
 const IDLE_MILLISECONDS = 120_000
 
 const page = document.getElementById('reading').dataset
 const offer = document.getElementById('resume') // only for someone who has just come in from the course
 
-// A look at a step of a path has its own way back, and is not where the reading stopped.
-const detour = ['goal', 'concept'].some(name => new URLSearchParams(location.search).has(name))
+// A look at a search hit, a note or a step of a path is not where the reading stopped.
+const isDetour = () => document.querySelector('.way-back') !== null
+const looking = document.getElementById('looking')
 
 let timer
 let saved
@@ -29,7 +31,7 @@ function followAddress(scroll) {
 
 function save() {
   const start = offsetInView()
-  if (start === saved || detour || turning || offer?.hidden === false) return
+  if (start === saved || isDetour() || turning || offer?.hidden === false) return
   saved = start
   fetch(page.place, { method: 'POST', body: new URLSearchParams({ start }), keepalive: true }).catch(() => (saved = undefined))
 }
@@ -46,7 +48,21 @@ function leave({ target, defaultPrevented, ctrlKey, metaKey, shiftKey }) {
   if (!link?.pathname || defaultPrevented || ctrlKey || metaKey || shiftKey || link.target || link.pathname === location.pathname) return
   const sections = new URL('.', location).pathname
   turning = !link.search && link.pathname.startsWith(sections) && /^[a-z0-9-]+$/.test(link.pathname.slice(sections.length))
+  if (turning && looking?.isConnected && book.contains(link)) link.search = location.search // the look goes on
   save()
+}
+
+/** Make what was only looked at the reader's place. */
+function readOn(event) {
+  event.preventDefault()
+  const start = offsetInView()
+  const line = rangeOf({ start, end: start + 1 })
+  looking.remove()
+  history.replaceState(null, '', location.pathname)
+  if (line && scrollY > 0) scrollToRange(line, 4)
+  if (line) focusAt(line)
+  save()
+  announce('Your place is now here.')
 }
 
 if (offer && !location.hash && scrollY === 0) {
@@ -56,6 +72,7 @@ if (offer && !location.hash && scrollY === 0) {
   addEventListener('scroll', () => (offer.hidden ||= scrollY > innerHeight / 2))
 }
 
+document.getElementById('read-on')?.addEventListener('click', readOn)
 addEventListener('scroll', saveWhenIdle)
 addEventListener('click', leave)
 addEventListener('pageshow', () => {
@@ -67,4 +84,8 @@ document.addEventListener('visibilitychange', () => document.hidden && save())
 addEventListener('hashchange', () => followAddress(true))
 addEventListener('painted', () => followAddress(false))
 // Coming back to a page, the browser restores a later place than the address holds.
-followAddress(performance.getEntriesByType('navigation')[0]?.type === 'navigate')
+const arriving = performance.getEntriesByType('navigation')[0]?.type === 'navigate'
+followAddress(arriving)
+// A font that comes late sets the lines anew.
+const opened = scrollY
+if (arriving && document.fonts.status === 'loading') document.fonts.ready.then(() => followAddress(scrollY === opened))

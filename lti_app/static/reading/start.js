@@ -3,7 +3,7 @@
 const drawn = new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
 
 // Asked for together, or each level of imports would cost a round trip.
-const modules = ['place', 'margin', 'options', 'text', 'storage', 'outbox', 'composer', 'threads', 'painting', 'choosing', 'enlarging']
+const modules = ['place', 'margin', 'options', 'text', 'storage', 'outbox', 'composer', 'threads', 'painting', 'choosing', 'enlarging', 'keyboard']
 const ready = drawn.then(() => Promise.all(modules.map(name => import(`./${name}.js`))))
 
 if (!('popover' in document.body)) import('./footnotes.js')

@@ -77,7 +77,8 @@ export function sentences() {
   })
 }
 
-const topEdge = () => document.querySelector('.reader-bar').getBoundingClientRect().bottom
+/** Where the bars that stay at the top of the window end. */
+export const topEdge = () => [...document.querySelectorAll('.reader-bar, .way-back')].at(-1).getBoundingClientRect().bottom
 
 function firstWhere(count, holds) {
   let [low, high] = [0, count]
@@ -99,16 +100,27 @@ export function offsetInView() {
   return piece.start + firstWhere(piece.end - piece.start, index => (range.setEnd(piece.node, within(piece, piece.start + index + 1)), reaches()))
 }
 
+/** A wide table, listing or formula scrolls sideways by itself. */
+function revealSideways(range) {
+  for (let pane = range.startContainer.parentElement; pane !== book; pane = pane.parentElement) {
+    const [box, frame] = [range.getClientRects()[0], pane.getBoundingClientRect()]
+    if (!box || (box.left >= frame.left && box.right <= frame.right)) continue
+    pane.scrollLeft += box.left - frame.left - Math.max(0, frame.width - box.width) / 2
+  }
+}
+
 /** Scroll a range to `margin` pixels below the bar. */
 export function scrollToRange(range, margin = innerHeight / 6) {
   const holder = range.startContainer.parentElement
   holder.closest('details')?.setAttribute('open', '')
+  revealSideways(range)
   const box = range.getClientRects()[0] ?? holder.closest('#book > *').getBoundingClientRect()
   scrollBy(0, box.top - topEdge() - margin)
 }
 
 /** Scroll only if a range is out of view, or in the part that a sheet or toolbar may cover. */
 export function keepInView(range, bottom = innerHeight * 0.7) {
+  revealSideways(range)
   const box = range.getBoundingClientRect()
   if (box.top < topEdge() || box.bottom > bottom) scrollToRange(range, Math.min(innerHeight / 6, bottom / 8))
 }

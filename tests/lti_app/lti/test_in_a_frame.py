@@ -207,3 +207,34 @@ def test_without_any_cookie_in_moodles_frame_one_click_opens_a_tab(tool, new_tab
         assert accessibility_faults(tab) == []
         press(tab, "Save changes")
         expect(tab.get_by_text("Nothing had changed")).to_be_visible()
+
+
+def test_one_click_leads_from_moodles_frame_to_the_same_place_in_a_full_tab(tool, new_tab, guide):
+    first_line = """() => [...document.querySelectorAll('#book p')]
+      .find(paragraph => paragraph.getBoundingClientRect().bottom > 64).textContent"""
+    with running(Moodle, tool.app, tool.url) as lms:
+        page = new_tab(880, 535)
+        register(page, tool, lms)
+        room = Classroom(tool.app, lms, guide)
+        (link,) = room.pick("1.1", "1.2", "1.3", title="1 Air and Heat")
+        frame = show(page, lms, Visit(room.student, room.course, link))
+        expect(frame.get_by_label("Assignment")).to_contain_text("Assigned reading")
+        press(frame, "Options")
+        frame.get_by_role("radio", name="Sepia").check()
+        press(frame, "Close")
+        framed = page.frame("tool")
+        framed.evaluate("scrollTo(0, 500)")
+        copied = page.context.new_page()
+        assert copied.goto(framed.url).status == 401
+        with page.expect_popup() as opened:
+            press(frame, "Full tab")
+        tab = opened.value
+        tab.wait_for_selector("#reading[data-ready]", state="attached")
+        assert tab.url.startswith(f"{framed.url}#at=")
+        assert tab.evaluate(first_line) == framed.evaluate(first_line)
+        expect(tab.locator("html")).to_have_attribute("data-theme", "sepia")
+        assert new_tab().goto(tab.url).status == 401
+
+        show(page, lms, Visit(room.enrol("Next", LEARNER), room.course, link))
+        expect(frame.get_by_label("Assignment")).to_be_visible()
+        assert tab.reload().status == 401

@@ -1,5 +1,7 @@
 """Small books, made from their paragraphs."""
 
+from html import escape
+
 from epub_tools.book import Block, BlockKind, Book, Section
 
 
@@ -11,5 +13,6 @@ def book_of(language="en", **texts):
         for line in text.split("\n"):
             blocks.append(Block(BlockKind.PROSE, start, start + len(line)))
             start += len(line) + 1
-        sections.append(Section(name, f"{name}.xhtml", name, text, blocks=tuple(blocks)))
+        html = f"<p>{escape(text)}</p>"
+        sections.append(Section(name, f"{name}.xhtml", name, text, html, blocks=tuple(blocks)))
     return Book("A book", tuple(sections), language=language)

@@ -14,6 +14,7 @@ from lti_app.reading.indexing import build_index, fold, read_index
 from lti_app.reading.search import patterns_for, respelled, search
 from lti_app.tables.books import SearchIndex
 from tests.browsing import PHONE
+from tests.epub_tools.small_books import files, read
 from tests.lti_app.reading.books import book_of
 
 TEXT = (
@@ -22,9 +23,9 @@ TEXT = (
 
 
 def hits_in(book, query):
-    index, texts = read_index(build_index(book)), {each.id: each.text for each in book.sections}
+    index, sections = read_index(build_index(book)), {each.id: each for each in book.sections}
     patterns = patterns_for(index, query)
-    return [hit_on(page, texts[page.section_id], patterns) for page in search(index, patterns)]
+    return [hit_on(page, sections[page.section_id], patterns) for page in search(index, patterns)]
 
 
 def found(text, query, language="en"):
@@ -82,6 +83,20 @@ def test_cells_with_no_space_between_them_are_words_of_their_own():
     assert hits_in(book, "mass volume")[0].matches == [Span(0, 4), Span(4, 10)]
 
 
+def test_a_hit_quotes_formulas_scripts_and_its_whole_row():
+    formula = "<math><mfrac><mi>m</mi><mi>V</mi></mfrac></math>"
+    rows = [("Gold", "19.32", "solid"), ("Mercury", "13.6", "liquid"), ("Air", "0.001", "gas")]
+    table = "".join("<tr><td>" + "</td><td>".join(row) + "</td></tr>" for row in rows)
+    body = f"<p>Density is {formula} in 10<sup>3</sup> kg.</p><table>{table}</table>"
+    book = read(files(body))
+    quoted = [hits_in(book, query)[0].snippet().words for query in ("density", "liquid")]
+    assert [words.text for words in quoted] == [
+        "Density is m/V in 10³ kg.",
+        "Mercury | 13.6 | liquid",
+    ]
+    assert "<mfrac>" in quoted[0].html
+
+
 def test_a_long_query_is_refused(guide, student):
     response = student.get(f"search/{guide.book_id}?q={'air,' * 41}")
     assert (response.status_code, "up to 40 words" in response.text) == (400, True)
@@ -94,13 +109,14 @@ def test_a_script_without_spaces_is_searched_inside_its_runs():
 @given(st.text(max_size=30))
 def test_folding_keeps_offsets_and_no_query_fails(text):
     assert len(fold(text)) == len(text)
-    for hit in hits_in(book_of(one=f"{TEXT} {text}"), text):
-        assert any(matched for _, matched in hit.snippet())
+    printed = "".join(filter(str.isprintable, text))  # XML allows a book no control character
+    for hit in hits_in(book_of(one=f"{TEXT} {printed}"), text):
+        assert "<mark" in hit.snippet().words.html
 
 
 def test_words_side_by_side_outrank_words_apart():
     book = book_of(apart="Air is thin. Pressure, pressure and air.", together="Air pressure falls.")
-    assert [hit.section_id for hit in hits_in(book, "air pressure")] == ["together", "apart"]
+    assert [hit.section.id for hit in hits_in(book, "air pressure")] == ["together", "apart"]
 
 
 def test_a_slip_gets_a_suggestion_only_if_that_finds_something():
