@@ -45,8 +45,9 @@ def test_tab_goes_through_the_bar_to_the_text_in_view_and_scrolls_nothing(scroll
 def test_choosing_a_passage_starts_in_view(scrolled):
     link(scrolled, "Notes").press("Enter")
     button(scrolled, "Choose a passage").press("Enter")
-    assert 48 <= scrolled.evaluate(TINT_BOX, "chosen")["top"] < 529
-    assert scrolled.evaluate("scrollY") >= 700
+    top = scrolled.evaluate(TINT_BOX, "chosen")["top"]
+    assert 48 <= top < 529
+    assert 700 < top + scrolled.evaluate("scrollY") < 700 + 529
 
 
 def test_a_look_at_a_hit_leaves_the_place_until_the_reader_reads_on(db, scrolled, section):
