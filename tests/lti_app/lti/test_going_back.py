@@ -11,7 +11,8 @@ from lti_app.jobs import expiring
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
 from tests import needs
-from tests.browsing import serving
+from tests.browsing import PHONE, serving
+from tests.lti_app.reading.test_in_browser import begin_note, ready
 from tests.platforms.base import LEARNER, Visit
 from tests.platforms.moodle import Moodle
 from tests.platforms.visiting import Classroom, invitation, running
@@ -127,6 +128,22 @@ def test_a_tab_that_was_left_open_empties_when_it_is_looked_at_again(page, room)
     # A headless browser hides no tab.
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     expect(page.get_by_role("heading", name=SIGNED_OUT)).to_be_visible()
+
+
+def test_a_draft_in_the_browsers_storage_is_shown_to_its_author_alone(caching_browser, room):
+    def read_as(person):
+        launch(page, room, person)
+        page.goto(f"{page.url}books/{room.guide.book_id}/{room.section('1.1')}")
+        return ready(page)
+
+    with caching_browser.new_context(**PHONE) as context:
+        page = context.new_page()
+        begin_note(read_as(room.student), "Half a thought")
+        read_as(room.teacher).tap("#open-notes")
+        expect(page.locator(".sheet[open]")).to_be_visible()
+        assert "Half a thought" not in page.content()
+        read_as(room.student).tap("#open-notes")
+        expect(page.locator("#unsent")).to_contain_text("Half a thought")
 
 
 def test_a_sign_in_that_merely_expired_leaves_its_open_tabs_alone(student, site, db):
