@@ -8,7 +8,6 @@ import secrets
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any, Self, cast
 
 import jwt
@@ -30,7 +29,7 @@ from pylti1p3.tool_config.abstract import ToolConfAbstract
 from lti_app.errors import Refusal
 from lti_app.lti.client import Client
 from lti_app.lti.keys import ALGORITHM, SigningKey, platform_key
-from lti_app.lti.message import CLAIM, DEEP_LINKING, DeepLinking, Message, parse_message
+from lti_app.lti.message import CLAIM, DeepLinking, Message, parse_message
 
 LEEWAY_SECONDS = 60
 MESSAGE_TYPES = ("LtiResourceLinkRequest", "LtiDeepLinkingRequest")
@@ -62,7 +61,6 @@ class LinkItem:
     url: str
     custom: Mapping[str, str]
     points: float | None = None
-    due_at: datetime | None = None
 
 
 def _registration(client: Client) -> Registration:
@@ -245,9 +243,6 @@ def deep_link_response(
     """The token that the browser posts to `request.return_url`, as the field `JWT`."""
     link = DeepLink(_registration(client), deployment_id, TDeepLinkData(data=request.data))
     claims: dict[str, Any] = link.get_message_jwt([_content_item(item) for item in items])
-    for item, content in zip(items, claims[DEEP_LINKING + "content_items"], strict=True):
-        if item.due_at:
-            content["submission"] = {"endDateTime": item.due_at.isoformat()}
     # A platform whose clock is behind refuses a token from its future.
     claims |= {"nonce": secrets.token_urlsafe(32), "iat": int(time.time()) - LEEWAY_SECONDS}
     return key.sign({name: value for name, value in claims.items() if value is not None})

@@ -141,7 +141,8 @@ def _check_platform(db: Session, platform: Platform) -> Iterator[Finding]:
         remedy = f"If it is wrong: `foreread platform edit {platform.id} --keys-url URL`."
         yield Finding(Verdict.FAULT, f"{name}: keys", f"{platform.keys_url}: {error} {remedy}")
     services = services_of(db, platform)
-    for scope, service in zip(SCOPES, ("sending grades", "reading grades", "roster"), strict=True):
+    uses = ("sending grades", "reading grades", "reading points", "roster")
+    for scope, service in zip(SCOPES, uses, strict=True):
         try:
             services.token(scope)
             yield Finding(Verdict.OK, f"{name}: {service}", "Allowed.")

@@ -1,11 +1,14 @@
 """Finding the activity behind a link, also after the link or its course was copied."""
 
+from datetime import timedelta
+
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.activities import grading_of
 from lti_app.books import course_books
 from lti_app.database import rows_with
+from lti_app.jobs.delivering import SOON, compare_within
 from lti_app.lti.adapter import LaunchError
 from lti_app.lti.launching import Arrival
 from lti_app.reading.carrying import adopt_edition
@@ -36,6 +39,7 @@ def copy_of(db: Session, activity: Activity, course: Course) -> Activity:
         grading=grading_of(db, db.get_one(Course, activity.course_id), activity),
         points=activity.points,
         created_at=activity.created_at,
+        pick_id=activity.pick_id,
     )
 
 
@@ -59,34 +63,57 @@ def _borrow(db: Session, arrival: Arrival, key: str) -> Activity:
     )
 
 
+def _linked(db: Session, course: Course, link_id: str) -> Activity | None:
+    return rows_with(db, Activity, {"course_id": course.id, "link_id": link_id}).first()
+
+
+def _behind(db: Session, course: Course, link_id: str, key: str) -> Activity | None:
+    """The activity that this link has opened before, if it still carries that one's key."""
+    activity = _linked(db, course, link_id)
+    if activity and key == (activity.origin or activity.key):
+        return activity
+    return _linked(db, course, f"{link_id} {key}")
+
+
 def open_activity(db: Session, arrival: Arrival) -> Activity | None:
     """The activity behind the launched link. None for a link with nothing picked."""
     message, course = arrival.message, arrival.course
-    key = message.custom("activity")
-    if message.link is None or not key:
+    key, link = message.custom("activity"), message.link
+    if link is None or not key:
         return None
-    linked = {"course_id": course.id, "link_id": message.link.id}
-    activity = rows_with(db, Activity, linked).first()
-    if activity is None or key != (activity.origin or activity.key):
+    activity = _behind(db, course, link.id, key)
+    if activity is None:
         take_turn(db, course)
-        activity = rows_with(db, Activity, linked).first()
-    if activity is None or key != (activity.origin or activity.key):
-        replaced, activity = activity, _unclaimed(db, arrival, key)
-        if replaced:  # the reading was selected again, and the gradebook's column stays
-            replaced.link_id = replaced.line_item = None
-            grades = update(Grade).filter_by(course_id=course.id, activity_key=replaced.key)
-            db.execute(delete(Grade).filter_by(course_id=course.id, activity_key=activity.key))
-            db.execute(grades.values(activity_key=activity.key))
-        activity.link_id = message.link.id
-        activity.staff_only = replaced is None or replaced.staff_only
-        db.add(activity)
-    if message.link.title and message.link.title != activity.title:
-        activity.title = message.link.title
-    if activity.line_item != message.line_item:
-        activity.line_item = message.line_item
+        activity = _behind(db, course, link.id, key) or _bind(db, arrival, link.id, key)
+    line_item = message.line_item
+    if activity.link_id == link.id:
+        activity.title = link.title or activity.title
+    elif (first := _linked(db, course, link.id)) and first.line_item == line_item:
+        line_item = None  # a column holds one activity's grades
+    if activity.line_item != line_item:
+        activity.line_item = line_item
         grades = update(Grade).filter_by(course_id=course.id, activity_key=activity.key)
         db.execute(grades.values(share=None, delivery=Delivery.IDLE))
     db.flush()
+    if line_item:  # staff may have come straight from changing the gradebook
+        compare_within(db, course.id, activity.key, timedelta() if message.role in STAFF else SOON)
+    return activity
+
+
+def _bind(db: Session, arrival: Arrival, link_id: str, key: str) -> Activity:
+    """Give a link the activity whose key it now carries."""
+    course = arrival.course
+    earlier, activity = _linked(db, course, link_id), _unclaimed(db, arrival, key)
+    if earlier and earlier.pick_id and earlier.pick_id == activity.pick_id:
+        link_id = f"{link_id} {key}"  # Open edX gives one id to all that is selected together
+    elif earlier:  # the reading was selected again, and the gradebook's column stays
+        earlier.link_id = earlier.line_item = None
+        activity.erased_figures = earlier.erased_figures
+        grades = update(Grade).filter_by(course_id=course.id, activity_key=earlier.key)
+        db.execute(delete(Grade).filter_by(course_id=course.id, activity_key=activity.key))
+        db.execute(grades.values(activity_key=activity.key))
+    activity.link_id, activity.staff_only = link_id, earlier is None or earlier.staff_only
+    db.add(activity)
     return activity
 
 

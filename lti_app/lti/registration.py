@@ -9,11 +9,11 @@ from msgspec import Struct, field
 from lti_app.errors import Refusal
 from lti_app.lti.client import Client, call, is_local, is_secure, origin, read_json
 from lti_app.lti.message import CANVAS_PARAMETERS, CUSTOM_PARAMETERS, Identifier
-from lti_app.lti.services import RESULTS, ROSTER, SCORE
+from lti_app.lti.services import LINE_ITEM, RESULTS, ROSTER, SCORE
 
 NAME = "Foreread"
 DESCRIPTION = "Guided reading of your own textbook, with grades."
-SCOPES = (SCORE, RESULTS, ROSTER)
+SCOPES = (SCORE, RESULTS, LINE_ITEM, ROSTER)
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 CANVAS = "https://canvas.instructure.com/lti/"

@@ -1,12 +1,11 @@
-"""Calls that we make on our own behalf: scores (AGS) and the roster (NRPS)."""
+"""Calls that we make on our own behalf: their tokens and pages, and the roster (NRPS)."""
 
 import secrets
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import requests
 from msgspec import Struct
@@ -18,10 +17,9 @@ from lti_app.lti.message import Identifier
 
 SCORE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 RESULTS = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
+LINE_ITEM = "https://purl.imsglobal.org/spec/lti-ags/scope/lineitem.readonly"
 ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
-CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 PAGE_SIZE = 100
-LOW_QUOTA = 100
 
 
 class Member(Struct, frozen=True):
@@ -29,16 +27,6 @@ class Member(Struct, frozen=True):
     roles: tuple[str, ...]
     name: str | None = None
     status: str = "Active"
-
-
-@dataclass(frozen=True, slots=True)
-class Score:
-    user_id: str
-    given: float
-    maximum: float
-    complete: bool
-    submitted_at: datetime | None = None  # set on the one post that counts as handing in
-    first: bool = False  # we saw no grade there, so any that has appeared is a teacher's
 
 
 class _Token(Struct):
@@ -50,20 +38,8 @@ class _Members(Struct):
     members: list[Member]
 
 
-class _Result(Struct, rename="camel"):
-    user_id: str
-    result_score: float | None = None
-    result_maximum: float | None = None
-
-
 # By client, not by issuer: every school on hosted Canvas has the same one.
 _tokens: dict[tuple[Client, str], tuple[float, str]] = {}
-
-
-def _below(line_item: str, name: str) -> str:
-    """Moodle's line items end in a query, which must stay at the end."""
-    parts = urlsplit(line_item)
-    return parts._replace(path=f"{parts.path.rstrip('/')}/{name}").geturl()
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +89,7 @@ class Services:
         _tokens[self.client, scope] = (good_until, granted.access_token)
         return granted.access_token
 
-    def _call(
+    def request(
         self, scope: str, method: str, url: str, headers: dict[str, str], **options: Any
     ) -> requests.Response:
         def attempt(token: str) -> requests.Response:
@@ -131,12 +107,12 @@ class Services:
         _tokens.pop((self.client, scope), None)
         return attempt(self.token(scope))
 
-    def _pages(
+    def pages(
         self, scope: str, url: str, media_type: str, query: dict[str, str]
     ) -> Iterator[requests.Response]:
         seen = {url}
         while True:
-            response = self._call(scope, "GET", url, {"Accept": media_type}, params=query)
+            response = self.request(scope, "GET", url, {"Accept": media_type}, params=query)
             yield response
             if "next" not in response.links:
                 return
@@ -151,42 +127,6 @@ class Services:
 
     def members(self, roster_url: str) -> list[Member]:
         media_type = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
-        pages = self._pages(ROSTER, roster_url, media_type, {"limit": str(PAGE_SIZE)})
+        pages = self.pages(ROSTER, roster_url, media_type, {"limit": str(PAGE_SIZE)})
         members = (member for page in pages for member in read_json(page, _Members).members)
         return [member for member in members if member.status == "Active"]
-
-    def share_in_gradebook(self, line_item: str, user_id: str) -> float | None:
-        """The student's present grade from 0 to 1, whoever gave it."""
-        media_type = "application/vnd.ims.lis.v2.resultcontainer+json"
-        url = _below(line_item, "results")
-        for page in self._pages(RESULTS, url, media_type, {"user_id": user_id}):
-            for result in read_json(page, list[_Result]):
-                if result.user_id == user_id and result.result_score is not None:
-                    return result.result_score / (result.result_maximum or 1)
-        return None
-
-    def post_score(self, line_item: str, score: Score, *, canvas: bool) -> bool:
-        """Whether to go on at once: Canvas says how near we are to being throttled."""
-        body: dict[str, Any] = {
-            "userId": score.user_id,
-            # Without a score, or with any other grading progress, a post erases the grade.
-            "scoreGiven": score.given,
-            "scoreMaximum": score.maximum,
-            "gradingProgress": "FullyGraded",
-            "activityProgress": "Completed" if score.complete else "InProgress",
-            # Moodle refuses a time before it stored the last score, as an event's time may be.
-            "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds"),
-        }
-        if canvas:
-            body[CANVAS_SUBMISSION] = {
-                "new_submission": score.submitted_at is not None,  # each uses up an attempt
-                # It keeps any grade, our own too, so it would freeze a later post.
-                "prioritize_non_tool_grade": score.first,
-            }
-            if score.submitted_at:
-                body[CANVAS_SUBMISSION]["submitted_at"] = score.submitted_at.isoformat()
-        headers = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
-        response = self._call(SCORE, "POST", _below(line_item, "scores"), headers, json=body)
-        if response.text.lstrip().lower().startswith(("<!doctype", "<html")):
-            raise PlatformError("The LMS answered with a web page, as it may during maintenance.")
-        return float(response.headers.get("X-Rate-Limit-Remaining", "inf")) > LOW_QUOTA

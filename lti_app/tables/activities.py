@@ -1,9 +1,9 @@
 """Assigned reading, what students marked Done, and the grades owed to the LMS."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sqlalchemy import JSON, Index, UniqueConstraint
+from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_app.tables import BookId, CourseId, Created, Table, UserId, new_id, now
@@ -36,6 +36,13 @@ class Activity(Table):
     tasks: Mapped[bytes | None]  # what it has asked, and when: see `assignments.tasks`
     staff_only: Mapped[bool] = mapped_column(default=False)  # the LMS may be hiding its link
     created_at: Mapped[Created]
+    pick_id: Mapped[str | None]  # shared by activities that were selected together
+
+    used_at: Mapped[datetime | None]  # about when it was last opened, or sent a grade
+    compare_at: Mapped[datetime | None] = mapped_column(index=True)  # its column with our grades
+    compared_at: Mapped[datetime | None]
+    # What was last sent for students who are now erased, each as a share and the points.
+    erased_figures: Mapped[list[tuple[float, float]] | None] = mapped_column(JSON)
 
 
 class Done(Table):
@@ -55,6 +62,8 @@ class Delivery(StrEnum):
     WAITING = "waiting"
     SENT = "sent"
     KEPT = "kept"  # the gradebook holds a teacher's grade
+    AHEAD = "ahead"  # it holds as much or more, from work that this course does not know of
+    EXCUSED = "excused"  # a teacher excused the student or cleared the grade, which look alike
     FAILED = "failed"
 
 
@@ -67,7 +76,7 @@ class Grade(Table):
     course_id: Mapped[CourseId] = mapped_column(primary_key=True)
     activity_key: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[UserId] = mapped_column(primary_key=True)
-    lms_due_at: Mapped[datetime | None]  # this student's due date in the LMS
+    lms_due_at: Mapped[datetime | None]  # as the LMS last showed it; it moves no grade
     share: Mapped[float | None]  # 0 to 1
     finished_at: Mapped[datetime | None]
 
@@ -75,10 +84,24 @@ class Grade(Table):
     problem: Mapped[str] = mapped_column(default="")
     tries: Mapped[int] = mapped_column(default=0)
     next_try_at: Mapped[datetime] = mapped_column(default=now)
-    # A grade in the gradebook that is neither of these two is a teacher's.
     sent_share: Mapped[float | None]
+    sent_out_of: Mapped[float | None]  # what the activity was worth then
     offered_share: Mapped[float | None]  # posted, though we may have missed the answer
-    teachers_share: Mapped[float | None]
+    held_share: Mapped[float | None]  # in the gradebook, when we last looked
+    replacing: Mapped[bool] = mapped_column(default=False)  # an instructor lets `held_share` go
     handed_in: Mapped[bool] = mapped_column(default=False)
 
     user: Mapped[User] = relationship()
+
+    @classmethod
+    def of_activity(cls) -> ColumnElement[bool]:
+        return (Activity.course_id == cls.course_id) & (Activity.key == cls.activity_key)
+
+    def delivery_of(self, share: float) -> Delivery:
+        """How the figure that a page shows stands: it may be newer than the one stored here."""
+        return self.delivery if share == (self.share or 0) else Delivery.WAITING
+
+    def other_date(self, deadline: datetime | None) -> datetime | None:
+        """The LMS's due date, if we have one too and they are not the same minute."""
+        gap = abs(deadline - self.lms_due_at) if deadline and self.lms_due_at else timedelta()
+        return self.lms_due_at if gap >= timedelta(minutes=1) else None

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Table, delete, exists, select
 from sqlalchemy.orm import Session
 
 from lti_app import groups
+from lti_app.assignments.ownership import keep_figures_unnamed
 from lti_app.books import adopted_editions, edition_path
 from lti_app.guides import aid_path
 from lti_app.site import Site
@@ -57,6 +58,7 @@ def export_course(db: Session, course: Course) -> bytes:
 
 def erase_person(db: Session, user: User, course: Course) -> None:
     """Erase a person from a course, and altogether if it was their only one."""
+    keep_figures_unnamed(db, course.id, user.id)
     for table, tests in _tables_with(user_id=user.id, course_id=course.id):
         db.execute(delete(table).where(*tests))
     for table, tests in _tables_with(course_id=course.id):

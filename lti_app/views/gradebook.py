@@ -1,6 +1,7 @@
 """An activity as its instructors see it: who did what, what reached the LMS, and extensions."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
@@ -17,8 +18,8 @@ from lti_app.errors import Refusal
 from lti_app.jobs import delivering, enqueue, rosters
 from lti_app.paging import asked_page
 from lti_app.standing import confirm_role
-from lti_app.tables.activities import Delivery, Done, Grade
-from lti_app.tables.courses import Role, User
+from lti_app.tables.activities import Activity, Delivery, Done, Grade
+from lti_app.tables.courses import Platform, Role, User
 from lti_app.tables.lti import CourseSync
 from lti_app.views.assignments import find_assignment
 from lti_app.web import (
@@ -61,6 +62,14 @@ def _done_counts(assignment: Assignment) -> dict[Reading, int]:
     return {Reading(book, section): count for book, section, count in current_db().execute(query)}
 
 
+def _other_dates(assignment: Assignment) -> dict[int, datetime]:
+    """By student: the due date that the LMS last showed them, where it is not ours."""
+    dated = Grade.lms_due_at.is_not(None) & Grade.user_id.in_(class_of(current_launch().course_id))
+    grades = _grades(assignment.key, dated) if assignment.due_at else {}
+    dates = {key: grade.other_date(assignment.deadline(key)) for key, grade in grades.items()}
+    return {key: date for key, date in dates.items() if date}
+
+
 def _chosen_student() -> User:
     if student := _students().get(request.form.get("student", 0, int)):
         return student
@@ -90,6 +99,9 @@ def grades(activity: str) -> str:
         next_start=next_start,
         checks=sum(map(len, assignment.checks.values())),
         sync=db.get(CourseSync, course.id),
+        other_dates=_other_dates(assignment),
+        compared_at=db.get_one(Activity, (course.id, assignment.key)).compared_at,
+        product=db.scalar(select(Platform.product).filter_by(id=course.platform_id)),
     )
 
 
@@ -122,14 +134,22 @@ def resend(activity: str) -> ResponseReturnValue:
     return _send_soon("The grades will be sent again. Reload in a moment to see how it went.")
 
 
+@pages.post("/activities/<activity>/compared")
+def compare(activity: str) -> ResponseReturnValue:
+    key = find_assignment(activity).key
+    delivering.compare_within(current_db(), current_launch().course_id, key, timedelta())
+    return _send_soon("The gradebook is being read. Reload in a moment.")
+
+
 @pages.post("/activities/<activity>/replaced")
 def replace(activity: str) -> ResponseReturnValue:
-    """The instructor lets our grade take the place of one that was entered in the LMS."""
+    """The instructor lets our grade take the place of what the gradebook holds."""
     confirm_role(current_db(), current_launch())
-    grade = _grades(activity, Grade.delivery == Delivery.KEPT).get(_chosen_student().id)
+    held_back = Grade.delivery.in_([Delivery.KEPT, Delivery.AHEAD, Delivery.EXCUSED])
+    grade = _grades(activity, held_back).get(_chosen_student().id)
     if grade is None:
         raise Refusal("That grade is no longer held back. Reload the page.", status=409)
-    grade.sent_share = grade.teachers_share
+    grade.replacing = True
     queue_again(grade)
     return _send_soon("Foreread's grade will replace the one in the gradebook.")
 

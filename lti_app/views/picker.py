@@ -113,6 +113,7 @@ def send() -> ResponseReturnValue:
         )
     due_at = read_date(request.form.get("due", ""))
     own_title = request.form.get("title", "").strip()[:LONGEST_TITLE] if len(picked) == 1 else ""
+    pick_id = new_id()
     activities = [
         Activity(
             course_id=launch.course_id,
@@ -122,6 +123,7 @@ def send() -> ResponseReturnValue:
             grading=grading,
             points=points,
             created_at=now() + timedelta(microseconds=position),  # keeps them in order
+            pick_id=pick_id,
         )
         for position, bundle in enumerate(picked)
     ]
@@ -134,7 +136,8 @@ def send() -> ResponseReturnValue:
         record_edit(db, launch, summary, changes, lasting=False)
     url = f"{public_url(current_site().settings)}/lti/launch"
     column = points if grading is not Grading.NONE and asked.accept_lineitem else None
-    items = [LinkItem(one.title, url, {"activity": one.key}, column, due_at) for one in activities]
+    # The date stays with us: a copy in the LMS could be moved apart from it.
+    items = [LinkItem(one.title, url, {"activity": one.key}, column) for one in activities]
     client = client_of(db.get_one(Platform, launch.course.platform_id))
     token = deep_link_response(client, key, launch.details["deployment"], asked, items)
     db.commit()

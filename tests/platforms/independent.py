@@ -68,9 +68,12 @@ class _Gradebook(AssignmentsGradesService):
         link.grades[score["userId"]] = link.maximum * score["scoreGiven"] / score["scoreMaximum"]
         return UpdateScoreStatus.SUCCESS
 
-    def get_results(self, link, user_id):
-        result = {"userId": user_id, "resultMaximum": link.maximum}
-        return {"content": [result | {"resultScore": link.grades.get(user_id)}], "has_next": False}
+    def get_results(self, link, user_id=None):
+        results = [
+            {"userId": user, "resultScore": link.grades.get(user), "resultMaximum": link.maximum}
+            for user in ([user_id] if user_id else link.course.people)
+        ]
+        return {"content": results, "has_next": False}
 
 
 class _Roster(NamesRoleProvisioningService):

@@ -2,19 +2,20 @@
 
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
 from flask import Flask
 from lxml import html
 from sqlalchemy import select, update
 
 from lti_app.books import add_to_course
-from lti_app.jobs import delivering, regrading
+from lti_app.jobs import delivering, regrading, rosters
 from lti_app.lti.platforms import invitation_url
 from lti_app.tables import now
-from lti_app.tables.activities import Grade
+from lti_app.tables.activities import Activity, Grade
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import Launch
-from lti_app.tables.lti import Sender
+from lti_app.tables.lti import CourseSync, Sender
 from tests.browsing import serving
 from tests.people import Person, run_jobs
 from tests.platforms.base import INSTRUCTOR, LEARNER, Visit
@@ -116,6 +117,17 @@ class Classroom:
         regrading.sweep(self.site)
         delivering.sweep(self.site)
         run_jobs(self.site)
+
+    def compare(self):
+        """Let a day pass, in which every column in use is compared with the LMS."""
+        with self.site.session() as db, db.begin():
+            in_use = update(Activity).where(Activity.compare_at.is_not(None))
+            db.execute(in_use.values(compare_at=now()))
+            db.execute(update(CourseSync).values(roster_read_at=now() - timedelta(days=1)))
+        self.work()
+        rosters.sweep(self.site)
+        run_jobs(self.site)
+        self.work()
 
 
 def page_of(link):

@@ -50,9 +50,10 @@ def test_an_ungraded_activity_gets_no_column(room):
     assert room.pick("1.1", grading="none")[0].maximum is None
 
 
-def test_the_due_date_goes_to_the_lms(canvas):
+def test_the_due_date_stays_with_us(canvas):
     (link,) = canvas.pick("1.1", due="2040-03-01T23:59:00-05:00")
-    assert link.due_at == "2040-03-02T04:59:00+00:00"
+    assert link.due_at is None
+    assert "2 Mar 2040, 04:59 UTC" in canvas.launch(canvas.student, link).text(page_of(link))
 
 
 def test_a_syllabus_makes_an_activity_for_each_week(moodle, db):

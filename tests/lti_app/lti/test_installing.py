@@ -246,7 +246,7 @@ def test_the_admin_page_opens_only_through_the_command_line(moodle, foreread):
 def test_check_passes_a_sound_installation(moodle, server, foreread):
     result = foreread("check", url=server)
     assert result.exit_code == 0, result.output
-    assert [line.split()[0] for line in result.stdout.splitlines()].count("ok") == 9
+    assert [line.split()[0] for line in result.stdout.splitlines()].count("ok") == 10
 
 
 def test_check_finds_a_wrong_public_url(foreread):
