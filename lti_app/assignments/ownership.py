@@ -48,12 +48,12 @@ def judge(entry: Entry, grade: Grade, activity: Activity, product: str) -> Deliv
     if is_ours(held, grade, points):
         return Delivery.SENT if agrees else Delivery.WAITING
     erased = any(_was_sent(held, points, *figure) for figure in activity.erased_figures or ())
-    # Moodle itself shields what a teacher enters, and keeps our grade beneath it.
-    if never_sent and (erased or product == "moodle"):
-        return Delivery.AHEAD if agrees or held > grade.share else Delivery.WAITING
-    if product == "moodle" and not same_figure(grade.sent_share, grade.share, points):
+    # Moodle itself shields what a teacher enters, so there a higher grade is always safe to send.
+    may_be_raised = product == "moodle" or (erased and never_sent)
+    is_higher = grade.share > held and not agrees
+    if may_be_raised and is_higher and not same_figure(grade.sent_share, grade.share, points):
         return Delivery.WAITING
-    return Delivery.KEPT
+    return Delivery.AHEAD if may_be_raised and never_sent else Delivery.KEPT
 
 
 def keep_figures_unnamed(db: Session, course_id: int, user_id: int) -> None:

@@ -100,6 +100,7 @@ def grades(activity: str) -> str:
         checks=sum(map(len, assignment.checks.values())),
         sync=db.get(CourseSync, course.id),
         other_dates=_other_dates(assignment),
+        handed_in=len(_grades(activity, Grade.handed_in.is_(True)).keys() & students.keys()),
         compared_at=db.get_one(Activity, (course.id, assignment.key)).compared_at,
         product=db.scalar(select(Platform.product).filter_by(id=course.platform_id)),
     )

@@ -1,13 +1,21 @@
 """What people do in the LMS's own gradebook, and how our grades stand beside it."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from zipfile import ZipFile
 
 import pytest
 from sqlalchemy import select
 
-from lti_app.tables.activities import Activity
+from lti_app.app import create_app
+from lti_app.settings import Settings
+from lti_app.site import open_site
+from lti_app.tables.activities import Activity, Grade
 from lti_app.tables.edits import Edit
 from tests.lti_app.assignments.test_grades import TOMORROW, YESTERDAY, assign, grade, teachers_page
+from tests.needs import ROOT
+from tests.people import sign_in_as
 from tests.platforms.base import LEARNER
 from tests.platforms.standin import LINE_ITEM
 from tests.platforms.visiting import page_of
@@ -40,6 +48,17 @@ def test_a_restored_grade_is_never_lowered_and_gives_way_to_a_higher_one(moodle)
     moodle.mark(student, "1.2", done="no")
     assert grade(moodle, link) == 5
     assert earn(moodle, link, student, "1.2", "1.3") == 7.5
+
+
+def test_a_higher_figure_that_we_have_no_record_of_sending_is_not_lowered(moodle, db):
+    link, student = assign(moodle)
+    earn(moodle, link, student, "1.1", "1.2", "1.3")
+    moodle.mark(student, "1.2", "1.3", done="no")
+    stored = db.scalars(select(Grade)).one()  # as our own database would be, from an older backup
+    stored.sent_share = stored.offered_share = 0.25
+    db.commit()
+    assert earn(moodle, link, student, "1.2") == 7.5
+    assert earn(moodle, link, student, "1.3", "2.1") == 10
 
 
 def test_the_instructor_can_replace_a_restored_grade(moodle):
@@ -226,6 +245,36 @@ def test_without_a_date_of_ours_canvass_late_policy_applies_by_any_link(canvas):
     canvas.lms.move_due_date(link, TOMORROW)
     canvas.compare()
     assert link.grades == {canvas.student.id: 10, classmate.id: 10}
+
+
+def test_an_instructor_who_sets_a_date_late_is_told_to_remove_canvass(canvas):
+    canvas.lms.late_penalty = 0.5
+    link, student = assign(canvas, "1.1")
+    canvas.lms.move_due_date(link, YESTERDAY)
+    assert earn(canvas, link, student, "1.1") == 5
+    assert "Remove any date in Canvas" not in teachers_page(canvas, link)
+    teacher, key = canvas.launch(canvas.teacher), link.custom["activity"]
+    shown = dict(teacher.page("schedule").get_element_by_id("schedule").form_values())
+    teacher.post("schedule", data=shown | {f"due-{key}": TOMORROW})
+    assert "Remove any date in Canvas" in teachers_page(canvas, link)
+    canvas.lms.move_due_date(link, None)
+    canvas.compare()
+    assert link.grades == {canvas.student.id: 10}
+
+
+@pytest.mark.parametrize(("lms_due_at", "points"), [("2027-01-05", 5), ("2027-01-03", 0)])
+def test_a_later_date_that_the_first_release_took_from_the_lms_still_counts(
+    tmp_path, lms_due_at, points
+):
+    ZipFile(ROOT / "tests/releases/0.1.0.zip").extractall(tmp_path)  # its work is of 4 January
+    with closing(sqlite3.connect(tmp_path / "foreread.db")) as old, old:
+        old.execute("UPDATE edits SET changes = replace(changes, '2040-01-01', '2027-01-01')")
+        old.execute("UPDATE grades SET lms_due_at = ?", [f"{lms_due_at} 00:00:00.000000"])
+    site = open_site(Settings(home=tmp_path))
+    with site.session() as db:
+        stored = db.scalars(select(Grade)).one()
+        student = sign_in_as(create_app(site), stored.user_id, stored.course_id, "student")
+        assert f"Your grade: {points} of 10" in student.text(f"activities/{stored.activity_key}")
 
 
 def test_our_date_holds_by_any_link_and_the_instructor_is_told_of_canvass(canvas):
