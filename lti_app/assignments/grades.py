@@ -70,17 +70,15 @@ def regrade_student(site: Site, db: Session, course: Course, user: User) -> None
 def note_launch(
     db: Session, course: Course, user: User, activity: str, due_at: datetime | None
 ) -> bool:
-    """Take the student's due date from the LMS. That they got in may also end a failure.
+    """Note the due date that the LMS shows them. That they got in may also end a failure.
 
-    True if either calls for a regrade.
+    True if a grade now waits to be sent.
     """
     key = {"course_id": course.id, "activity_key": activity, "user_id": user.id}
     grade = db.get(Grade, key)
     failed = grade is not None and grade.delivery is Delivery.FAILED
     if grade and failed:
         queue_again(grade)
-    if due_at == (grade and grade.lms_due_at):
-        return failed
-    upsert(db, Grade, key, lms_due_at=due_at)
-    work = load_work(db, course, [user.id])[user.id]
-    return failed or bool(work.done or work.tries)
+    if due_at != (grade and grade.lms_due_at):
+        upsert(db, Grade, key, lms_due_at=due_at)
+    return failed

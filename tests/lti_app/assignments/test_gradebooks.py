@@ -270,6 +270,7 @@ def test_a_later_date_that_the_first_release_took_from_the_lms_still_counts(
     with closing(sqlite3.connect(tmp_path / "foreread.db")) as old, old:
         old.execute("UPDATE edits SET changes = replace(changes, '2040-01-01', '2027-01-01')")
         old.execute("UPDATE grades SET lms_due_at = ?", [f"{lms_due_at} 00:00:00.000000"])
+        old.execute("UPDATE courses SET revision = ?", [lms_due_at])  # caches go by it
     site = open_site(Settings(home=tmp_path))
     with site.session() as db:
         stored = db.scalars(select(Grade)).one()
