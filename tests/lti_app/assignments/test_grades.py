@@ -92,7 +92,7 @@ def test_only_students_are_graded(canvas):
     for person in (canvas.teacher, canvas.enrol("Test Student", LEARNER, TEST_USER)):
         canvas.mark(canvas.launch(person, link), "1.1")
     canvas.work()
-    assert not [path for _, path in canvas.lms.calls if "line_items" in path]
+    assert not [path for _, path in canvas.lms.calls if path.endswith("scores")]
 
 
 def test_a_teachers_grade_stands(room):
@@ -132,13 +132,15 @@ def test_points_that_are_changed_in_the_lms_rescale_the_grade(room):
 
 def test_canvass_refusal_of_an_older_timestamp_only_delays_the_grade(canvas):
     link, student = assign(canvas)
-    record = {"score": None, "maximum": None, "updated_at": now().timestamp() + 3600}
-    link.records[canvas.student.id] = record
     canvas.mark(student, "1.1")
-    assert grade(canvas, link) is None
+    canvas.work()
+    record = link.records[canvas.student.id]
+    record["updated_at"] += 3600
+    canvas.mark(student, "1.2")
+    assert grade(canvas, link) == 2.5
     assert "Delayed. The LMS has a newer entry" in teachers_page(canvas, link)
     record["updated_at"] = 0
-    assert grade(canvas, link) == 2.5
+    assert grade(canvas, link) == 5
 
 
 def test_a_grade_refused_in_an_unpublished_course_goes_at_the_students_next_launch(canvas):
@@ -505,10 +507,11 @@ def test_a_token_serves_until_it_expires_or_is_dropped(moodle):
         moodle.work()
         return moodle.lms.calls.count(("POST", moodle.lms.paths["token"]))
 
-    assert [tokens_for("1.1"), tokens_for("1.2")] == [1, 0]
+    # One each for the points, the results and the score. Results are read before and after it.
+    assert [tokens_for("1.1"), tokens_for("1.2")] == [3, 0]
     moodle.lms.tokens.clear()
     moodle.lms.token_seconds = 1
-    assert [tokens_for("1.3"), tokens_for("2.1")] == [1, 1]
+    assert [tokens_for("1.3"), tokens_for("2.1")] == [4, 4]
     assert grade(moodle, link) == 10
 
 
@@ -519,7 +522,8 @@ def test_two_schools_on_hosted_canvas_never_see_each_others_tokens(canvas, app, 
             link, student = assign(room, "1.1")
             room.mark(student, "1.1")
             assert grade(room, link) == 10
-            assert len([path for _, path in room.lms.calls if "line_items" in path]) == 2
+            # None was refused: the points, the probe between two readings, and the score.
+            assert len([path for _, path in room.lms.calls if "line_items" in path]) == 5
 
 
 def test_the_stand_in_answers_as_the_real_moodle_did(moodle, monkeypatch):

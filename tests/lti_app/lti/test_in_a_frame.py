@@ -10,10 +10,12 @@ from playwright.sync_api import expect
 from sqlalchemy import select
 
 from lti_app.app import create_app
+from lti_app.assignments.activities import course_assignments
 from lti_app.books import load_findings
 from lti_app.lti.client import Client
 from lti_app.lti.platforms import add_platform
 from lti_app.tables.books import Edition
+from lti_app.tables.courses import Course
 from tests import needs
 from tests.browsing import accessibility_faults, serving
 from tests.people import run_jobs
@@ -160,7 +162,9 @@ def test_canvas_from_registration_through_its_small_picker_to_a_grade(tool, new_
         press(frame, "Add to the course")
         expect(frame.get_by_text("The LMS added 1 links")).to_be_visible()
         (link,) = room.course.links
-        assert link.due_at == "2040-03-02T04:59:00+00:00"
+        with room.site.session() as db:
+            (assignment,) = course_assignments(db, db.get(Course, room.course_id)).values()
+        assert assignment.due_at.isoformat() == "2040-03-02T04:59:00+00:00"
 
         phone = new_tab(360, 740)
         frame = show(phone, lms, Visit(room.student, room.course, link))
