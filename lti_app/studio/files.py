@@ -9,6 +9,7 @@ from epub_tools.book import Book
 from epub_tools.sources import read_source
 from epub_tools.suffixes import SUFFIXES
 from lti_app.errors import Refusal
+from lti_app.quoting import with_quotations
 from lti_app.studio.exchange import names_of, plain
 
 MOST_FILES = 2000
@@ -47,7 +48,7 @@ def collect_files(
         books[str(file)] = read_source(file)
     for done, (path, book) in enumerate(books.items()):
         report("Analysing", 0.2 + 0.7 * done / len(files))
-        findings[path] = analyze(book, tagger=tagger)
+        findings[path] = with_quotations(book, analyze(book, tagger=tagger))
     report("Ordering", 0.9)
     return collect(books, findings), books
 
