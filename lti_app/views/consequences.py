@@ -5,7 +5,7 @@ from functools import partial
 
 from flask import Blueprint, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import event
+from sqlalchemy import event, select
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.consequences import Fall, carry_through
@@ -13,8 +13,9 @@ from lti_app.forms import sending_page
 from lti_app.jobs import enqueue, regrading
 from lti_app.rendering import count_of
 from lti_app.stamps import take_restamped
+from lti_app.tables.books import CourseBook
 from lti_app.tables.courses import STAFF, Course
-from lti_app.web import current_db, current_site, wants_json
+from lti_app.web import current_db, current_launch, current_site, wants_json
 
 pages = Blueprint("consequences", __name__)
 
@@ -58,8 +59,12 @@ def _regrade(changed: set[int], _db: Session) -> None:
 
 @pages.app_errorhandler(WouldLower)
 def _ask(lowering: WouldLower) -> ResponseReturnValue:
-    """A view whose form cannot be sent twice, as with a file, names another in `g.confirm_at`."""
-    current_db().rollback()
+    db, action = current_db(), request.full_path
+    held = select(CourseBook.edition_id).filter_by(course_id=current_launch().course_id)
+    proposed = set(db.scalars(held))
+    db.rollback()
+    if any(request.files.values()):  # no page can send a file again, but the book is stored
+        action = url_for("editions.adopt", edition=sorted(proposed - set(db.scalars(held))))
     g.pop("guides", None)  # they may be those of the change that was taken back
     if wants_json():
         return {"error": f"{lowering}, so nothing was changed."}, UNCONFIRMED
@@ -70,7 +75,7 @@ def _ask(lowering: WouldLower) -> ResponseReturnValue:
     page = render_template(
         "assignments/lowering.html",
         lowering=lowering,
-        action=g.get("confirm_at", request.full_path),
+        action=action,
         fields=fields.items(multi=True),
         back=home + sending_page().partition(home)[2],
     )

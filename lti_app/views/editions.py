@@ -3,10 +3,11 @@
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
+from lti_app.books import adopted_editions
 from lti_app.errors import Refusal
 from lti_app.jobs import analysing, enqueue
 from lti_app.reading.carrying import adopt_edition
-from lti_app.tables.books import CourseBook
+from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.courses import STAFF
 from lti_app.teaching.editions import (
     dropped_sections,
@@ -67,6 +68,19 @@ def switch(book: str, which: str) -> ResponseReturnValue:
     with slow_turn():
         adopt_edition(db, current_launch().course, other)
     return save_and_go(f"The course now reads the {which} edition.")
+
+
+@pages.post("/stored-editions")
+def adopt() -> ResponseReturnValue:
+    """Go on with an upload that was stored, but held back because it would lower grades."""
+    db, course = current_db(), current_launch().course
+    named = adopted_editions(course.id).where(Edition.id.in_(request.args.getlist("edition")))
+    if not (editions := db.scalars(named).all()):
+        raise Refusal("This course has no such upload. Upload the file again.", status=404)
+    with slow_turn():
+        for stored in editions:
+            adopt_edition(db, course, stored)
+    return save_and_go("The course now reads what you uploaded.")
 
 
 def _held_as_shown(book: str) -> CourseBook:

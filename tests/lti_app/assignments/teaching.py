@@ -6,12 +6,14 @@ from datetime import timedelta
 from io import BytesIO
 
 from lxml import html
+from sqlalchemy import func, select
 
 from lti_app.jobs.analysing import analyse_now
 from lti_app.sample import build_sample
 from lti_app.study.checks import check_token
 from lti_app.tables import now
 from lti_app.tables.books import CourseBook
+from lti_app.tables.edits import Edit
 from tests.platforms.visiting import words_in
 
 ASKS_FIRST = 428
@@ -59,6 +61,11 @@ def answer(room, student, check, chosen, attempt=1):
 def schedule(teacher, link, **settings):
     form = {f"{name}-{link.custom['activity']}": value for name, value in settings.items()}
     return teacher.post("schedule", data=form)
+
+
+def last_edit(room):
+    with room.site.session() as db:
+        return db.scalar(select(func.max(Edit.id)))
 
 
 def upload_edition(room, teacher, content):

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import msgspec
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from analysis.pipeline import analyze
 from lti_app.books import load_book
 from lti_app.jobs import analysing
+from lti_app.sample import build_sample
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import Analysis
-from lti_app.tables.edits import Edit
 from tests.lti_app.assignments.teaching import (
     ASKS_FIRST,
     agree,
@@ -22,6 +22,7 @@ from tests.lti_app.assignments.teaching import (
     finish_analysis,
     held_edition,
     in_minutes,
+    last_edit,
     rule,
     schedule,
     set_key,
@@ -64,8 +65,7 @@ class Week:
         return entry[0] != self.room.student.id
 
     def undo(self):
-        with self.room.site.session() as db:
-            return self.teacher.post(f"changes/{db.scalar(select(func.max(Edit.id)))}")
+        return self.teacher.post(f"changes/{last_edit(self.room)}")
 
     def switch(self, which):
         return self.teacher.post(f"teach/{self.room.guide.book_id}/{which}-edition")
@@ -142,6 +142,15 @@ def test_credit_outlives_a_section_that_an_edition_drops(week, moodle, clock, wa
     if back.status_code == ASKS_FIRST:
         agree(week.teacher, back)
     assert week.grades() == [5, 5]
+
+
+def test_an_upload_that_would_lower_a_grade_asks_first_and_need_not_be_sent_again(week, moodle):
+    moodle.mark(week.student, "1.1")
+    upload_edition(moodle, week.teacher, edition_without("1.2"))
+    warning = upload_edition(moodle, week.teacher, build_sample())
+    assert week.grades() == [10]
+    assert agree(week.teacher, warning).status_code == 303
+    assert week.grades() == [5]
 
 
 def test_a_book_that_is_away_at_the_deadline_moves_no_grade(week, moodle, clock):
