@@ -1,6 +1,6 @@
 // Progress of uploads and analyses.
 
-import { call } from './site.js'
+import { call, WOULD_LOWER_GRADES } from './site.js'
 
 const POLL_MILLISECONDS = 1000
 
@@ -25,6 +25,7 @@ function upload(form) {
   request.onerror = () => say('The upload was cut off. Check your connection and the size of the file, then try again.', true)
   request.onload = () => {
     if (request.status === 200) location.replace(request.response.next)
+    else if (request.status === WOULD_LOWER_GRADES) form.submit()
     else say(request.response?.error ?? `The server answered ${request.status}. The file may be larger than its proxy allows.`, true)
   }
   say('Uploading…')

@@ -16,6 +16,9 @@ export function announce(text) {
   clearMessageLater()
 }
 
+/** The status of a form that staff must confirm. Sent as a plain form, it leads to the question. */
+export const WOULD_LOWER_GRADES = 428
+
 /** Fetch from our server. A failure throws an Error with a `status` and words fit to show. */
 export async function call(url, options = {}) {
   let response

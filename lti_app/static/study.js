@@ -6,7 +6,7 @@
 //   [data-follows]     a region that shows the page to which its form leads
 //   form[data-toggles] is sent quietly, and its button stays pressed
 
-import { announce, call, openSheet } from './site.js'
+import { announce, call, openSheet, WOULD_LOWER_GRADES } from './site.js'
 
 const REGION = '[data-source], [data-follows]'
 
@@ -63,7 +63,6 @@ function openBeside(sheet, link) {
   if (covered > 0 && card.left < words.right) scrollBy(0, covered)
 }
 
-const WOULD_LOWER_GRADES = 428
 let unconfirmed
 
 const explain = error => announce(error.message)
@@ -90,7 +89,6 @@ addEventListener('submit', event => {
   event.preventDefault()
   send(form, event.submitter, region).catch(error => {
     if (error.status !== WOULD_LOWER_GRADES) return explain(error)
-    // Sent as a plain form, it leads to the page that gives the figures and asks.
     unconfirmed = form
     form.requestSubmit(event.submitter)
   })

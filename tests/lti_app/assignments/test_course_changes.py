@@ -5,6 +5,7 @@ from functools import cached_property
 
 import msgspec
 import pytest
+from playwright.sync_api import expect
 from sqlalchemy import select
 
 from analysis.pipeline import analyze
@@ -28,6 +29,7 @@ from tests.lti_app.assignments.teaching import (
     set_key,
     upload_edition,
 )
+from tests.people import sign_in_as
 from tests.platforms.base import LEARNER
 from tests.platforms.visiting import page_of, words_in
 
@@ -199,6 +201,26 @@ def test_whatever_would_lower_a_grade_asks_first(week, moodle, lowered, act):
     assert week.grades() == [6.67]
     assert agree(week.teacher, warning).status_code == 303
     assert week.grades() == [round(lowered, 2)]
+
+
+def test_forms_that_a_script_sends_lead_to_the_question_too(app, moodle, open_page):
+    week, book = Week(moodle), moodle.guide.book_id
+    moodle.mark(week.student, "1.1")
+    teacher = sign_in_as(app, week.teacher.user_id, moodle.course_id, "instructor")
+    page = open_page(teacher, f"review/{book}/checks/{moodle.section('1.1')}")
+    page.locator(".review [value=approved]").first.click()
+    page.get_by_role("button", name="Lower 1 grade").click()
+    expect(page.locator("#message")).to_contain_text("Approved the check")
+    assert week.grades() == [3.33]
+
+    upload_edition(moodle, week.teacher, edition_without("1.2"))
+    page = open_page(teacher, f"teach/{book}/edition")
+    first = {"name": "first.epub", "mimeType": "application/epub+zip", "buffer": build_sample()}
+    page.locator("[data-upload] [type=file]").set_input_files(first)
+    page.locator("[data-upload] button").click()
+    page.get_by_role("button", name="Lower 1 grade").click()
+    expect(page.locator("#message")).to_contain_text("now reads what you uploaded")
+    assert week.grades() == [3.33]
 
 
 def test_staff_are_asked_again_if_more_grades_would_fall_than_they_agreed_to(week, moodle):
