@@ -54,7 +54,7 @@ def adopt_edition(db: Session, course: Course, edition: Edition, *, shown: bool 
 
 
 def _remember_anchors(db: Session, notes: list[Note]) -> None:
-    anchors = [
+    anchors: list[dict[str, object]] = [
         {"note_id": note.id, "edition_id": note.edition_id}
         | {"section_id": note.section_id, "start": note.start, "end": note.end}
         for note in notes
