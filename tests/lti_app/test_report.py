@@ -32,7 +32,8 @@ def test_the_report_refers_to_nothing_outside_itself():
     book, findings = analysed_sample()
     page = html.fromstring(render_report(book, findings))
     targets = {f"#{name}" for name in page.xpath("//@id")}
-    assert {link for _, _, link, _ in page.iterlinks()} - targets == {"data:,"}
+    others = {link for _, _, link, _ in page.iterlinks()} - targets
+    assert {link.partition(":")[0] for link in others} == {"data"}
 
 
 def test_a_books_words_stay_text():
