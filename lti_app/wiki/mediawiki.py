@@ -159,10 +159,10 @@ class MediaWiki:
 
     def scaled(self, media: Media) -> Media:
         """A wiki gives a narrow bitmap as it was uploaded, and Wikimedia throttles those."""
-        width = next((step for step in THUMBNAIL_WIDTHS if step < media.original_width), None)
+        width = next((step for step in THUMBNAIL_WIDTHS if step < media.original_width), 0)
 
         def ask() -> Media:
-            asked = _ABOUT_FILES | {"iiurlwidth": width}
+            asked: Json = _ABOUT_FILES | {"iiurlwidth": width}
             page = self._pages(self._repository.api, [media.title], **asked).find(media.title)
             return (self._media(page) if page else None) or media
 

@@ -41,4 +41,5 @@ def rescore_edition(site: Site, edition_id: str, wiki: Wiki) -> str | None:
         if not (same := db.scalar(unchanged.values(step=Edition.step).returning(Edition))):
             return None
         same.findings = msgspec.json.encode(rescored)
-    return same.revision
+    revision: str = same.revision
+    return revision
