@@ -68,6 +68,7 @@ def section_url(site, app, db, guide, reader):
 
 
 @pytest.mark.timeout(300)
+@pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium warns of its own call
 def test_a_student_reads_looks_up_notes_and_finishes(reader, section_url, db):
     reader.visit(section_url)
     assert reader.style("body", "background-color") == "rgb(253, 252, 249)"

@@ -69,9 +69,9 @@ def test_footnotes_and_tints_work_without_popovers_or_highlights(guide, student,
         loaded(page)
     page.wait_for_load_state("networkidle")
     page.click("[popovertarget]")
-    expect(page.locator("[popover]")).to_have_css("position", "fixed")
+    expect(page.locator("[popover]")).to_have_css("display", "block")
     page.keyboard.press("Escape")
-    expect(page.locator("[popover]")).to_have_css("position", "static")
+    expect(page.locator("[popover]")).to_have_css("display", "contents")
 
     page.click("#open-notes")
     page.click("#choose-passage")
