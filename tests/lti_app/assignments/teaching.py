@@ -60,7 +60,8 @@ def answer(room, student, check, chosen, attempt=1):
 
 def schedule(teacher, link, **settings):
     form = {f"{name}-{link.custom['activity']}": value for name, value in settings.items()}
-    return teacher.post("schedule", data=form)
+    shown = dict(teacher.page("schedule").get_element_by_id("schedule").form_values())
+    return teacher.post("schedule", data=shown | form)
 
 
 def last_edit(room):
