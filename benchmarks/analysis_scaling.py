@@ -6,7 +6,7 @@ from dataclasses import replace
 from analysis.pipeline import analyze
 from benchmarks.textbooks import book_path
 from epub_tools.book import Book, Section
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 WARM_UP = "problems-of-philosophy"
 SMALL = "openstax-python-converted"

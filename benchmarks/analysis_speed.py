@@ -14,7 +14,7 @@ from pathlib import Path
 from analysis.pipeline import analyze, collector_paused
 from benchmarks.textbooks import book_path
 from epub_tools.book import BlockKind
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 BOOK = "openstax-college-physics-2e-converted"
 WARM_UP = "problems-of-philosophy"

@@ -15,7 +15,7 @@ from analysis.editions import match_sections
 from analysis.findings import Passage
 from benchmarks import CORPUS
 from epub_tools.book import Block, BlockKind, Book, Section
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.reading.anchoring import Alignment
 
 SURVIVING, DOOMED = 500, 100  # notes whose passage has a word left, and notes whose has none

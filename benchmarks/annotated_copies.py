@@ -20,9 +20,17 @@ from zipfile import ZipFile
 from lxml import etree
 
 from benchmarks.book_text import letters, parse, spine, valid_books
-from epub_tools.annotating import Additions, Box, Highlight, Line, Picture, Popup, annotate
 from epub_tools.book import BlockKind, Book, Section
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
+from epub_tools.write.annotated_copy import (
+    Additions,
+    Box,
+    Highlight,
+    Line,
+    Picture,
+    Popup,
+    annotate,
+)
 
 SQUARE = Picture(b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>', "image/svg+xml")
 

@@ -15,7 +15,7 @@ from analysis.pipeline import analyze
 from analysis.wiki.articles import match_articles
 from benchmarks import wikispeedia
 from benchmarks.textbooks import book_path, gold_terms
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.settings import Settings
 from lti_app.site import open_site
 from lti_app.wiki.mediawiki import MediaWiki

@@ -18,8 +18,8 @@ from lxml import etree, html
 
 from benchmarks import CORPUS
 from epub_tools.book import Book, Section
-from epub_tools.marks import Mark, apply_marks
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
+from epub_tools.write.marks import Mark, apply_marks
 
 # What no reader shows as text: code, form controls, and alternatives to what it does show.
 UNSHOWN = ("head", "script", "style", "select", "textarea", "annotation", "case", "metadata")

@@ -13,7 +13,7 @@ from analysis.wiki.captions import caption_fits, subject_of
 from analysis.wiki.words import paragraphs
 from benchmarks.textbooks import book_path
 from epub_tools.book import SectionKind
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 BOOKS = ("microeconomics-3e", "chemistry-2e", "sociology-3e", "college-physics-2e")
 REPORT = "{:.1%}; plain TF-IDF {:.1%}; ours {:.1%} if those with only a number count as misses"

@@ -8,7 +8,7 @@ from analysis.concepts.index import ConceptIndex
 from analysis.prose import read_prose
 from benchmarks.textbooks import SCORED, book_path, gold_terms, scorer
 from epub_tools.book import Book, SectionKind
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 GLOSSARIES = (
     *SCORED,

@@ -11,7 +11,7 @@ from analysis.enrichment.paper import PUBLISHED
 from analysis.findings import Label
 from analysis.pipeline import analyze
 from benchmarks.textbooks import book_path
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 BOOKS = (
     "think-python-2e",

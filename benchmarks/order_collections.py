@@ -12,8 +12,8 @@ from analysis.pipeline import analyze
 from benchmarks import CORPUS
 from benchmarks.textbooks import SCORED, book_path, scorer
 from epub_tools.book import Book
-from epub_tools.reading import read_book
-from epub_tools.sources import as_epub
+from epub_tools.convert.files import as_epub
+from epub_tools.read import read_book
 
 Documents = list[tuple[str, str]]  # each file's ending and its text
 

@@ -15,7 +15,7 @@ from analysis.order.syllabus import Reading, lay_out
 from analysis.pipeline import analyze
 from benchmarks.textbooks import book_path, gold_terms, plain_book, scorer
 from epub_tools.book import Book
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 # Each book, and a chapter on which later ones are known to depend.
 BOOKS = {

@@ -17,7 +17,7 @@ from analysis.order.checking import check
 from analysis.order.suggesting import by_the_paper, suggest
 from analysis.order.syllabus import own_order
 from benchmarks.textbooks import SCORED, book_path
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.app import create_app
 from lti_app.books import import_book, read_upload
 from lti_app.courses import local_course, local_user

@@ -16,7 +16,7 @@ from analysis.plans import Knowledge, StepKind, make_plan, map_course
 from analysis.plans.solver import choose
 from analysis.terms import DEFAULT_READERSHIP
 from benchmarks.textbooks import book_path
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 BOOKS = [
     "openstax-college-physics-2e-converted",

@@ -15,7 +15,7 @@ from lxml import etree
 from analysis.findings import Findings
 from benchmarks import CORPUS
 from epub_tools.book import Book
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.commands.analyze import as_data
 
 # The OpenStax books that have a glossary and numbered chapters.

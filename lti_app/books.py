@@ -38,8 +38,8 @@ class Upload:
 
 def read_upload(name: str, file: BinaryIO) -> Upload:
     """Parse a file, storing nothing. A document in another format becomes an EPUB."""
-    from epub_tools.reading import read_book
-    from epub_tools.sources import as_epub, is_document
+    from epub_tools.convert.files import as_epub, is_document
+    from epub_tools.read import read_book
 
     digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
     file.seek(0)

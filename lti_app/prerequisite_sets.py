@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analysis.fitting.prerequisites import Examples, concept_examples, section_examples
 from epub_tools.book import Block, BlockKind, Book, Section
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.rated_sets import read_rows
 
 OWN_TEXTBOOKS = ("geometry", "physics")

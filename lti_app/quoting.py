@@ -9,8 +9,8 @@ from analysis.checks import BLANK, Check, with_blanks
 from analysis.concepts.sources import find_words, with_sources
 from analysis.findings import Concept, Findings, Passage, SectionFindings
 from epub_tools.book import Book, Figure, Section, Span
-from epub_tools.quotations import Quotation, quote, verbatim
-from epub_tools.rewording import flattened, reworded, unflattened
+from epub_tools.write.edited_quotations import flattened, reworded, unflattened
+from epub_tools.write.quotations import Quotation, quote, verbatim
 
 DRAWN_BLANK = '<span class="blank"><span class="visually-hidden">blank</span></span>'
 

@@ -11,8 +11,8 @@ from markupsafe import Markup
 from analysis.burden import burden_by_concept
 from analysis.findings import Concept, Findings, Label, Passage, SectionFindings
 from epub_tools.book import Book, Section
-from epub_tools.marks import Mark
-from epub_tools.quotations import Quotation, quote
+from epub_tools.write.marks import Mark
+from epub_tools.write.quotations import Quotation, quote
 from lti_app.assets import FOLDER, SHARED_SHEETS
 from lti_app.quoting import definition_of
 from lti_app.rendering import configure_templates

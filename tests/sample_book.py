@@ -4,7 +4,7 @@ from functools import cache
 from io import BytesIO
 
 from analysis.pipeline import analyze
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.sample import build_sample
 
 

@@ -32,7 +32,7 @@ LABEL_STYLES = {"enrich": "bold red", "examine": "yellow", "dont": "green"}
 def command(path: Path, as_json: bool, report: Path | None, model: str | None) -> None:
     """Show what each section teaches, builds on and how hard it is."""
     from analysis.pipeline import analyze, collector_paused
-    from epub_tools.reading import read_book
+    from epub_tools.read import read_book
     from lti_app.enrichment_models import load_model
     from lti_app.files import open_files
     from lti_app.quoting import with_quotations

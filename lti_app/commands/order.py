@@ -56,7 +56,7 @@ def command(
     from analysis.order.suggesting import by_the_paper, suggest
     from analysis.order.syllabus import Reading, Syllabus, tidied
     from analysis.order.weeks import in_weeks
-    from epub_tools.sources.formats import decode
+    from epub_tools.convert.formats import decode
     from lti_app.cli import progress_bar
     from lti_app.errors import Refusal
     from lti_app.settings import read_settings

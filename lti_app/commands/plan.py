@@ -57,7 +57,7 @@ def command(
     """
     from analysis.pipeline import analyze
     from analysis.plans import make_plan, map_course
-    from epub_tools.reading import read_book
+    from epub_tools.read import read_book
     from lti_app.quoting import with_quotations
     from lti_app.settings import read_settings
 

@@ -34,7 +34,7 @@ def command(file: Path, name: str, as_json: bool) -> None:
     from analysis.english import is_english
     from analysis.prose import read_prose
     from analysis.terms.checker import hard_terms
-    from epub_tools.sources import read_source
+    from epub_tools.convert.files import read_source
     from lti_app.settings import read_settings
 
     settings = read_settings()

@@ -10,7 +10,15 @@ from sqlalchemy.orm import Session
 from analysis.findings import Concept
 from analysis.joining import section_key
 from analysis.plans import Knowledge, Step, StepKind, make_plan
-from epub_tools.annotating import Additions, Box, Highlight, Line, Picture, Popup, annotate
+from epub_tools.write.annotated_copy import (
+    Additions,
+    Box,
+    Highlight,
+    Line,
+    Picture,
+    Popup,
+    annotate,
+)
 from lti_app.assignments.activities import course_assignments
 from lti_app.books import edition_path, load_book
 from lti_app.guides import Aid, AidKind, Guide, aid_path

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from uuid import UUID
 
-from epub_tools.quotations import Quotation
+from epub_tools.write.quotations import Quotation
 from lti_app.guides import Guide
 from lti_app.reading.passages import Quoter
 from lti_app.tables.notes import Kind, Note

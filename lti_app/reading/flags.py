@@ -7,7 +7,7 @@ from itertools import groupby
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from epub_tools.quotations import Quotation
+from epub_tools.write.quotations import Quotation
 from lti_app.books import load_section
 from lti_app.courses import class_of
 from lti_app.reading.passages import quote_opening

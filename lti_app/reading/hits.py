@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import chain
 
 from epub_tools.book import Section, Span
-from epub_tools.marks import Mark
-from epub_tools.markup import all_text
-from epub_tools.quotations import Quotation, quote
-from epub_tools.sanitising import page_tree
+from epub_tools.clean.sanitiser import page_tree
+from epub_tools.markup.parser import all_text
+from epub_tools.write.marks import Mark
+from epub_tools.write.quotations import Quotation, quote
 from lti_app.reading.indexing import BREAK, Page
 
 SNIPPET = 220  # characters

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from epub_tools.book import Block, BlockKind, Section
-from epub_tools.quotations import Quotation, quote
+from epub_tools.write.quotations import Quotation, quote
 from lti_app.books import load_section
 from lti_app.guides import Guide
 

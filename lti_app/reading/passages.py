@@ -7,7 +7,7 @@ from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
 from epub_tools.book import Section
-from epub_tools.quotations import Quotation, quote, verbatim
+from epub_tools.write.quotations import Quotation, quote, verbatim
 from lti_app.books import load_section
 from lti_app.reading.selectors import Selector, selector_of
 from lti_app.tables.anchors import FormerAnchor

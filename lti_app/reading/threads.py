@@ -8,7 +8,7 @@ from unicodedata import normalize
 from sqlalchemy import ColumnElement, String, case, func, or_, select
 from sqlalchemy.orm import Session
 
-from epub_tools.quotations import Quotation
+from epub_tools.write.quotations import Quotation
 from lti_app.guides import Guide
 from lti_app.reading.audiences import Viewer, hidden_notes, visible_to
 from lti_app.reading.passages import Quoter

@@ -6,7 +6,7 @@ from pathlib import Path
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 
-from epub_tools.writing import Asset, Entry, Page, write_epub
+from epub_tools.write.new_book import Asset, Entry, Page, write_epub
 
 SOURCE = Path(__file__).parent
 

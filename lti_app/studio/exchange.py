@@ -8,7 +8,7 @@ from typing import Any
 from analysis.joining import split_key
 from analysis.order.collection import Collection, Part
 from analysis.order.syllabus import Reading
-from epub_tools.titles import split_number
+from epub_tools.sections.titles import split_number
 from lti_app.errors import Refusal
 from lti_app.spreadsheets import Row, read_table, write_table
 from lti_app.studio.board import Board

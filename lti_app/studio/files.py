@@ -6,8 +6,8 @@ from pathlib import Path
 from analysis.order.collection import Collection, collect
 from analysis.pipeline import analyze
 from epub_tools.book import Book
-from epub_tools.sources import read_source
-from epub_tools.suffixes import SUFFIXES
+from epub_tools.convert.files import read_source
+from epub_tools.convert.suffixes import SUFFIXES
 from lti_app.errors import Refusal
 from lti_app.quoting import with_quotations
 from lti_app.studio.exchange import names_of, plain

@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from analysis.order.collection import Collection, sections_of
 from analysis.order.syllabus import Syllabus, lay_out
-from epub_tools.archive import open_zip
 from epub_tools.book import Resource
-from epub_tools.opening import open_resource
-from epub_tools.packs import Excerpt, build_pack
+from epub_tools.container.archive import open_zip
+from epub_tools.container.served_files import open_resource
+from epub_tools.write.packs import Excerpt, build_pack
 from lti_app.books import edition_path, load_outline
 from lti_app.errors import Refusal
 from lti_app.site import Site

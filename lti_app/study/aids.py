@@ -9,7 +9,7 @@ from analysis.findings import Concept, Label, Reason, Requirement, Use
 from analysis.joining import is_better_explained, section_key
 from analysis.plans.course_map import SURE
 from epub_tools.book import Figure
-from epub_tools.quotations import Quotation
+from epub_tools.write.quotations import Quotation
 from lti_app.books import load_section
 from lti_app.guides import Aid, Guide
 from lti_app.quoting import caption_of, meaning_of

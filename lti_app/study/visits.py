@@ -11,7 +11,7 @@ from analysis.findings import Concept
 from analysis.joining import section_key
 from analysis.plans import Plan, Prospect, Step, needed_for
 from epub_tools.book import Section
-from epub_tools.marks import Mark
+from epub_tools.write.marks import Mark
 from lti_app.guides import Guide
 from lti_app.study.aids import Help, help_for
 from lti_app.study.checks import Attempts, approved_checks, attempts_at, question_on

@@ -66,7 +66,7 @@ def _had_before(
 
 def _as_successor(db: Session, earlier: Edition, upload: Upload) -> Upload:
     """The upload, with the ids of the sections that its own stand for."""
-    from epub_tools.reading import read_book
+    from epub_tools.read import read_book
 
     old = load_book(db, earlier.id)
     if not could_be_editions(old, upload.book):

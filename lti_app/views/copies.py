@@ -116,7 +116,7 @@ def feed(token: str) -> Response:
         feed_type=ACQUISITION_FEED,
         updated=now().isoformat(timespec="seconds"),  # each copy is made when it is fetched
     )
-    from epub_tools.markup import CONTROL  # with the parsers, which few web processes need
+    from epub_tools.markup.parser import CONTROL  # with the parsers, which few web processes need
 
     return Response(CONTROL.sub("", catalogue), content_type=ACQUISITION_FEED, headers=PRIVATE)
 

@@ -3,7 +3,7 @@
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from epub_tools.suffixes import SUFFIXES
+from epub_tools.convert.suffixes import SUFFIXES
 from lti_app.books import course_books, last_of_each, own_books, removed_books
 from lti_app.errors import Refusal
 from lti_app.jobs import analysing, enqueue

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from sqlalchemy import ColumnElement, func, select
 
-from epub_tools.marks import Mark, apply_marks
+from epub_tools.write.marks import Mark, apply_marks
 from lti_app.books import load_section
 from lti_app.downloads import download
 from lti_app.errors import Refusal

@@ -10,10 +10,10 @@ from flask import Response, render_template, request, url_for
 from markupsafe import Markup
 from werkzeug.wsgi import wrap_file
 
-from epub_tools.archive import open_zip
 from epub_tools.book import Resource, Section
-from epub_tools.marks import apply_marks
-from epub_tools.opening import open_resource
+from epub_tools.container.archive import open_zip
+from epub_tools.container.served_files import open_resource
+from epub_tools.write.marks import apply_marks
 from lti_app.books import edition_path, load_section
 from lti_app.class_pages import class_page
 from lti_app.errors import Refusal

@@ -16,9 +16,9 @@ from analysis.wiki.picks import (
     pick_media,
 )
 from analysis.wiki.source import Credit
-from epub_tools.archive import open_zip
 from epub_tools.book import Book, Figure
-from epub_tools.opening import open_resource
+from epub_tools.container.archive import open_zip
+from epub_tools.container.served_files import open_resource
 from lti_app.books import edition_path
 from lti_app.files import write_file
 from lti_app.guides import Aid, AidKind, Guide

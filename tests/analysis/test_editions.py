@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from analysis.editions import match_sections
 from epub_tools.book import Book, Section
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from tests import needs
 
 

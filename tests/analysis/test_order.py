@@ -30,7 +30,7 @@ from analysis.order.vocabulary import vocabulary_of
 from analysis.order.weeks import split_evenly
 from analysis.pipeline import analyze
 from epub_tools.book import Block, BlockKind, Book, Section
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from tests import needs
 from tests.lessons import LESSONS
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from analysis.pipeline import analyze
 from epub_tools.book import BlockKind, GlossaryEntry, SectionKind
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.cli import main
 from tests import needs
 from tests.analysis.written import book, section

@@ -12,7 +12,7 @@ from analysis.prose import read_prose, words_of_prose
 from analysis.tagger import MODEL, NOT_SHIPPED, load_tagger, shipped_pipeline, whole_pipeline
 from analysis.tokens import tokenize
 from epub_tools.book import BlockKind
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.cli import main
 from tests import needs
 from tests.analysis.written import read_section, section

@@ -25,14 +25,14 @@ import tinycss2
 from lxml import etree
 
 from benchmarks.book_text import letters
-from epub_tools import tags
-from epub_tools.annotating import Additions, Box, Highlight, Line, Popup, annotate
-from epub_tools.archive import DAMAGE, MAX_DOCUMENT_BYTES, open_archive
 from epub_tools.book import Book, BookError
-from epub_tools.marks import Mark, apply_marks
-from epub_tools.opening import open_resource
-from epub_tools.package import is_page, read_package
-from epub_tools.reading import read_book
+from epub_tools.container.archive import DAMAGE, MAX_DOCUMENT_BYTES, open_archive
+from epub_tools.container.package import is_page, read_package
+from epub_tools.container.served_files import open_resource
+from epub_tools.markup import tags
+from epub_tools.read import read_book
+from epub_tools.write.annotated_copy import Additions, Box, Highlight, Line, Popup, annotate
+from epub_tools.write.marks import Mark, apply_marks
 from tests.epub_tools.mutations import mutated, own_seeds
 
 SLOW_SECONDS = 4

@@ -6,8 +6,16 @@ from lxml import etree
 from PIL import Image
 
 from benchmarks.annotated_copies import errors, faults_in_text, random_additions
-from epub_tools.annotating import Additions, Box, Highlight, Line, Picture, Popup, annotate
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
+from epub_tools.write.annotated_copy import (
+    Additions,
+    Box,
+    Highlight,
+    Line,
+    Picture,
+    Popup,
+    annotate,
+)
 from tests import needs
 from tests.epub_tools.small_books import edited, files, with_ncx, zipped
 

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from epub_tools.marks import Mark, apply_marks
-from epub_tools.sanitising import page_tree
+from epub_tools.clean.sanitiser import page_tree
+from epub_tools.write.marks import Mark, apply_marks
 from tests.epub_tools.small_books import only_section
 
 SECTION = only_section("""<h1>Tides &amp; 🌊</h1><p

@@ -5,7 +5,7 @@ import io
 import pytest
 from lxml import html
 
-from epub_tools.marks import Mark, apply_marks
+from epub_tools.write.marks import Mark, apply_marks
 from lti_app.books import read_upload
 from lti_app.demo import add_demo_book
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways

@@ -6,10 +6,10 @@ import pytest
 from lxml import etree
 
 from epub_tools.book import Span
-from epub_tools.marks import Mark
-from epub_tools.quotations import quote, verbatim
-from epub_tools.reading import read_book
-from epub_tools.rewording import reworded
+from epub_tools.read import read_book
+from epub_tools.write.edited_quotations import reworded
+from epub_tools.write.marks import Mark
+from epub_tools.write.quotations import quote, verbatim
 from tests import needs
 from tests.epub_tools.small_books import files, only_section, read
 

@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import pytest
 
 from benchmarks.book_text import difference
-from epub_tools.opening import open_resource
-from epub_tools.reading import read_book
+from epub_tools.container.served_files import open_resource
+from epub_tools.read import read_book
 from tests import needs
 from tests.epub_tools.small_books import codes
 

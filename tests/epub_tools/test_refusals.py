@@ -6,9 +6,9 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from epub_tools import archive
 from epub_tools.book import BookError
-from epub_tools.reading import read_book
+from epub_tools.container import archive
+from epub_tools.read import read_book
 from tests.epub_tools.small_books import CHAPTER, edited, files, zipped
 from tests.needs import ROOT
 

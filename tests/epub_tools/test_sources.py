@@ -8,9 +8,9 @@ from PIL import Image
 
 from epub_tools import sources
 from epub_tools.book import BlockKind, BookError
-from epub_tools.opening import open_resource
-from epub_tools.reading import read_book
-from epub_tools.sources import as_epub, read_source
+from epub_tools.container.served_files import open_resource
+from epub_tools.convert.files import as_epub, read_source
+from epub_tools.read import read_book
 from tests.lessons import LESSONS, TITLES, WRITERS, as_pdf, pdf_of
 
 TITLE, PARAGRAPHS = TITLES[0], LESSONS[TITLES[0]]

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from lxml import html
 
 from analysis.pipeline import analyze
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.books import load_book, read_upload, store_edition
 from lti_app.commands.analyze import command as analyze_command
 from lti_app.courses import local_user

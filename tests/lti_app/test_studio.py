@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from lxml import html
 from sqlalchemy import update
 
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.cli import main
 from lti_app.courses import copy_course, local_course
 from lti_app.edits import Change, record_edit

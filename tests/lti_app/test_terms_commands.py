@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from analysis.pipeline import analyze
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.cli import main
 from lti_app.files import open_files
 from lti_app.readerships import read_ratings, readership_titles, saved_readerships

@@ -8,7 +8,7 @@ import click
 from analysis.fitting.academic import count_documents, pack
 from analysis.terms.frequency import ACADEMIC_TABLE
 from epub_tools.book import BlockKind
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.rated_sets import read_rows
 
 # The table ships, so each source's licence must allow commercial use.

@@ -28,7 +28,7 @@ def command(books: tuple[Path, ...], terms: Path, output: Path | None) -> None:
     from analysis.concepts.ranking import MODEL, save_ranker
     from analysis.fitting.concepts import fit_ranker, make_example
     from analysis.prose import read_prose
-    from epub_tools.reading import read_book
+    from epub_tools.read import read_book
 
     examples = []
     with progress_bar() as report:

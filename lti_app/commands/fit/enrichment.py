@@ -39,7 +39,7 @@ def command(
     from analysis.pipeline import analyze
     from analysis.prose import read_prose
     from analysis.wiki.tune_set import Period, sample_sections
-    from epub_tools.reading import read_book
+    from epub_tools.read import read_book
     from lti_app.cli import progress_bar
     from lti_app.enrichment_models import check_name, save_model
     from lti_app.settings import read_settings

@@ -22,7 +22,7 @@ def command(books: tuple[Path, ...], output: Path | None) -> None:
         signals_of_chapters,
     )
     from analysis.order.depth import MODEL
-    from epub_tools.reading import read_book
+    from epub_tools.read import read_book
     from lti_app.cli import progress_bar
     from lti_app.errors import Refusal
 

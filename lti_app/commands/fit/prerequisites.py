@@ -37,7 +37,7 @@ def command(pairs: Path, books: tuple[tuple[str, Path], ...], output: Path | Non
     Each domain is scored by a classifier that was fitted to the others.
     """
     from analysis.fitting.ablation import ablate, describe_domain, fit_pairs
-    from epub_tools.reading import read_book
+    from epub_tools.read import read_book
     from lti_app.cli import progress_bar
     from lti_app.labelled_pairs import read_pairs
     from lti_app.settings import read_settings

@@ -11,7 +11,7 @@ from analysis.concepts.names import concept_id
 from analysis.concepts.ranking import Ranker
 from analysis.prose import read_prose
 from epub_tools.book import BlockKind, GlossaryEntry, SectionKind
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 from lti_app.cli import main
 from tests.analysis.written import book, index_of, section
 

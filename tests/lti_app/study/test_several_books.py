@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from epub_tools.writing import Page, write_epub
+from epub_tools.write.new_book import Page, write_epub
 from lti_app.books import read_upload
 from lti_app.demo import add_demo_book
 from lti_app.jobs.analysing import analyse_now

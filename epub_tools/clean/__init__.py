@@ -1,0 +1,1 @@
+"""Making a book's markup and styles safe, and fit for our page."""

@@ -1,0 +1,1 @@
+"""The zip around a book, and the files that describe it."""

@@ -1,0 +1,1 @@
+"""Other kinds of document, each turned into an EPUB."""

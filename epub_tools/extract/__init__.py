@@ -1,0 +1,1 @@
+"""What the analysis needs from finished pages: their text, glossary, index and language."""

@@ -1,0 +1,1 @@
+"""Parsing markup, and what its tags and roles mean."""

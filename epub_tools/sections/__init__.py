@@ -1,0 +1,1 @@
+"""Dividing a book into sections, each with an id, a title, a kind and working links."""

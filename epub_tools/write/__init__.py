@@ -1,0 +1,1 @@
+"""What is written from a book: marked pages, quotations, annotated copies and new books."""
