@@ -7,21 +7,21 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
-from analysis.burden import early_uses
 from analysis.concepts.extraction import find_concepts
 from analysis.concepts.sources import with_sources
-from analysis.english import is_english
 from analysis.enrichment.measures import book_ties
 from analysis.enrichment.paper import PaperModel
-from analysis.enrichment.scoring import score_sections
+from analysis.enrichment.scores import score_sections
 from analysis.findings import Findings, SectionFindings
-from analysis.graph import build_graph
+from analysis.prerequisites.burden import early_uses
 from analysis.prerequisites.edges import find_prerequisites
+from analysis.prerequisites.graph import build_graph
 from analysis.prerequisites.sections import find_requirements
 from analysis.prerequisites.significance import weigh_uses
-from analysis.prose import read_prose, words_of_prose
 from analysis.terms import Readership
 from analysis.terms.rating import rate_concepts
+from analysis.text.language import is_english
+from analysis.text.prose import read_prose, words_of_prose
 from epub_tools.book import Block, BlockKind, Book, Notice, Section
 
 WORDS_PER_MINUTE = 200  # for study, which is slower than reading for pleasure

@@ -5,9 +5,9 @@ from statistics import fmean
 import numpy as np
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from analysis.concepts.text import Flags, Floats
 from analysis.fitting.prerequisites import fit_concept_pairs
 from analysis.prerequisites.edges import LEAST_PROBABILITY
+from analysis.text.token_arrays import Flags, Floats
 from benchmarks import CORPUS
 from lti_app.prerequisite_sets import labelled_concepts
 

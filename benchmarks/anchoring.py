@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from analysis.editions import match_sections
+from analysis.course.editions import match_sections
 from analysis.findings import Passage
 from benchmarks import CORPUS
 from epub_tools.book import Block, BlockKind, Book, Section

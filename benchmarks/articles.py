@@ -10,8 +10,8 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from analysis.concepts.names import concept_id
 from analysis.pipeline import analyze
+from analysis.text.normal_form import concept_id
 from analysis.wiki.articles import match_articles
 from benchmarks import wikispeedia
 from benchmarks.textbooks import book_path, gold_terms

@@ -5,8 +5,8 @@ from statistics import fmean
 from analysis.concepts.extraction import find_concepts
 from analysis.findings import Findings, SectionFindings
 from analysis.fitting.concepts import fit_ranker, make_example
-from analysis.prose import read_prose
 from analysis.terms.rating import rate_concepts
+from analysis.text.prose import read_prose
 from benchmarks.textbooks import SCORED, gold_terms, plain_book, score_findings, scorer
 
 MEASURES = ("concepts", "found", "home")

@@ -8,9 +8,9 @@ from statistics import fmean
 
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from analysis.wiki.assignment import assign
+from analysis.text.vectors import paragraphs
 from analysis.wiki.captions import caption_fits, subject_of
-from analysis.wiki.words import paragraphs
+from analysis.wiki.matching import assign
 from benchmarks.textbooks import book_path
 from epub_tools.book import SectionKind
 from epub_tools.read import read_book

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from analysis.concepts.extraction import find_concepts
 from analysis.concepts.index import ConceptIndex
-from analysis.prose import read_prose
+from analysis.text.prose import read_prose
 from benchmarks.textbooks import SCORED, book_path, gold_terms, scorer
 from epub_tools.book import Book, SectionKind
 from epub_tools.read import read_book

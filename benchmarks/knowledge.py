@@ -12,7 +12,7 @@ import sys
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from analysis.knowledge import Evidence, estimate, fit_rasch, make_domain
+from analysis.learning.knowledge import Evidence, estimate, fit_rasch, make_domain
 from benchmarks import CORPUS
 
 DATA = CORPUS / "data"

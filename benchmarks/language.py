@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from sklearn.model_selection import KFold
 
-from analysis.enrichment.language import load_model, make_judge
+from analysis.enrichment.readability import load_model, make_judge
 from analysis.fitting.language import fit_language, split_text, text_features
 from benchmarks import CORPUS
 from lti_app.rated_sets import clear_excerpts, read_rows

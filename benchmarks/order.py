@@ -11,7 +11,7 @@ from statistics import fmean
 
 from analysis.fitting.order import fit_model, signals_of_chapters
 from analysis.order.measures import distance
-from analysis.order.suggesting import by_the_paper, suggest
+from analysis.order.suggestions import by_the_paper, suggest
 from analysis.order.syllabus import Syllabus, own_order
 from benchmarks.order_collections import analysed, arogd, courses, openstax
 from benchmarks.textbooks import book_path

@@ -8,9 +8,9 @@ concept is right if the glossary has it in the dropped chapter, and wrong if onl
 
 from statistics import median
 
-from analysis.order.checking import check
 from analysis.order.collection import collect
-from analysis.order.mending import mend
+from analysis.order.gap_fillers import mend
+from analysis.order.review import check
 from analysis.order.syllabus import Reading, lay_out
 from analysis.pipeline import analyze
 from benchmarks.textbooks import book_path, gold_terms, plain_book, scorer

@@ -13,8 +13,8 @@ from io import BytesIO
 from pathlib import Path
 from statistics import median
 
-from analysis.order.checking import check
-from analysis.order.suggesting import by_the_paper, suggest
+from analysis.order.review import check
+from analysis.order.suggestions import by_the_paper, suggest
 from analysis.order.syllabus import own_order
 from benchmarks.textbooks import SCORED, book_path
 from epub_tools.read import read_book

@@ -10,10 +10,11 @@ from statistics import mean, median
 
 import numpy as np
 
-from analysis.knowledge import Evidence, domain_of, estimate
+from analysis.learning.knowledge import Evidence, domain_of, estimate
+from analysis.learning.plans.course_map import Knowledge, map_course
+from analysis.learning.plans.planner import StepKind, make_plan
+from analysis.learning.plans.solver import choose
 from analysis.pipeline import analyze
-from analysis.plans import Knowledge, StepKind, make_plan, map_course
-from analysis.plans.solver import choose
 from analysis.terms import DEFAULT_READERSHIP
 from benchmarks.textbooks import book_path
 from epub_tools.read import read_book

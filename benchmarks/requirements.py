@@ -12,8 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 from analysis.findings import Findings
 from analysis.fitting.prerequisites import fit_section_pairs
+from analysis.learning.plans.course_map import SURE
 from analysis.pipeline import analyze, collector_paused
-from analysis.plans.course_map import SURE
 from benchmarks import CORPUS
 from benchmarks.alcpl import print_calibration
 from benchmarks.textbooks import SCORED, book_path, plain_book, score_findings, scorer

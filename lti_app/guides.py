@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
-from analysis.corrections import AddedConcept, correct, find_concept, with_concepts
+from analysis.course.corrections import AddedConcept, correct, find_concept, with_concepts
 from analysis.findings import Findings, Label
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Book, Section

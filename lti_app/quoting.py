@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from analysis.checks import BLANK, Check, with_blanks
 from analysis.concepts.sources import find_words, with_sources
 from analysis.findings import Concept, Findings, Passage, SectionFindings
+from analysis.learning.checks import BLANK, Check, with_blanks
 from epub_tools.book import Book, Figure, Section, Span
 from epub_tools.write.edited_quotations import flattened, reworded, unflattened
 from epub_tools.write.quotations import Quotation, quote, verbatim

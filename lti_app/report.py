@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from analysis.burden import burden_by_concept
 from analysis.findings import Concept, Findings, Label, Passage, SectionFindings
+from analysis.prerequisites.burden import burden_by_concept
 from epub_tools.book import Book, Section
 from epub_tools.write.marks import Mark
 from epub_tools.write.quotations import Quotation, quote

@@ -8,14 +8,14 @@ from math import prod
 import numpy as np
 
 from analysis.concepts.definitions import Explanation, explain, glosses
+from analysis.concepts.display_name import written_forms
 from analysis.concepts.index import ConceptIndex
 from analysis.concepts.lessons import Lesson
 from analysis.concepts.mentions import list_mentions
-from analysis.concepts.names import concept_id
-from analysis.concepts.naming import written_forms
 from analysis.concepts.senses import Sense, meant_in, subjects_of, tell_apart
 from analysis.concepts.survey import Survey
 from analysis.findings import Concept, KeyConcept, Passage
+from analysis.text.normal_form import concept_id
 
 # The chance at which a lesson outranks a later glossary entry, in general and under its own title.
 SURE, SURE_IN_TITLE = 0.95, 0.4

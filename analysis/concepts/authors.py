@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from analysis.concepts.names import is_abbreviation
 from analysis.concepts.phrases import LONGEST
 from analysis.concepts.survey import Survey
-from analysis.concepts.text import Flags, Floats
-from analysis.prerequisites.logistic import sigmoid
+from analysis.models.logistic import sigmoid
+from analysis.text.normal_form import is_abbreviation
+from analysis.text.token_arrays import Flags, Floats
 from epub_tools.book import BlockKind, Book, Section, Span
 
 # Log odds added to the ranker's, which never sees markup.

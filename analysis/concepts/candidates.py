@@ -9,7 +9,7 @@ from analysis.concepts.abbreviations import find_abbreviations, spell_out
 from analysis.concepts.cues import CUES
 from analysis.concepts.patterns import Surroundings
 from analysis.concepts.phrases import Occurrences, locate
-from analysis.concepts.text import Flags, Keys, Text, name_key
+from analysis.text.token_arrays import Flags, Keys, Text, name_key
 
 NOUNS = "NSP"
 LONGEST = 7

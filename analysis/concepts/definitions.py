@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.concepts import quoting
+from analysis.concepts import quotability
 from analysis.concepts.excerpts import excerpt_at, is_set_off
 from analysis.concepts.survey import Survey
-from analysis.concepts.text import Floats
 from analysis.findings import Passage
+from analysis.text.token_arrays import Floats
 from epub_tools.book import BlockKind
 
 # A sentence needs this much from its wording and from the term's weight together.
@@ -84,21 +84,21 @@ def _define(survey: Survey, occurrence: int, naming: bool) -> Explanation | None
     text, found = survey.text, survey.table.found
     index = int(text.sentence[found.start[occurrence]])
     sentence, section = text.sentences[index], survey.book.sections[text.section[index]]
-    statement = quoting.general_statement(section, sentence)
+    statement = quotability.general_statement(section, sentence)
     following = int(found.end[occurrence] - text.first[index])
-    if not statement or quoting.ends_an_opening_phrase(sentence.tags, following):
+    if not statement or quotability.ends_an_opening_phrase(sentence.tags, following):
         return None
 
     start, end = text.offsets(found.start[occurrence], found.end[occurrence])
-    lead = quoting.tidy(section.text[sentence.start : start])
-    rest = quoting.tidy(section.text[end : sentence.end])
-    gives_a_meaning = quoting.names_a_meaning if naming else quoting.states_a_meaning
+    lead = quotability.tidy(section.text[sentence.start : start])
+    rest = quotability.tidy(section.text[end : sentence.end])
+    gives_a_meaning = quotability.names_a_meaning if naming else quotability.states_a_meaning
     if gives_a_meaning(lead, rest):
         return Explanation(Passage(section.id, sentence.start, sentence.end), statement)
     if naming and index and text.paragraph[index - 1] == text.paragraph[index]:
         previous = text.sentences[index - 1]
-        before = quoting.general_statement(section, previous)
-        if quoting.names_what_went_before(lead, before):
+        before = quotability.general_statement(section, previous)
+        if quotability.names_what_went_before(lead, before):
             passage = Passage(section.id, previous.start, sentence.end)
             return Explanation(passage, f"{before} {statement}")
     return None

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from operator import attrgetter
 
-from analysis.concepts import quoting
+from analysis.concepts import quotability
 from analysis.concepts.survey import Survey
 from epub_tools.book import BlockKind
 
@@ -32,18 +32,18 @@ def excerpt_at(survey: Survey, occurrence: int) -> str:
 
     def quoted(at: int) -> str:
         is_there = 0 <= at < len(text.sentences) and text.paragraph[at] == text.paragraph[index]
-        return quoting.general_statement(section, text.sentences[at]) if is_there else ""
+        return quotability.general_statement(section, text.sentences[at]) if is_there else ""
 
     own = quoted(index)
     if not own or text.sentences[index].kind is not BlockKind.PROSE:
         return ""
     start, _ = text.offsets(found.start[occurrence], found.end[occurrence])
     sentences = [own]
-    if quoting.leans_back(quoting.tidy(section.text[text.sentences[index].start : start])):
+    if quotability.leans_back(quotability.tidy(section.text[text.sentences[index].start : start])):
         sentences.insert(0, quoted(index - 1))
     recurs = text.sentence[found.start[survey.occurrences_in(survey.table.rows.of[occurrence])]]
     after = quoted(index + 1)
-    follows = after and (index + 1 in recurs or quoting.carries_on(after))
+    follows = after and (index + 1 in recurs or quotability.carries_on(after))
     if follows and _words([*sentences, after]) <= MOST_WORDS:
         sentences.append(after)
     is_whole = all(sentences) and FEWEST_WORDS <= _words(sentences) <= MOST_WORDS

@@ -10,7 +10,7 @@ from analysis.concepts.index import ConceptIndex
 from analysis.concepts.lessons import find_lessons, lesson_at
 from analysis.concepts.ranking import Ranker, rank, shipped_ranker
 from analysis.concepts.survey import take_survey
-from analysis.prose import Prose
+from analysis.text.prose import Prose
 from epub_tools.book import Book
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from analysis.concepts.form import describe_form, longest_forms
 from analysis.concepts.table import Column, Table, runs
-from analysis.concepts.text import Flags, Floats, Ints, Text, changes
+from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind as Kind
 
 Features = dict[str, Floats]

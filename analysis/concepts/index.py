@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from analysis.concepts.text import Text
 from analysis.findings import Concept, KeyConcept, Use
-from analysis.prose import Sentence
+from analysis.text.prose import Sentence
+from analysis.text.token_arrays import Text
 from epub_tools.book import BlockKind
 
 

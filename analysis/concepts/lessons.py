@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.concepts.authors import split_term
-from analysis.concepts.names import concept_id
 from analysis.concepts.survey import Survey
 from analysis.concepts.table import runs
-from analysis.concepts.text import Flags, Floats
+from analysis.text.normal_form import concept_id
+from analysis.text.token_arrays import Flags, Floats
 from epub_tools.book import GlossaryEntry, SectionKind
 
 # The least chances for being a concept: where the phrase has the look of a term, and otherwise.

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.concepts.index import Mention
 from analysis.concepts.phrases import Occurrences
-from analysis.concepts.text import Text
+from analysis.text.token_arrays import Text
 
 
 def list_mentions(

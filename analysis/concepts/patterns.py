@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from analysis.concepts.phrases import Occurrences
-from analysis.concepts.text import BREAK, Flags, Ints, Text
+from analysis.text.token_arrays import BREAK, Flags, Ints, Text
 
 LEFT, RIGHT = -1, 1
 

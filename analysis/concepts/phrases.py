@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.concepts.text import BREAK, Flags, Ints, Keys, Text
+from analysis.text.token_arrays import BREAK, Flags, Ints, Keys, Text
 
 LONGEST = 9  # tokens
 _SIEVE_BITS = 22

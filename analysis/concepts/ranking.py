@@ -14,11 +14,12 @@ import numpy as np
 from analysis.concepts.features import Features
 from analysis.concepts.survey import Survey
 from analysis.concepts.table import runs
-from analysis.concepts.text import Floats, Ints
-from analysis.prerequisites.logistic import Logistic, sigmoid
+from analysis.models import MODELS
+from analysis.models.logistic import Logistic, sigmoid
+from analysis.text.token_arrays import Floats, Ints
 from epub_tools.book import BlockKind
 
-MODEL = Path(__file__).parent.parent / "models" / "concepts.json"
+MODEL = MODELS / "concepts.json"
 HOPELESS = -6.0  # log odds below which one rival is as harmless as another
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.concepts.lessons import Lesson
-from analysis.concepts.names import name_stems
 from analysis.concepts.survey import Survey
-from analysis.concepts.text import Floats, Ints
+from analysis.text.normal_form import name_stems
+from analysis.text.token_arrays import Floats, Ints
 
 ALIKE_SUBJECTS = 0.09  # the cosine from which two sections are taken to mean the same by a name
 ALIKE_DEFINITIONS = 0.17  # the share of the shorter definition's words that the other has too

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from analysis.concepts.quoting import FIGURE_REFERENCE
+from analysis.concepts.quotability import FIGURE_REFERENCE
 from analysis.findings import Concept, Passage
 from epub_tools.book import Book, GlossaryEntry, Section
 

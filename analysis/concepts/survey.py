@@ -7,8 +7,8 @@ import numpy as np
 
 from analysis.concepts.candidates import Candidates, find_candidates
 from analysis.concepts.table import Table, tabulate
-from analysis.concepts.text import Text, flatten
-from analysis.prose import Prose
+from analysis.text.prose import Prose
+from analysis.text.token_arrays import Text, flatten
 from epub_tools.book import Book, SectionKind
 
 

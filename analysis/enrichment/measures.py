@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 
-from analysis.dispersion import Edge, edges_among
-from analysis.enrichment.language import Judgement, load_model, make_judge
+from analysis.enrichment.dispersion import Edge, edges_among
+from analysis.enrichment.readability import Judgement, load_model, make_judge
 from analysis.findings import Findings, SectionFindings
-from analysis.graph import ConceptGraph
-from analysis.prose import Prose, Sentence
-from analysis.terms.frequency import syllables
+from analysis.prerequisites.graph import ConceptGraph
+from analysis.text.frequency import syllables
+from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, SectionKind
 
 FEWEST_SENTENCES = 20

@@ -7,7 +7,8 @@ from itertools import combinations
 
 from analysis.enrichment.measures import LEAST_WEIGHT, Measures
 from analysis.findings import Concept, Passage, Reason
-from analysis.terms import DEFAULT_READERSHIP, HARD, frequency
+from analysis.terms import DEFAULT_READERSHIP, HARD
+from analysis.text import frequency
 
 EXAMPLES = 3
 LONG_SENTENCE = 30  # words

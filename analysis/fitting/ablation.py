@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from analysis.concepts.names import concept_id
 from analysis.findings import AnalysisError
 from analysis.fitting.logistic import fit_logistic
 from analysis.fitting.prerequisites import concept_examples
-from analysis.prerequisites.logistic import Features, Logistic, joined
+from analysis.fitting.wiki.pair_signs import content_signs, editor_signs, link_signs
+from analysis.models.logistic import Features, Logistic, joined
 from analysis.prerequisites.pairs import Pair
-from analysis.wiki.pair_signs import content_signs, editor_signs, link_signs
+from analysis.text.normal_form import concept_id
 from analysis.wiki.source import Wiki
 from epub_tools.book import Book
 

@@ -10,11 +10,11 @@ from analysis.concepts.authors import split_term
 from analysis.concepts.features import Features, describe
 from analysis.concepts.ranking import Ranker, rivals
 from analysis.concepts.survey import Survey, take_survey
-from analysis.concepts.text import Flags, name_key
 from analysis.findings import AnalysisError
 from analysis.fitting.logistic import fit_logistic
-from analysis.prerequisites.logistic import Logistic, joined
-from analysis.prose import Prose
+from analysis.models.logistic import Logistic, joined
+from analysis.text.prose import Prose
+from analysis.text.token_arrays import Flags, name_key
 from epub_tools.book import Book
 
 ONE_IN = 6  # of the phrases that are no terms, which outnumber the terms a hundredfold

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from analysis.enrichment.paper import PaperModel, Variable
 from analysis.findings import AnalysisError
 from analysis.fitting.logistic import fit_logistic
-from analysis.prerequisites.logistic import Floats
-from analysis.wiki.tune_set import Sample
+from analysis.fitting.wiki.tune_set import Sample
+from analysis.models.logistic import Floats
 
 VARIABLES = ("Words a sentence", "Syllables a word", "Dispersion")
 FEWEST = 5  # sections with each label

@@ -8,14 +8,14 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
-from analysis.enrichment.language import (
+from analysis.enrichment.readability import (
     LanguageModel,
     Text,
     count_uses,
     log_sentence_length,
     word_features,
 )
-from analysis.tokens import sentence_bounds, tokenize
+from analysis.text.tokens import sentence_bounds, tokenize
 
 PENALTY = 100.0
 

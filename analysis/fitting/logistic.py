@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from analysis.prerequisites.logistic import Features, Floats, Logistic
+from analysis.models.logistic import Features, Floats, Logistic
 
 
 def fit_logistic(

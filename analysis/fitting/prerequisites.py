@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.concepts.extraction import find_concepts, index_names
-from analysis.concepts.names import concept_id
-from analysis.concepts.text import Flags
 from analysis.findings import AnalysisError
 from analysis.fitting.logistic import fit_logistic
-from analysis.graph import build_graph
+from analysis.models.logistic import Features, Logistic, joined
 from analysis.prerequisites.edges import find_prerequisites
-from analysis.prerequisites.logistic import Features, Logistic, joined
+from analysis.prerequisites.graph import build_graph
 from analysis.prerequisites.needs import find_needs
 from analysis.prerequisites.pairs import Pair, describe_pairs
 from analysis.prerequisites.sections import describe_candidates
 from analysis.prerequisites.significance import weigh_uses
-from analysis.prose import read_prose
+from analysis.text.normal_form import concept_id
+from analysis.text.prose import read_prose
+from analysis.text.token_arrays import Flags
 from epub_tools.book import Book
 
 CONCEPT_LOOSENESS = 0.01

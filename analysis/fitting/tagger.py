@@ -12,8 +12,8 @@ from spacy.training import Example
 from thinc.api import fix_random_seed
 
 from analysis.findings import AnalysisError
-from analysis.tagger import LETTERS, NOT_SHIPPED, PENN_TAGS, word_by_word
-from analysis.tokens import tokenize
+from analysis.text.tagger import LETTERS, NOT_SHIPPED, PENN_TAGS, word_by_word
+from analysis.text.tokens import tokenize
 
 CONFIG = Path(__file__).with_suffix(".cfg")
 SENTENCES_PER_STEP = 32

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from analysis.course.several_books import section_key
 from analysis.findings import Findings
-from analysis.joining import section_key
 from analysis.order.chapters import chapters_of, subtrees, words_by_section
-from analysis.order.teaching import Rulings, Teachers, needs_in
+from analysis.order.coverage import Rulings, Teachers, needs_in
 from epub_tools.book import Book, Section
 
 Numbers = NDArray[np.intp]

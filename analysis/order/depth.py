@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from analysis.models import MODELS
 from analysis.order.signals import TINY, Array, Signals, standard
 
-MODEL = Path(__file__).parent.parent / "models" / "order.json"
+MODEL = MODELS / "order.json"
 NEIGHBOURS = 3
 COHESION = 0.5  # how hard a reading is pulled towards the depth of its nearest neighbours
 FEWEST_DATES = 8  # that place a reading in time

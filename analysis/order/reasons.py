@@ -1,9 +1,9 @@
 """Why each reading stands where it does, in a designer's words."""
 
-from analysis.order.checking import Check, Tie
 from analysis.order.collection import Collection
+from analysis.order.review import Check, Tie
 from analysis.order.syllabus import Syllabus
-from analysis.plans.planner import listed
+from analysis.text.phrasing import listed
 
 NAMED_CONCEPTS = 3
 

@@ -15,27 +15,14 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.concepts.names import singular
-from analysis.prose import NOT_LANGUAGE
+from analysis.text.normal_form import singular
+from analysis.text.prose import NOT_LANGUAGE
+from analysis.text.stop_words import STOP_WORDS
 from epub_tools.book import BlockKind, Section, SectionKind
 
 Flags = NDArray[np.bool_]
 Places = NDArray[np.intp]
 
-STOP_WORDS = frozenset(
-    """
-    about above across after again against all almost along already also although always among
-    and another any are around because become becomes been before being below between both but
-    can cannot could did does doing done down during each either else enough even ever every few
-    first for from further get give had has have having her here hers him his how however into
-    its itself just last least less made many may might more most much must neither never next nor
-    not now off often once one only onto other others our out over own per perhaps rather same see
-    seem seems several she should since some something sometimes still such take than that the
-    their them themselves then there therefore these they this those though three through thus
-    together too toward two under until upon very via was well were what when where whereas
-    whether which while who whom whose why will with within without would yet you your
-    """.split()  # noqa: SIM905
-)
 OPENING_TOKENS = 480
 OPENING_SHARE = 0.15
 

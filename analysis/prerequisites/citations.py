@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from analysis.prerequisites.outline import openings
-from analysis.prose import Prose, Sentence
+from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section
 
 FEWEST_WORDS = 4  # besides the link's own; fewer make a menu or a list of contents

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from analysis.concepts.index import ConceptIndex, Mention
-from analysis.concepts.names import name_stems
 from analysis.findings import Concept, Passage, Prerequisite
-from analysis.graph import EXPOSITION, LONGEST_LIST, ConceptGraph, defining_sentence
-from analysis.prerequisites.logistic import shipped
+from analysis.models.logistic import shipped
+from analysis.prerequisites.graph import EXPOSITION, LONGEST_LIST, ConceptGraph, defining_sentence
 from analysis.prerequisites.pairs import describe_pairs, is_part_of_name
 from analysis.prerequisites.significance import WHOLE_TEXTBOOK, Uses, commonness, is_term_like
-from analysis.prose import Prose, Sentence
+from analysis.text.normal_form import name_stems
+from analysis.text.prose import Prose, Sentence
 
 MODEL = "prerequisites.json"
 LEAST_PROBABILITY = 0.5

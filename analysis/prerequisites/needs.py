@@ -8,7 +8,7 @@ from math import log
 from analysis.concepts.index import ConceptIndex
 from analysis.findings import Concept, Prerequisite
 from analysis.prerequisites.significance import Uses, commonness
-from analysis.prose import Prose
+from analysis.text.prose import Prose
 from epub_tools.book import BlockKind
 
 LEAST_USE = 0.04  # significance, times how surely the other section explains the concept

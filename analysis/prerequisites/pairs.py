@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.concepts.index import ConceptIndex
-from analysis.graph import EXPOSITION, ConceptGraph, defining_sentence
-from analysis.prerequisites.logistic import Features
+from analysis.models.logistic import Features
+from analysis.prerequisites.graph import EXPOSITION, ConceptGraph, defining_sentence
 from analysis.prerequisites.significance import commonness
 from analysis.prerequisites.walks import pagerank, transitions, walk_with_restart
-from analysis.prose import Prose
+from analysis.text.prose import Prose
 from epub_tools.book import BlockKind
 
 Pair = tuple[str, str]  # a concept, and one that it may need

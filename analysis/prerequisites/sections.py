@@ -11,13 +11,13 @@ import numpy as np
 
 from analysis.concepts.index import ConceptIndex
 from analysis.findings import Prerequisite, Requirement
+from analysis.models.logistic import Features, joined, shipped, sigmoid
 from analysis.prerequisites.citations import cited_pairs
-from analysis.prerequisites.logistic import Features, joined, shipped, sigmoid
 from analysis.prerequisites.needs import Need, Needs, find_needs
 from analysis.prerequisites.outline import openings, routines
 from analysis.prerequisites.significance import STUDIED, Uses
 from analysis.prerequisites.similarity import Echoes, find_echoes
-from analysis.prose import Prose
+from analysis.text.prose import Prose
 from epub_tools.book import Book, SectionKind
 
 MODEL = "requirements.json"

@@ -13,11 +13,11 @@ from dataclasses import replace
 from math import exp, log, log1p, log10
 
 from analysis.concepts.index import ConceptIndex, Mention, uses_in
-from analysis.concepts.names import concept_id
 from analysis.findings import Concept, Use
-from analysis.graph import ConceptGraph
+from analysis.prerequisites.graph import ConceptGraph
 from analysis.prerequisites.outline import openings
-from analysis.prose import Prose, Sentence
+from analysis.text.normal_form import concept_id
+from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section, SectionKind
 
 Uses = dict[str, tuple[Use, ...]]  # for every section, in reading order

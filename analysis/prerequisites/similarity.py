@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from analysis.concepts.text import Ints, Text, changes
-from analysis.prerequisites.logistic import Floats
+from analysis.models.logistic import Floats
+from analysis.text.token_arrays import Ints, Text, changes
 from epub_tools.book import BlockKind, Section, SectionKind, Span
 
 # A term in more sections than this points to none of them. Dropping it keeps the work linear.

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.graph import Weights
-from analysis.prerequisites.logistic import Floats
+from analysis.models.logistic import Floats
+from analysis.prerequisites.graph import Weights
 
 RESTART = 0.15
 EXITS = 10  # a walker leaves a concept only by its strongest links

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from analysis.concepts.names import is_abbreviation, stems
-from analysis.prose import Prose, Sentence
-from analysis.terms import HARD, Readership, frequency
+from analysis.terms import HARD, Readership
 from analysis.terms.rating import rate_terms
+from analysis.text import frequency
+from analysis.text.normal_form import is_abbreviation, stems
+from analysis.text.prose import Prose, Sentence
 
 _PHRASE = re.compile(r"(?:P'|[APNS])+[NS]")  # over tags: "Ohm's law", "latent heat"
 LONGEST_PHRASE = 4  # tokens

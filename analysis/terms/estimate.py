@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.terms import frequency
+from analysis.models import MODELS
+from analysis.text import frequency
 
-MODEL = Path(__file__).parent.parent / "models" / "terms.json"
+MODEL = MODELS / "terms.json"
 WORD_MEASURES = (
     "general",
     "academic",

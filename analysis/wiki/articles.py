@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from analysis.concepts.names import singular
 from analysis.enrichment.measures import LEAST_WEIGHT
 from analysis.findings import Concept, Findings
+from analysis.text.normal_form import singular
+from analysis.text.vectors import Vector, cosine, paragraphs, stems, topic
 from analysis.wiki.source import Article, Wiki
-from analysis.wiki.words import Vector, cosine, paragraphs, stems, topic
 from epub_tools.book import Book
 
 SENSES = 4  # read for one name

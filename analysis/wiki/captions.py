@@ -9,8 +9,8 @@ from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
-from analysis.prerequisites.logistic import Floats
-from analysis.wiki.words import paragraphs, stems
+from analysis.models.logistic import Floats
+from analysis.text.vectors import paragraphs, stems
 from epub_tools.book import Section
 
 COLUMNS = 2**21  # half for words, and half for pairs of them

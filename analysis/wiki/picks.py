@@ -11,9 +11,9 @@ from analysis.findings import Findings
 from analysis.order.chapters import chapters_of, subtrees, words_by_section
 from analysis.terms import DEFAULT_READERSHIP
 from analysis.wiki.articles import Matches
-from analysis.wiki.assignment import assign
 from analysis.wiki.captions import caption_fits
-from analysis.wiki.mining import affinity, comity
+from analysis.wiki.matching import assign
+from analysis.wiki.media import affinity, comity
 from analysis.wiki.source import Article, Media, Wiki
 from epub_tools.book import Book, Figure
 

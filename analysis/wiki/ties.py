@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from analysis.dispersion import edges_among
+from analysis.enrichment.dispersion import edges_among
 from analysis.enrichment.measures import Ties, prominent_concepts
 from analysis.findings import Findings, SectionFindings
 from analysis.wiki.articles import namesakes

@@ -53,7 +53,7 @@ def command(
     from dataclasses import asdict, replace
 
     from analysis.order.measures import distance
-    from analysis.order.suggesting import by_the_paper, suggest
+    from analysis.order.suggestions import by_the_paper, suggest
     from analysis.order.syllabus import Reading, Syllabus, tidied
     from analysis.order.weeks import in_weeks
     from epub_tools.convert.formats import decode

@@ -18,7 +18,7 @@ from lti_app.cli import progress_bar
 from lti_app.errors import Refusal
 
 if TYPE_CHECKING:
-    from analysis.plans import Plan, Step
+    from analysis.learning.plans.planner import Plan, Step
 
 LISTS = ("--goal", "--known")
 
@@ -55,8 +55,9 @@ def command(
 
     An ID is a section's id, number or title, or a concept. A chapter stands for its sections.
     """
+    from analysis.learning.plans.course_map import map_course
+    from analysis.learning.plans.planner import make_plan
     from analysis.pipeline import analyze
-    from analysis.plans import make_plan, map_course
     from epub_tools.read import read_book
     from lti_app.quoting import with_quotations
     from lti_app.settings import read_settings

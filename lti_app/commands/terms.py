@@ -31,9 +31,9 @@ def command(file: Path, name: str, as_json: bool) -> None:
     """
     import msgspec
 
-    from analysis.english import is_english
-    from analysis.prose import read_prose
     from analysis.terms.checker import hard_terms
+    from analysis.text.language import is_english
+    from analysis.text.prose import read_prose
     from epub_tools.convert.files import read_source
     from lti_app.settings import read_settings
 

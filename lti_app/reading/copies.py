@@ -7,9 +7,10 @@ from typing import BinaryIO
 
 from sqlalchemy.orm import Session
 
+from analysis.course.several_books import section_key
 from analysis.findings import Concept
-from analysis.joining import section_key
-from analysis.plans import Knowledge, Step, StepKind, make_plan
+from analysis.learning.plans.course_map import Knowledge
+from analysis.learning.plans.planner import Step, StepKind, make_plan
 from epub_tools.write.annotated_copy import (
     Additions,
     Box,

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from analysis.order.checking import Check, Gap, Tie, check, free_ranges
 from analysis.order.collection import Collection, Part
 from analysis.order.duplicates import near_duplicates
-from analysis.order.mending import Mend, mend
+from analysis.order.gap_fillers import Mend, mend
 from analysis.order.reasons import reasons
+from analysis.order.review import Check, Gap, Tie, check, free_ranges
 from analysis.order.syllabus import ABSENT, Reading, Syllabus
-from analysis.plans.planner import listed
+from analysis.text.phrasing import listed
 
 NAMED = 4
 ARCS = 4  # for each reading, beside those that run the wrong way

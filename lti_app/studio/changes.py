@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from analysis.order.collection import Collection
-from analysis.order.mending import mend
-from analysis.order.suggesting import suggest
+from analysis.order.gap_fillers import mend
+from analysis.order.suggestions import suggest
 from analysis.order.syllabus import Reading, Syllabus, lay_out
 from analysis.order.weeks import in_weeks
 from epub_tools.book import Book

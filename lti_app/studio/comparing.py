@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analysis.order.checking import Check, check
 from analysis.order.collection import Collection
 from analysis.order.measures import Distance, distance
+from analysis.order.review import Check, check
 from analysis.order.syllabus import Syllabus
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from typing import Any
 
-from analysis.joining import split_key
+from analysis.course.several_books import split_key
 from analysis.order.collection import Collection, Part
 from analysis.order.syllabus import Reading
 from epub_tools.sections.titles import split_number

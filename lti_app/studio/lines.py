@@ -6,7 +6,7 @@ from itertools import chain
 
 from sqlalchemy.orm import Session
 
-from analysis.joining import section_key, split_key
+from analysis.course.several_books import section_key, split_key
 from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Section
 from lti_app.books import load_outline

@@ -7,7 +7,7 @@ import msgspec
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
-from analysis.joining import section_key
+from analysis.course.several_books import section_key
 from analysis.order.collection import Collection, collect
 from epub_tools.book import Book
 from lti_app.books import course_books, load_book

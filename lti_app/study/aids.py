@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
 
-from analysis.aids import best_figure, terms_to_mark
+from analysis.course.several_books import is_better_explained, section_key
+from analysis.course.term_marks import best_figure, terms_to_mark
 from analysis.findings import Concept, Label, Reason, Requirement, Use
-from analysis.joining import is_better_explained, section_key
-from analysis.plans.course_map import SURE
+from analysis.learning.plans.course_map import SURE
 from epub_tools.book import Figure
 from epub_tools.write.quotations import Quotation
 from lti_app.books import load_section

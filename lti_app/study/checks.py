@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
-from analysis.checks import Check, CheckMaker, index_definitions
 from analysis.findings import Concept
+from analysis.learning.checks import Check, CheckMaker, index_definitions
 from lti_app.courses import class_of
 from lti_app.database import insert_into
 from lti_app.edits import Change, edited

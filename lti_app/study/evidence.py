@@ -13,8 +13,8 @@ from cachetools import TTLCache, cached
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
-from analysis.joining import section_key
-from analysis.knowledge import (
+from analysis.course.several_books import section_key
+from analysis.learning.knowledge import (
     Beliefs,
     Evidence,
     Floats,
@@ -24,7 +24,7 @@ from analysis.knowledge import (
     fit_rasch,
     honour_checks,
 )
-from analysis.plans import Knowledge
+from analysis.learning.plans.course_map import Knowledge
 from lti_app.courses import class_of
 from lti_app.database import upsert
 from lti_app.study.history import Event, class_events, own_events, own_version, panel_answers

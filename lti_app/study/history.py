@@ -20,7 +20,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session
 
-from analysis.knowledge import Sign
+from analysis.learning.knowledge import Sign
 from lti_app.courses import class_of
 from lti_app.tables import Moment, now
 from lti_app.tables.activities import Done

@@ -7,9 +7,9 @@ from typing import Any
 
 from flask import g, request, url_for
 
-from analysis.joining import split_key
-from analysis.plans import Plan, Step, StepKind, make_plan
-from analysis.plans.planner import listed
+from analysis.course.several_books import split_key
+from analysis.learning.plans.planner import Plan, Step, StepKind, make_plan
+from analysis.text.phrasing import listed
 from lti_app.errors import Refusal
 from lti_app.rendering import count_of
 from lti_app.study.evidence import Learner, learner_of

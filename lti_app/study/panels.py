@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from analysis.checks import worth_checking
-from analysis.plans import Plan, Step
+from analysis.learning.checks import worth_checking
+from analysis.learning.plans.planner import Plan, Step
 from lti_app.study.checks import Question, Status, attempts_at, question_on
 from lti_app.study.journeys import Journey, current_learner, effort_of
 from lti_app.web import current_db, current_launch

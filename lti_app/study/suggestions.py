@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from analysis.joining import section_key, split_key
+from analysis.course.several_books import section_key, split_key
 from lti_app.courses import class_of
 from lti_app.database import upsert
 from lti_app.edits import Change, edited

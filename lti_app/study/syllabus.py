@@ -11,10 +11,8 @@ from typing import Any
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
-from analysis.aids import LEAST_WEIGHT
-from analysis.corrections import correct
-from analysis.findings import Concept, Findings
-from analysis.joining import (
+from analysis.course.corrections import correct
+from analysis.course.several_books import (
     Loan,
     concept_key,
     find_loans,
@@ -23,8 +21,10 @@ from analysis.joining import (
     section_key,
     split_key,
 )
-from analysis.knowledge import Domain, domain_of
-from analysis.plans import CourseMap, map_course
+from analysis.course.term_marks import LEAST_WEIGHT
+from analysis.findings import Concept, Findings
+from analysis.learning.knowledge import Domain, domain_of
+from analysis.learning.plans.course_map import CourseMap, map_course
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Section
 from lti_app.books import load_texts

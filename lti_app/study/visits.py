@@ -7,9 +7,10 @@ from threading import Lock
 from cachetools import LRUCache, cached
 from flask import g, request
 
+from analysis.course.several_books import section_key
 from analysis.findings import Concept
-from analysis.joining import section_key
-from analysis.plans import Plan, Prospect, Step, needed_for
+from analysis.learning.plans.next_steps import Prospect, needed_for
+from analysis.learning.plans.planner import Plan, Step
 from epub_tools.book import Section
 from epub_tools.write.marks import Mark
 from lti_app.guides import Guide

@@ -11,7 +11,7 @@ from dataclasses import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from analysis.editions import could_be_editions, match_sections
+from analysis.course.editions import could_be_editions, match_sections
 from epub_tools.book import Section
 from lti_app.books import (
     Upload,

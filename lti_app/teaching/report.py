@@ -8,8 +8,8 @@ import numpy as np
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from analysis import trouble
-from analysis.knowledge import Evidence
+from analysis.learning import class_diagnosis
+from analysis.learning.knowledge import Evidence
 from lti_app.assignments.activities import course_assignments
 from lti_app.courses import class_of
 from lti_app.groups import groups_of
@@ -85,15 +85,15 @@ def make_report(db: Session, course: Course, group: str) -> Report:
     }
     members = list(rows) if group else None
     evidence = known.evidence.where(np.isin(known.evidence.student, list(rows.values())))
-    answers, words = trouble.answers_in(evidence), trouble.latest_words(evidence)
+    answers, words = class_diagnosis.answers_in(evidence), class_diagnosis.latest_words(evidence)
     concepts = [syllabus.findings.concepts[key] for key in syllabus.domain.index]
     sections = list(syllabus.findings.sections)
     position = {key: number for number, key in enumerate(sections)}
 
     # A group is judged against the whole class.
-    everyones = trouble.answers_in(known.evidence)
-    behind = trouble.students_behind(everyones, known.rasch.ability)
-    usual = trouble.typical_difficulty(everyones, known.rasch)
+    everyones = class_diagnosis.answers_in(known.evidence)
+    behind = class_diagnosis.students_behind(everyones, known.rasch.ability)
+    usual = class_diagnosis.typical_difficulty(everyones, known.rasch)
     homes = [position[concept.home] for concept in concepts]
 
     progress, assigned, done = _progress(db, course, syllabus, members)
@@ -125,12 +125,12 @@ def make_report(db: Session, course: Course, group: str) -> Report:
         progress=progress,
         weaknesses=[
             Weakness(concept.name, concept.home, syllabus.title(concept.home), w.stuck, w.heard)
-            for w in trouble.weakest_concepts(words)[:MOST_LISTED]
+            for w in class_diagnosis.weakest_concepts(words)[:MOST_LISTED]
             for concept in [concepts[w.concept]]
         ],
         surprises=[
             Surprise(key, syllabus.title(key), short.answers, short.right, short.expected)
-            for short in trouble.shortfalls(answers, known.rasch.ability, usual, homes)
+            for short in class_diagnosis.shortfalls(answers, known.rasch.ability, usual, homes)
             for key in [sections[short.section]]
         ][:MOST_LISTED],
         flagged=most_flagged(db, course, members, MOST_LISTED),
@@ -138,7 +138,7 @@ def make_report(db: Session, course: Course, group: str) -> Report:
 
 
 def _stuck_on(words: Evidence, names: list[str]) -> dict[int, list[str]]:
-    stuck = words.where(trouble.is_stuck(words)[::-1])
+    stuck = words.where(class_diagnosis.is_stuck(words)[::-1])
     by_row = defaultdict(list)
     for row, concept in zip(stuck.student.tolist(), stuck.concept.tolist(), strict=True):
         by_row[row].append(names[concept])

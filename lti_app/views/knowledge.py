@@ -2,9 +2,9 @@
 
 from flask import render_template
 
-from analysis.joining import section_key
-from analysis.knowledge import KNOWN, Sign
-from analysis.plans import read_next, readers_of
+from analysis.course.several_books import section_key
+from analysis.learning.knowledge import KNOWN, Sign
+from analysis.learning.plans.next_steps import read_next, readers_of
 from lti_app.study.journeys import Journey, current_journey, current_learner, current_syllabus
 from lti_app.web import EVERYONE, CoursePages, find_guide, find_section
 

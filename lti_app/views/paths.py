@@ -6,9 +6,9 @@ from urllib.parse import quote
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from analysis.joining import section_key
-from analysis.plans import StepKind
-from analysis.plans.planner import listed
+from analysis.course.several_books import section_key
+from analysis.learning.plans.planner import StepKind
+from analysis.text.phrasing import listed
 from lti_app.assignments.grades import regrade_student
 from lti_app.database import upsert
 from lti_app.errors import Refusal

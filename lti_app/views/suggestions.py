@@ -3,7 +3,7 @@
 from flask import Response, render_template, request
 from flask.typing import ResponseReturnValue
 
-from analysis.joining import section_key
+from analysis.course.several_books import section_key
 from lti_app.downloads import download
 from lti_app.errors import Refusal
 from lti_app.study.forms import save_and_stay

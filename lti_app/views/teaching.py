@@ -4,7 +4,7 @@ from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from analysis.findings import Concept, Label
-from analysis.plans import SURE
+from analysis.learning.plans.course_map import SURE
 from analysis.terms import READERSHIPS
 from lti_app.books import course_books
 from lti_app.edits import Change

@@ -7,9 +7,9 @@ import msgspec
 from sqlalchemy import update
 
 from analysis.enrichment.paper import PaperModel
-from analysis.enrichment.scoring import score_sections
+from analysis.enrichment.scores import score_sections
 from analysis.findings import Findings
-from analysis.prose import read_prose
+from analysis.text.prose import read_prose
 from analysis.wiki.source import Wiki
 from analysis.wiki.ties import wiki_ties
 from epub_tools.book import Book

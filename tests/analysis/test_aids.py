@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from analysis.aids import best_figure, terms_to_mark
+from analysis.course.term_marks import best_figure, terms_to_mark
 from analysis.findings import Use
 from epub_tools.book import Figure
 from tests.analysis.small_courses import MECHANICS

@@ -2,8 +2,8 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from analysis.burden import burden_by_concept, early_uses
 from analysis.findings import Concept, KeyConcept, Passage, SectionFindings, Use
+from analysis.prerequisites.burden import burden_by_concept, early_uses
 
 
 def concept(name, home, difficulty=3.0):
@@ -65,5 +65,5 @@ def test_burden_by_concept_adds_up_the_sections():
 
 
 def test_burden_imports_no_numerical_library():
-    code = "import sys, analysis.burden; sys.exit('numpy' in sys.modules)"
+    code = "import sys, analysis.prerequisites.burden; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

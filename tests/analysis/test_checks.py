@@ -1,7 +1,8 @@
 import pytest
 
-from analysis.checks import BLANK, index_definitions, worth_checking
-from analysis.plans import Knowledge, make_plan, map_course
+from analysis.learning.checks import BLANK, index_definitions, worth_checking
+from analysis.learning.plans.course_map import Knowledge, map_course
+from analysis.learning.plans.planner import make_plan
 from tests.analysis.small_courses import MECHANICS, findings
 
 OTHERS = {

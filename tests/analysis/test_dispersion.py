@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from analysis.dispersion import dispersion, edges_among
+from analysis.enrichment.dispersion import dispersion, edges_among
 
 
 @pytest.mark.parametrize(("nodes", "count", "printed"), [(6, 19, 0.37), (8, 29, 0.48)])

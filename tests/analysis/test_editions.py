@@ -1,7 +1,7 @@
 import random
 from dataclasses import replace
 
-from analysis.editions import match_sections
+from analysis.course.editions import match_sections
 from epub_tools.book import Book, Section
 from epub_tools.read import read_book
 from tests import needs

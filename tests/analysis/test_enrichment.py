@@ -3,9 +3,9 @@ from statistics import median
 
 import pytest
 
-from analysis.enrichment.language import load_model, make_judge
 from analysis.enrichment.paper import PUBLISHED
-from analysis.enrichment.scoring import label_scores, score
+from analysis.enrichment.readability import load_model, make_judge
+from analysis.enrichment.scores import label_scores, score
 from analysis.findings import Label
 from analysis.fitting.language import fit_language, split_text, text_features
 from analysis.pipeline import analyze

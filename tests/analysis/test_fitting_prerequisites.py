@@ -4,8 +4,8 @@ import pytest
 from analysis.findings import AnalysisError
 from analysis.fitting.logistic import fit_logistic
 from analysis.fitting.prerequisites import concept_examples, fit_concept_pairs, section_examples
+from analysis.models.logistic import shipped
 from analysis.prerequisites import edges, sections
-from analysis.prerequisites.logistic import shipped
 from tests.analysis.written import book, section
 from tests.sample_book import analysed_sample
 

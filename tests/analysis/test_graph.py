@@ -1,6 +1,6 @@
 from analysis.concepts.extraction import index_names
-from analysis.graph import build_graph
-from analysis.prose import read_prose
+from analysis.prerequisites.graph import build_graph
+from analysis.text.prose import read_prose
 from epub_tools.book import BlockKind
 from tests.analysis.written import book, section
 

@@ -1,8 +1,9 @@
 from dataclasses import replace
 
+from analysis.course.several_books import concept_key, find_loans, join_books
 from analysis.findings import Requirement
-from analysis.joining import concept_key, find_loans, join_books
-from analysis.plans import Knowledge, make_plan, map_course
+from analysis.learning.plans.course_map import Knowledge, map_course
+from analysis.learning.plans.planner import make_plan
 from tests.analysis.small_courses import MECHANICS, findings
 
 

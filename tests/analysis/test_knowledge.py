@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from analysis.knowledge import (
+from analysis.learning.knowledge import (
     KNOWN,
     Evidence,
     Sign,

@@ -17,14 +17,14 @@ from analysis.findings import (
     Use,
 )
 from analysis.fitting.order import fit_model, held_out_scores
-from analysis.order.arranging import arrange
-from analysis.order.checking import check, free_ranges
+from analysis.order.arrangement import arrange
 from analysis.order.collection import collect
 from analysis.order.depth import depths, shipped_model
 from analysis.order.duplicates import near_duplicates
-from analysis.order.mending import mend
+from analysis.order.gap_fillers import mend
+from analysis.order.review import check, free_ranges
 from analysis.order.signals import Signals, signals_of, standard
-from analysis.order.suggesting import suggest
+from analysis.order.suggestions import suggest
 from analysis.order.syllabus import Reading, Syllabus, lay_out, own_order
 from analysis.order.vocabulary import vocabulary_of
 from analysis.order.weeks import split_evenly

@@ -4,18 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.knowledge import KNOWN
-from analysis.plans import (
-    Knowledge,
-    StepKind,
-    make_plan,
-    map_course,
-    needed_for,
-    read_next,
-    readers_of,
-)
-from analysis.plans.planner import weigh
-from analysis.plans.solver import INTERRUPTION, Reading
+from analysis.learning.knowledge import KNOWN
+from analysis.learning.plans.course_map import Knowledge, map_course
+from analysis.learning.plans.next_steps import needed_for, read_next, readers_of
+from analysis.learning.plans.planner import StepKind, make_plan, weigh
+from analysis.learning.plans.solver import INTERRUPTION, Reading
 from tests.analysis.small_courses import MECHANICS, findings
 
 COURSE = map_course(MECHANICS)

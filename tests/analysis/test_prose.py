@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from analysis.findings import AnalysisError
 from analysis.fitting.tagger import accuracy, read_treebank
-from analysis.prose import read_prose, words_of_prose
-from analysis.tagger import MODEL, NOT_SHIPPED, load_tagger, shipped_pipeline, whole_pipeline
-from analysis.tokens import tokenize
+from analysis.text.prose import read_prose, words_of_prose
+from analysis.text.tagger import MODEL, NOT_SHIPPED, load_tagger, shipped_pipeline, whole_pipeline
+from analysis.text.tokens import tokenize
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
 from lti_app.cli import main

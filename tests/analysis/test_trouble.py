@@ -1,5 +1,5 @@
-from analysis.knowledge import Evidence, Sign
-from analysis.trouble import WeakConcept, latest_words, weakest_concepts
+from analysis.learning.class_diagnosis import WeakConcept, latest_words, weakest_concepts
+from analysis.learning.knowledge import Evidence, Sign
 
 
 def heard(concept, stuck, total):

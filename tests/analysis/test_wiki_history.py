@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from analysis.wiki.immaturity import daily_versions, without_vandalism
-from analysis.wiki.minhash import likeness, sketch
-from analysis.wiki.pair_signs import editor_signs
+from analysis.fitting.wiki.immaturity import daily_versions, without_vandalism
+from analysis.fitting.wiki.minhash import likeness, sketch
+from analysis.fitting.wiki.pair_signs import editor_signs
 from analysis.wiki.source import Revision
 from lti_app.rated_sets import read_rows
 from tests.needs import corpus

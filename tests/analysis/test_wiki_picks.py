@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.wiki.assignment import assign
 from analysis.wiki.captions import caption_fits
-from analysis.wiki.mining import comity
+from analysis.wiki.matching import assign
+from analysis.wiki.media import comity
 from analysis.wiki.picks import pick_figures
 from analysis.wiki.source import Credit, Media
 from epub_tools.book import Figure

@@ -3,7 +3,7 @@
 import re
 
 from analysis.concepts.extraction import find_concepts
-from analysis.prose import read_prose
+from analysis.text.prose import read_prose
 from epub_tools.book import Block, BlockKind, Book, Section, Span
 
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from analysis.plans import SURE
+from analysis.learning.plans.course_map import SURE
 from lti_app.books import add_to_course, course_books
 from lti_app.courses import class_of, copy_course, local_course
 from lti_app.errors import Refusal

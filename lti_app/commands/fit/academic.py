@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from analysis.fitting.academic import count_documents, pack
-from analysis.terms.frequency import ACADEMIC_TABLE
+from analysis.text.frequency import ACADEMIC_TABLE
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
 from lti_app.rated_sets import read_rows

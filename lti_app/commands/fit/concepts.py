@@ -27,7 +27,7 @@ def command(books: tuple[Path, ...], terms: Path, output: Path | None) -> None:
     """Fit the concept ranker to the terms that each book's authors define."""
     from analysis.concepts.ranking import MODEL, save_ranker
     from analysis.fitting.concepts import fit_ranker, make_example
-    from analysis.prose import read_prose
+    from analysis.text.prose import read_prose
     from epub_tools.read import read_book
 
     examples = []

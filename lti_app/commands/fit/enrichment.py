@@ -36,9 +36,9 @@ def command(
     rewritten. Set FOREREAD_WIKI_CONTACT first. A run that is stopped resumes from the cache.
     """
     from analysis.fitting.enrichment import REFITS, fit_enrichment
+    from analysis.fitting.wiki.tune_set import Period, sample_sections
     from analysis.pipeline import analyze
-    from analysis.prose import read_prose
-    from analysis.wiki.tune_set import Period, sample_sections
+    from analysis.text.prose import read_prose
     from epub_tools.read import read_book
     from lti_app.cli import progress_bar
     from lti_app.enrichment_models import check_name, save_model

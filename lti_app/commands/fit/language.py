@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from analysis.enrichment.language import MODEL
+from analysis.enrichment.readability import MODEL
 from lti_app.rated_sets import clear_excerpts
 
 

@@ -10,8 +10,8 @@ import click
 def command(corpus: Path) -> None:
     """Refit which concepts and sections need which, on AL-CPL and the books in CORPUS."""
     from analysis.fitting.prerequisites import fit_concept_pairs, fit_section_pairs
+    from analysis.models import MODELS
     from analysis.prerequisites import edges, sections
-    from analysis.prerequisites.logistic import MODELS
     from lti_app.prerequisite_sets import labelled_concepts, labelled_sections
 
     # The sections' features use the concepts' model, so that one is written first.

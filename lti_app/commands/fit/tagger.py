@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import fsspec
 
-from analysis.tagger import MODEL
+from analysis.text.tagger import MODEL
 from lti_app.cli import progress_bar
 
 TREEBANK = click.Path(exists=True, dir_okay=False, path_type=Path)

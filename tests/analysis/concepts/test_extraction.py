@@ -7,9 +7,9 @@ from msgspec import json
 
 from analysis.concepts.authors import split_term
 from analysis.concepts.extraction import find_concepts, index_names
-from analysis.concepts.names import concept_id
 from analysis.concepts.ranking import Ranker
-from analysis.prose import read_prose
+from analysis.text.normal_form import concept_id
+from analysis.text.prose import read_prose
 from epub_tools.book import BlockKind, GlossaryEntry, SectionKind
 from epub_tools.read import read_book
 from lti_app.cli import main

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
+from analysis.learning.plans.course_map import SURE
 from analysis.pipeline import analyze
-from analysis.plans import SURE
 from analysis.prerequisites.citations import cited_pairs
-from analysis.prose import read_prose
+from analysis.text.prose import read_prose
 from epub_tools.book import BlockKind, Link, SectionKind
 from tests.analysis.written import book, section
 from tests.sample_book import analysed_sample

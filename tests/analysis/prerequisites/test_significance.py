@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from analysis.concepts.extraction import index_names
-from analysis.graph import build_graph
+from analysis.prerequisites.graph import build_graph
 from analysis.prerequisites.significance import weigh_uses
-from analysis.prose import read_prose
+from analysis.text.prose import read_prose
 from epub_tools.book import Link, SectionKind
 from tests.analysis.written import book, section
 

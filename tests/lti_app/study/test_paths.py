@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select
 
 from analysis.findings import Label, Requirement
-from analysis.knowledge import KNOWN
+from analysis.learning.knowledge import KNOWN
 from lti_app.edits import Change, record_edit
 from lti_app.study.aids import help_for
 from lti_app.study.evidence import class_knowledge, learner_of

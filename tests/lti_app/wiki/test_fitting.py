@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from analysis.enrichment.paper import PUBLISHED
-from analysis.enrichment.scoring import score
+from analysis.enrichment.scores import score
 from lti_app.books import course_books, load_findings
 from lti_app.cli import main
 from lti_app.enrichment_models import load_model

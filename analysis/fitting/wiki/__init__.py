@@ -1,0 +1,1 @@
+"""What fitting takes from a wiki's links and history."""

@@ -1,0 +1,1 @@
+"""What readers know, how it is checked, and what they should read next."""

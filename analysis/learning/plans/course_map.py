@@ -1,0 +1,163 @@
+"""What every plan in a course shares, worked out once."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from analysis.findings import Concept, Findings, Prerequisite, SectionFindings
+from analysis.learning.knowledge import KNOWN
+
+CONCEPTS_PER_REQUIREMENT = 4
+SURE = 0.7  # of the requirements from this weight up, over eight in ten are right
+MENTION_DEPTH = 0.08  # at twelve mentions, a definition meets half of the need
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """One thing that a section takes from another."""
+
+    section: str  # where it is taught
+    concept: str | None  # None where the section is needed for no concept in particular
+    weight: float
+    certainty: float  # that the section is needed at all
+    by_definition: float  # the share of it that the concept's definition alone would meet
+
+    @property
+    def sure(self) -> bool:
+        """Only these make a path. The others are offered as extras."""
+        return self.certainty >= SURE
+
+
+@dataclass(frozen=True, slots=True)
+class Knowledge:
+    """What one reader knows."""
+
+    concepts: Mapping[str, float] = field(default_factory=dict)  # a probability each
+    sections: frozenset[str] = frozenset()  # read, covered in class, or known already
+
+    def lack(self, need: Need) -> float:
+        """The chance that the reader lacks this, or 0 if we take it as known."""
+        if need.concept is None:
+            return 0.0 if need.section in self.sections else 1.0
+        probability = self.concepts.get(need.concept, 0.0)
+        # To a tenth, so that readers who are much alike pose one problem, which is solved once.
+        return 0.0 if probability >= KNOWN else round(1 - probability, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class CourseMap:
+    findings: Findings
+    rank: dict[str, int]  # the reading order, bent where a section needs a later one
+    needs: dict[str, tuple[Need, ...]]  # each points to a section of lower rank
+    needed_by: dict[str, list[tuple[str, Need]]]  # the sure ones, by the section that is needed
+    teaches: dict[str, tuple[str, ...]]
+    prerequisites: dict[str, list[Prerequisite]]  # by concept, the likeliest first
+    dependents: dict[str, list[Prerequisite]]  # by the concept that is needed
+
+    def knowing(self, sections: Iterable[str] = (), concepts: Iterable[str] = ()) -> Knowledge:
+        """A reader who knows just these sections and concepts."""
+        read = frozenset(sections)
+        taught = (concept for section in read for concept in self.teaches[section])
+        return Knowledge(dict.fromkeys((*taught, *concepts), 1.0), read)
+
+    def needs_of_concept(self, concept: str) -> tuple[Need, ...]:
+        """What one concept rests on, outside the section that teaches it."""
+        concepts = self.findings.concepts
+        home = concepts[concept].home
+        return tuple(
+            Need(
+                needed.home,
+                needed.id,
+                edge.probability,
+                edge.probability,
+                _by_definition(needed, 5),
+            )
+            for edge in self.prerequisites.get(concept, ())
+            if self.rank[(needed := concepts[edge.needs]).home] < self.rank[home]
+        )
+
+
+def map_course(findings: Findings) -> CourseMap:
+    rank = _rank(findings)
+    needs = {
+        section.id: tuple(
+            need for need in _needs(section, findings) if rank[need.section] < rank[section.id]
+        )
+        for section in findings.sections.values()
+    }
+    teaches: dict[str, dict[str, None]] = {section: {} for section in findings.sections}
+    for concept in sorted(findings.concepts.values(), key=lambda concept: -concept.weight):
+        teaches[concept.home][concept.id] = None
+    needed_by: dict[str, list[tuple[str, Need]]] = {section: [] for section in findings.sections}
+    for reader, some in needs.items():
+        for need in some:
+            if need.sure:
+                needed_by[need.section].append((reader, need))
+            # Two books can teach one concept, and each sends its readers to its own section.
+            if need.concept is not None:
+                teaches[need.section][need.concept] = None
+
+    prerequisites, dependents = defaultdict(list), defaultdict(list)
+    for edge in sorted(findings.prerequisites, key=lambda edge: -edge.probability):
+        prerequisites[edge.concept].append(edge)
+        dependents[edge.needs].append(edge)
+    return CourseMap(
+        findings,
+        rank,
+        needs,
+        needed_by,
+        {section: tuple(concepts) for section, concepts in teaches.items()},
+        dict(prerequisites),
+        dict(dependents),
+    )
+
+
+def _by_definition(concept: Concept, mentions: int) -> float:
+    """A definition will do for a term in passing, but not for one that the text leans on."""
+    return 1 / (1 + MENTION_DEPTH * mentions) if concept.definition else 0.0
+
+
+def _needs(section: SectionFindings, findings: Findings) -> Iterable[Need]:
+    """Share each requirement's weight among its concepts, the first taking most."""
+    mentions = {use.concept: use.count for use in section.uses}
+    for requirement in section.requires:
+        if requirement.section not in findings.sections:
+            continue
+        concepts = [findings.concepts[c] for c in requirement.concepts if c in findings.concepts]
+        concepts = concepts[:CONCEPTS_PER_REQUIREMENT]
+        if not concepts:
+            yield Need(requirement.section, None, requirement.weight, requirement.weight, 0.0)
+        shares = [1 / place for place in range(1, len(concepts) + 1)]
+        for concept, share in zip(concepts, shares, strict=True):
+            yield Need(
+                requirement.section,
+                concept.id,
+                requirement.weight * share / sum(shares),
+                requirement.weight,
+                # Staff may list a concept that the text never names: they mean the section.
+                _by_definition(concept, mentions[concept.id]) if concept.id in mentions else 0.0,
+            )
+
+
+def _rank(findings: Findings) -> dict[str, int]:
+    """Sort by prerequisites, then by reading order. Reading order also breaks any cycle."""
+    order = list(findings.sections)
+    waiting = {
+        section.id: {r.section for r in section.requires if r.section in findings.sections}
+        for section in findings.sections.values()
+    }
+    followers = defaultdict(list)
+    for place, section in enumerate(order):
+        for required in waiting[section]:
+            followers[required].append(place)
+    ready = [place for place, section in enumerate(order) if not waiting[section]]
+    rank: dict[str, int] = {}
+    while len(rank) < len(order):
+        section = order[heapq.heappop(ready)] if ready else next(s for s in order if s not in rank)
+        rank.setdefault(section, len(rank))
+        for place in followers.pop(section, ()):
+            waiting[order[place]].discard(section)
+            if not waiting[order[place]]:
+                heapq.heappush(ready, place)
+    return rank

@@ -1,0 +1,63 @@
+"""Texts as weighted words, to tell whether two are about the same thing."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+import snowballstemmer
+
+from analysis.text import frequency
+from analysis.text.prose import NOT_LANGUAGE
+from analysis.text.stop_words import STOP_WORDS
+from epub_tools.book import BlockKind, Section
+
+COMMONEST = 6.0  # the Zipf frequency at which a word says nothing of its subject
+RAREST = 3.0  # rarer words say no more than this
+
+Vector = dict[str, float]  # by stem, of unit length
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+def paragraphs(section: Section) -> Iterator[str]:
+    """Captions are left out: a section needs no second figure like one that it has."""
+    for block in section.blocks:
+        if block.kind not in NOT_LANGUAGE and block.kind is not BlockKind.CAPTION:
+            yield section.text[block.start : block.end]
+
+
+def _content_words(text: str) -> list[str]:
+    return [word for word in _WORD.findall(text.lower()) if word not in STOP_WORDS]
+
+
+def stems(text: str) -> list[str]:
+    return list(map(_stem, _content_words(text)))
+
+
+@lru_cache(maxsize=200_000)
+def _stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def topic(text: str) -> Vector:
+    """Weighted by rarity in English at large, so that any two texts compare on one scale."""
+    counts: Counter[str] = Counter()
+    rarity: dict[str, float] = {}
+    for word, count in Counter(_content_words(text)).items():
+        its = _stem(word)
+        counts[its] += count
+        rarity[its] = min(rarity.get(its, COMMONEST), _rarity(word))
+    weights = {its: math.sqrt(count) * rarity[its] for its, count in counts.items()}
+    length = math.hypot(*weights.values())
+    return {its: weight / length for its, weight in weights.items() if weight}
+
+
+def cosine(one: Vector, other: Vector, without: frozenset[str] = frozenset()) -> float:
+    return math.fsum(one[its] * other[its] for its in (one.keys() & other.keys()) - without)
+
+
+@lru_cache(maxsize=200_000)
+def _rarity(word: str) -> float:
+    return max(0, COMMONEST - max(RAREST, frequency.general(word)))
