@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-STORAGE := lti/test_installing.py lti/test_launch.py lti/test_links.py lti/test_roster.py \
-	assignments/test_grades.py reading/test_notes.py test_bad_input.py test_editions.py \
-	test_jobs.py test_library.py test_privacy.py
+STORAGE := launch/test_installing.py launch/test_launch.py launch/test_links.py \
+	launch/test_roster.py assignments/test_grades.py notes/test_notes.py test_bad_input.py \
+	library privacy
 
 .PHONY: install demo test test-cluster lint
 

@@ -8,7 +8,7 @@ const OPTIONAL = [
   'selectors.marker',
   // Each has a twin for the other engines.
   ...['-moz-progress-bar', '-webkit-progress-bar', '-webkit-progress-value', '-webkit-meter-bar', '-webkit-meter-optimum-value'].map(name => `selectors.${name}`),
-  // reading/tinting.js and reading/footnotes.js stand in for these.
+  // reader/tinting.js and reader/footnotes.js stand in for these.
   'selectors.highlight',
   'selectors.popover-open',
 ]

@@ -5,17 +5,18 @@ from statistics import fmean
 import numpy as np
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from analysis.fitting.datasets.prerequisites import labelled_concepts
 from analysis.fitting.prerequisites import fit_concept_pairs
 from analysis.prerequisites.edges import LEAST_PROBABILITY
 from analysis.text.token_arrays import Flags, Floats
 from benchmarks import CORPUS
-from lti_app.prerequisite_sets import labelled_concepts
+from epub_tools.read import read_book
 
 BANDS = (0.25, 0.5, 0.75)
 
 
 def main() -> None:
-    books = list(labelled_concepts(CORPUS))
+    books = list(labelled_concepts(CORPUS, read_book))
     own_scores, all_chances, all_labels = [], [], []
     for domain, own, test in books:
         # Domains share some pairs, and those would give the answer away.

@@ -16,8 +16,8 @@ from analysis.wiki.articles import match_articles
 from benchmarks import wikispeedia
 from benchmarks.textbooks import book_path, gold_terms
 from epub_tools.read import read_book
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
 from lti_app.wiki.mediawiki import MediaWiki
 
 BOOKS = ("openstax-chemistry-2e-converted", "openstax-microeconomics-3e-converted")

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from lti_app.books import read_upload
-from lti_app.courses import local_course
-from lti_app.demo import COURSE, add_demo_book
-from lti_app.guides import Guide, course_guides
-from lti_app.jobs.analysing import analyse_now
-from lti_app.settings import Settings
-from lti_app.site import Site, open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import Site, open_site
+from lti_app.course.books import read_upload
+from lti_app.course.guides import Guide, course_guides
+from lti_app.course.members import local_course
+from lti_app.demo.app import COURSE, add_demo_book
+from lti_app.library.jobs import analyse_now
 from tests.mid_term import assign_weeks, enrol
 
 LARGEST_BOOK = "openstax-college-physics-2e-converted"

@@ -21,14 +21,14 @@ import numpy as np
 import psutil
 
 from benchmarks.textbooks import book_path
-from lti_app.app import create_app
-from lti_app.books import read_upload
-from lti_app.courses import local_course
-from lti_app.demo import COURSE, add_demo_book
-from lti_app.guides import course_guides
-from lti_app.jobs.analysing import analyse_now
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.course.books import read_upload
+from lti_app.course.guides import course_guides
+from lti_app.course.members import local_course
+from lti_app.demo.app import COURSE, add_demo_book
+from lti_app.library.jobs import analyse_now
+from lti_app.server.app import create_app
 from lti_app.tables.books import Analysis, Edition
 from tests.cluster import wait_until
 from tests.nodes import served

@@ -14,12 +14,13 @@ import requests
 
 from benchmarks.campus import LARGEST_BOOK, SMALL_BOOK
 from benchmarks.textbooks import book_path
-from lti_app.app import create_app
-from lti_app.books import import_book, make_index, read_upload
-from lti_app.courses import local_course, local_user
-from lti_app.jobs.analysing import analyse_now
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.course.books import import_book, read_upload
+from lti_app.course.members import local_course, local_user
+from lti_app.library.jobs import analyse_now
+from lti_app.search.index import make_index
+from lti_app.server.app import create_app
 from lti_app.tables.books import Analysis, Edition
 from tests.nodes import served
 from tests.people import sign_in

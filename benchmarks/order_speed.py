@@ -18,12 +18,12 @@ from analysis.order.suggestions import by_the_paper, suggest
 from analysis.order.syllabus import own_order
 from benchmarks.textbooks import SCORED, book_path
 from epub_tools.read import read_book
-from lti_app.app import create_app
-from lti_app.books import import_book, read_upload
-from lti_app.courses import local_course, local_user
-from lti_app.jobs.analysing import analyse_now
-from lti_app.settings import Settings
-from lti_app.site import Site, open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import Site, open_site
+from lti_app.course.books import import_book, read_upload
+from lti_app.course.members import local_course, local_user
+from lti_app.library.jobs import analyse_now
+from lti_app.server.app import create_app
 from lti_app.studio.sources import Texts, course_collection
 from tests.people import sign_in
 

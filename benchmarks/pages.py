@@ -14,11 +14,11 @@ import click
 
 from benchmarks.campus import LARGEST_BOOK, mid_term
 from benchmarks.textbooks import book_path
-from lti_app.app import create_app
-from lti_app.books import load_section
-from lti_app.guides import Guide
-from lti_app.site import Site
-from tests.lti_app.reading.noting import draft_on
+from lti_app.core.site import Site
+from lti_app.course.books import load_section
+from lti_app.course.guides import Guide
+from lti_app.server.app import create_app
+from tests.lti_app.notes.noting import draft_on
 from tests.people import run_jobs, sign_in
 from tests.routes import counting_queries, course_pages
 

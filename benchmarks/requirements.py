@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from analysis.findings import Findings
+from analysis.fitting.datasets.prerequisites import labelled_sections
 from analysis.fitting.prerequisites import fit_section_pairs
 from analysis.learning.plans.course_map import SURE
 from analysis.pipeline import analyze, collector_paused
@@ -18,7 +19,7 @@ from benchmarks import CORPUS
 from benchmarks.alcpl import print_calibration
 from benchmarks.textbooks import SCORED, book_path, plain_book, score_findings, scorer
 from epub_tools.book import Book
-from lti_app.prerequisite_sets import labelled_sections
+from epub_tools.read import read_book
 
 FEWEST_REFERENCES = 30  # as in score.py
 SUBSTANTIAL = 300  # words
@@ -27,7 +28,7 @@ LINE = "{}: requires {:.3f}, {:.1f} edges a section; a path's steps alone {:.3f}
 
 @collector_paused()
 def main() -> None:
-    books = dict(labelled_sections(CORPUS))
+    books = dict(labelled_sections(CORPUS, read_book))
     models = {
         name: fit_section_pairs([pairs for other, pairs in books.items() if other != name])
         for name in books

@@ -12,12 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.textbooks import book_path
-from lti_app.books import read_upload
-from lti_app.demo import add_demo_book, create_demo_app
-from lti_app.jobs.analysing import analyse_now
-from lti_app.rendering import compile_templates
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.core.templating import compile_templates
+from lti_app.course.books import read_upload
+from lti_app.demo.app import add_demo_book, create_demo_app
+from lti_app.library.jobs import analyse_now
 
 QUERIES = (
     "kinetic energy",

@@ -17,9 +17,9 @@ import requests
 
 from benchmarks.campus import LARGEST_BOOK, mid_term
 from benchmarks.textbooks import book_path
-from lti_app.app import create_app
-from lti_app.guides import Guide
-from lti_app.site import Site
+from lti_app.core.site import Site
+from lti_app.course.guides import Guide
+from lti_app.server.app import create_app
 from tests.cluster import free_port, wait_until
 from tests.nodes import served
 from tests.people import sign_in

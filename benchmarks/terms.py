@@ -6,18 +6,18 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from wordfreq import zipf_frequency
 
-from analysis.fitting.terms import METHODS, fit_readership, fit_term_model, held_out_score
-from analysis.terms import DEFAULT_READERSHIP
-from analysis.terms.estimate import estimate, measure
-from analysis.terms.rating import predictors, rate_terms, shipped_readerships
-from benchmarks import CORPUS
-from lti_app.rated_sets import (
+from analysis.fitting.datasets.rated import (
     background_ratings,
     complex_ratings,
     read_rows,
     second_language_ratings,
     well_read_ratings,
 )
+from analysis.fitting.terms import METHODS, fit_readership, fit_term_model, held_out_score
+from analysis.terms import DEFAULT_READERSHIP
+from analysis.terms.estimate import estimate, measure
+from analysis.terms.rating import predictors, rate_terms, shipped_readerships
+from benchmarks import CORPUS
 
 DATA = CORPUS / "data"
 SURVEY = 46  # terms, as in the paper

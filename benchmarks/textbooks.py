@@ -16,7 +16,7 @@ from analysis.findings import Findings
 from benchmarks import CORPUS
 from epub_tools.book import Book
 from epub_tools.read import read_book
-from lti_app.commands.analyze import as_data
+from lti_app.cli.commands.analyze import as_data
 
 # The OpenStax books that have a glossary and numbered chapters.
 SCORED = (

@@ -8,12 +8,13 @@ from sqlalchemy import delete, select
 
 from benchmarks import wikispeedia
 from benchmarks.textbooks import book_path
-from lti_app.books import read_upload
-from lti_app.demo import add_demo_book
-from lti_app.jobs import analysing, offering
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.course.books import read_upload
+from lti_app.demo.app import add_demo_book
+from lti_app.library import jobs as library_jobs
 from lti_app.tables.wiki import OfferSearch
+from lti_app.wiki import jobs as wiki_jobs
 from lti_app.wiki.offers import found_by
 from tests.wikis.standin import standing_in
 
@@ -34,10 +35,10 @@ def main():
     ):
         site = open_site(Settings(Path(home), wiki_contact="benchmark", wiki_api=standin.api))
         upload = read_upload("book.epub", file)
-        analysing.analyse_now(site, add_demo_book(site, upload).id, lambda step, share: None)
+        library_jobs.analyse_now(site, add_demo_book(site, upload).id, lambda step, share: None)
         print(f"{BOOK}: {len(upload.book.sections)} sections")
         for turn in ("first", "second"):
-            offering.sweep(site)
+            wiki_jobs.sweep(site)
             with site.session() as db, db.begin():
                 offers = found_by(db.scalar(select(OfferSearch))).offers
                 db.execute(delete(OfferSearch))

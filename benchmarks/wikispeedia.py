@@ -9,8 +9,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from analysis.fitting.datasets.rated import read_rows
 from benchmarks import CORPUS
-from lti_app.rated_sets import read_rows
 from tests.wikis.dumps import as_wikitext, dump, revision
 from tests.wikis.mediawiki import LocalWiki
 

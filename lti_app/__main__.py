@@ -1,4 +1,4 @@
-from lti_app.cli import main
+from lti_app.cli.main import main
 
 if __name__ == "__main__":
     main(prog_name="foreread")

@@ -15,7 +15,7 @@ import pytest
 import requests
 import s3fs
 
-from lti_app.settings import Settings
+from lti_app.core.settings import Settings
 from tests import needs
 
 BUCKET = "foreread"

@@ -8,16 +8,16 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
-from lti_app.app import create_app
-from lti_app.backups import back_up, restore
-from lti_app.books import read_upload
-from lti_app.courses import local_course
-from lti_app.demo import COURSE, add_demo_book
-from lti_app.guides import course_guides
-from lti_app.jobs.analysing import analyse_now
-from lti_app.sample import build_sample
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.course.books import read_upload
+from lti_app.course.guides import course_guides
+from lti_app.course.members import local_course
+from lti_app.demo.app import COURSE, add_demo_book
+from lti_app.demo.sample import build_sample
+from lti_app.library.jobs import analyse_now
+from lti_app.server.app import create_app
+from lti_app.server.backups import back_up, restore
 from lti_app.tables import new_id
 from tests import needs
 from tests.browsing import serving

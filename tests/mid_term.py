@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from sqlalchemy import insert
 
-from lti_app.books import load_texts
+from lti_app.course.books import load_texts
 from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Done, Grading
 from lti_app.tables.courses import Membership, Role, User

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import requests
 
-from lti_app.settings import PREFIX
+from lti_app.core.settings import PREFIX
 from tests.cluster import free_port, wait_until
 
 

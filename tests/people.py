@@ -7,11 +7,11 @@ from flask import Response
 from flask.testing import FlaskClient
 from lxml import html
 
-from lti_app.courses import local_course, local_user
-from lti_app.demo import COURSE
-from lti_app.signin import start_launch
+from lti_app.course.members import local_course, local_user
+from lti_app.demo.app import COURSE
 from lti_app.tables.courses import Course, Role, User
-from lti_app.web import current_db
+from lti_app.web.context import current_db
+from lti_app.web.signin import start_launch
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from analysis.pipeline import analyze
 from epub_tools.read import read_book
-from lti_app.sample import build_sample
+from lti_app.demo.sample import build_sample
 
 
 @cache

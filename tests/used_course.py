@@ -8,13 +8,13 @@ from zipfile import ZipFile
 
 from sqlalchemy import select
 
-from lti_app.guides import course_guides
-from lti_app.jobs.analysing import analyse_now
-from lti_app.study.checks import check_token
+from lti_app.course.checks import check_token
+from lti_app.course.guides import course_guides
+from lti_app.library.jobs import analyse_now
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import Course
 from tests.epub_tools.small_books import picture, zipped
-from tests.lti_app.reading.noting import reply, section_numbered, write
+from tests.lti_app.notes.noting import reply, section_numbered, write
 from tests.platforms.base import LEARNER
 
 

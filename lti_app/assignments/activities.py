@@ -12,13 +12,13 @@ from sqlalchemy.orm import Session
 
 from lti_app.assignments.contents import Contents, course_contents
 from lti_app.assignments.tasks import ALWAYS, Reading, Spell, Task, advance
-from lti_app.database import FRESH
-from lti_app.edits import Change, edited
-from lti_app.stamps import stamp_of
-from lti_app.study.checks import Status
+from lti_app.core.database import FRESH
+from lti_app.course.checks import Status
+from lti_app.course.edits import Change, edited
 from lti_app.tables import now
 from lti_app.tables.activities import Activity, Grading
 from lti_app.tables.courses import Course
+from lti_app.tables.stamps import stamp_of
 
 RULES = {
     Grading.NONE: "Not graded",

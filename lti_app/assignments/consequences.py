@@ -18,12 +18,12 @@ from lti_app.assignments.activities import (
     course_assignments,
 )
 from lti_app.assignments.contents import course_contents
-from lti_app.assignments.marking import Work, tally
+from lti_app.assignments.grade_rules import Work, tally
+from lti_app.assignments.keys import mark_again
 from lti_app.assignments.work import load_work
-from lti_app.courses import class_of
-from lti_app.edits import standing_edits
-from lti_app.site import Site
-from lti_app.study.keys import mark_again
+from lti_app.core.site import Site
+from lti_app.course.edits import standing_edits
+from lti_app.course.members import class_of
 from lti_app.tables.activities import Grade
 from lti_app.tables.courses import Course
 

@@ -8,8 +8,8 @@ import msgspec
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
-from lti_app.books import course_books, load_outline
-from lti_app.edits import edited
+from lti_app.course.books import course_books, load_outline
+from lti_app.course.edits import edited
 from lti_app.tables.books import Analysis, Edition
 from lti_app.tables.courses import Course
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 
 YEARS = range(2000, 2200)
 

@@ -7,13 +7,13 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.activities import course_assignments
-from lti_app.assignments.marking import Tally, tally
+from lti_app.assignments.grade_rules import Tally, tally
+from lti_app.assignments.jobs.delivery import deliver
 from lti_app.assignments.work import load_work
-from lti_app.courses import class_of
-from lti_app.database import upsert
-from lti_app.jobs import enqueue
-from lti_app.jobs.delivering import deliver
-from lti_app.site import Site
+from lti_app.core.database import upsert
+from lti_app.core.queue import enqueue
+from lti_app.core.site import Site
+from lti_app.course.members import class_of
 from lti_app.tables import now
 from lti_app.tables.activities import Delivery, Grade
 from lti_app.tables.courses import Course, Membership, User

@@ -14,7 +14,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session
 
-from lti_app.assignments.marking import Try, Work
+from lti_app.assignments.grade_rules import Try, Work
 from lti_app.assignments.tasks import Reading
 from lti_app.tables.activities import Done
 from lti_app.tables.courses import Course

@@ -26,7 +26,7 @@ from pylti1p3.request import Request
 from pylti1p3.session import SessionService
 from pylti1p3.tool_config.abstract import ToolConfAbstract
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 from lti_app.lti.client import Client
 from lti_app.lti.keys import ALGORITHM, SigningKey, platform_key
 from lti_app.lti.message import CLAIM, DeepLinking, Message, parse_message

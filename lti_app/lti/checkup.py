@@ -12,14 +12,14 @@ from msgspec import Struct
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.settings import Settings
 from lti_app.lti.adapter import LEEWAY_SECONDS
 from lti_app.lti.client import PlatformError, call, is_local, is_secure, read_json
 from lti_app.lti.keyring import signing_key
 from lti_app.lti.keys import fetch_keys
 from lti_app.lti.platforms import public_url, services_of
 from lti_app.lti.registration import SCOPES
-from lti_app.settings import Settings
 from lti_app.tables import now
 from lti_app.tables.courses import Platform
 

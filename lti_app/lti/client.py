@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import msgspec
 import requests
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 
 TIMEOUT = (5.0, 15.0)  # seconds to connect, and to wait for an answer
 USER_AGENT = "Foreread (LTI 1.3 tool)"  # Canvas refuses a call without one

@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from lti_app.database import insert_into
+from lti_app.core.database import insert_into
 from lti_app.lti.keys import SigningKey, new_private_pem
 from lti_app.tables import new_id, now
 from lti_app.tables.lti import ToolKey

@@ -7,15 +7,15 @@ from urllib.parse import urlsplit
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from lti_app.database import rows_with
-from lti_app.errors import Refusal
+from lti_app.core.database import rows_with
+from lti_app.core.errors import Refusal
+from lti_app.core.settings import Settings
 from lti_app.lti.adapter import LaunchError
 from lti_app.lti.client import Client
 from lti_app.lti.keyring import signing_key
 from lti_app.lti.registration import require_secure
 from lti_app.lti.services import Services
 from lti_app.lti.tickets import issue_ticket
-from lti_app.settings import Settings
 from lti_app.tables.activities import Delivery, Grade
 from lti_app.tables.courses import Course, Platform
 from lti_app.tables.lti import Deployment, Purpose

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct, field
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 from lti_app.lti.client import Client, call, is_local, is_secure, origin, read_json
 from lti_app.lti.message import CANVAS_PARAMETERS, CUSTOM_PARAMETERS, Identifier
 from lti_app.lti.services import LINE_ITEM, RESULTS, ROSTER, SCORE

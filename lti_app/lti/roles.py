@@ -6,7 +6,16 @@ and accounts, and Moodle sends a site administrator's.
 
 from collections.abc import Collection
 
-from lti_app.tables.courses import Role
+from sqlalchemy import bindparam, delete
+from sqlalchemy.orm import Session
+
+from lti_app.tables.courses import Launch, Role
+
+END_SIGN_INS = (
+    delete(Launch)
+    .filter_by(course_id=bindparam("course"), user_id=bindparam("user"))
+    .where(Launch.role.in_(bindparam("roles", expanding=True)))
+)
 
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
@@ -43,3 +52,11 @@ def role_in_course(roles: Collection[str]) -> Role:
 def roles_above(role: Role) -> tuple[Role, ...]:
     by_power = (Role.INSTRUCTOR, Role.DESIGNER, Role.STUDENT, Role.GUEST)
     return by_power[: by_power.index(role)]
+
+
+def limit_sign_ins(db: Session, course_id: int, user_id: int, role: Role) -> None:
+    """End the sign-ins in which a member has more power than the LMS now gives them."""
+    if higher := roles_above(role):
+        db.connection().execute(
+            END_SIGN_INS, {"course": course_id, "user": user_id, "roles": higher}
+        )

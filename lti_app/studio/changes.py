@@ -9,8 +9,8 @@ from analysis.order.suggestions import suggest
 from analysis.order.syllabus import Reading, Syllabus, lay_out
 from analysis.order.weeks import in_weeks
 from epub_tools.book import Book
-from lti_app.errors import Refusal
-from lti_app.rendering import count_of
+from lti_app.core.errors import Refusal
+from lti_app.core.templating import count_of
 
 MOST_WEEKS = 60
 

@@ -8,11 +8,11 @@ from sqlalchemy.orm import Session
 
 from analysis.order.collection import Collection
 from analysis.order.syllabus import Reading, Syllabus, tidied
-from lti_app.database import upsert
-from lti_app.errors import Refusal
-from lti_app.guides import course_guides
-from lti_app.studio.lines import brought_up_to_date, editions_of
-from lti_app.studio.publishing import published_syllabus
+from lti_app.core.database import upsert
+from lti_app.core.errors import Refusal
+from lti_app.course.guides import course_guides
+from lti_app.course.published import published_syllabus
+from lti_app.course.syllabus_lines import brought_up_to_date, editions_of
 from lti_app.tables.courses import Course, Launch, User
 from lti_app.tables.studio import Draft
 

@@ -8,9 +8,9 @@ from analysis.pipeline import analyze
 from epub_tools.book import Book
 from epub_tools.convert.files import read_source
 from epub_tools.convert.suffixes import SUFFIXES
-from lti_app.errors import Refusal
-from lti_app.quoting import with_quotations
-from lti_app.studio.exchange import names_of, plain
+from lti_app.core.errors import Refusal
+from lti_app.course.quotations import with_quotations
+from lti_app.studio.csv_json import names_of, plain
 
 MOST_FILES = 2000
 

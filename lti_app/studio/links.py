@@ -6,8 +6,8 @@ from datetime import timedelta
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from lti_app.courses import local_course, local_user
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.course.members import local_course, local_user
 from lti_app.tables import hash_of, now
 from lti_app.tables.courses import Course, User
 from lti_app.tables.studio import SignInLink

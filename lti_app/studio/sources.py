@@ -10,10 +10,9 @@ from sqlalchemy.orm import Session
 from analysis.course.several_books import section_key
 from analysis.order.collection import Collection, collect
 from epub_tools.book import Book
-from lti_app.books import course_books, load_book
-from lti_app.edits import edited, standing_edits
-from lti_app.guides import course_guides, pair_of
-from lti_app.study.syllabus import ACROSS_BOOKS
+from lti_app.course.books import course_books, load_book
+from lti_app.course.edits import ACROSS_BOOKS, edited, standing_edits
+from lti_app.course.guides import course_guides, pair_of
 from lti_app.tables.courses import Course
 
 KEPT_SECTIONS = 8000  # in all the collections that a process keeps: about 15 MB

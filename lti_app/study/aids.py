@@ -1,5 +1,7 @@
 """A section's help in place: its marked terms, and the aids behind its badge."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
@@ -8,13 +10,15 @@ from analysis.course.several_books import is_better_explained, section_key
 from analysis.course.term_marks import best_figure, terms_to_mark
 from analysis.findings import Concept, Label, Reason, Requirement, Use
 from analysis.learning.plans.course_map import SURE
+from analysis.learning.plans.planner import Step, StepKind
+from analysis.text.phrasing import listed
 from epub_tools.book import Figure
 from epub_tools.write.quotations import Quotation
-from lti_app.books import load_section
-from lti_app.guides import Aid, Guide
-from lti_app.quoting import caption_of, meaning_of
-from lti_app.rendering import count_of
-from lti_app.study.syllabus import Syllabus
+from lti_app.core.templating import count_of
+from lti_app.course.books import load_section
+from lti_app.course.guides import Aid, Guide
+from lti_app.course.quotations import caption_of, meaning_of
+from lti_app.study.curriculum import Syllabus
 
 AID_DEFINITIONS = 4
 AID_SECTIONS = 2
@@ -102,3 +106,14 @@ def _prepare(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> 
     return Help(
         marked, True, reasons, definitions, background, tuple(figures), from_staff, captions
     )
+
+
+def effort_of(steps: Iterable[Step]) -> str:
+    """Such as "2 sections and 1 definition, 9 minutes"."""
+    steps = list(steps)
+    counts = {
+        "section": sum(step.kind is StepKind.SECTION for step in steps),
+        "definition": sum(len(s.concepts) for s in steps if s.kind is StepKind.DEFINITIONS),
+    }
+    parts = listed([count_of(count, noun) for noun, count in counts.items() if count])
+    return f"{parts}, {count_of(math.ceil(sum(step.minutes for step in steps)), 'minute')}"

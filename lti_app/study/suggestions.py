@@ -6,14 +6,14 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from analysis.course.several_books import section_key, split_key
-from lti_app.courses import class_of
-from lti_app.database import upsert
-from lti_app.edits import Change, edited
-from lti_app.errors import Refusal
-from lti_app.guides import edge_change
-from lti_app.spreadsheets import write_table
-from lti_app.study.evidence import reader_key
-from lti_app.study.syllabus import ACROSS_BOOKS, Syllabus
+from lti_app.core.database import upsert
+from lti_app.core.errors import Refusal
+from lti_app.core.spreadsheets import write_table
+from lti_app.course.edits import ACROSS_BOOKS, Change, edited
+from lti_app.course.guides import edge_change
+from lti_app.course.members import class_of
+from lti_app.study.curriculum import Syllabus
+from lti_app.study.learners import reader_key
 from lti_app.tables import now
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.study import Vote

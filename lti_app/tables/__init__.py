@@ -9,8 +9,6 @@ from typing import Annotated, TypeVar
 from sqlalchemy import DateTime, Dialect, Enum, ForeignKey, MetaData, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
-from lti_app.discovery import modules_of
-
 
 def now() -> datetime:
     return datetime.now(UTC)
@@ -62,8 +60,3 @@ UserId = Annotated[int, mapped_column(ForeignKey("users.id", ondelete="CASCADE")
 CourseId = Annotated[int, mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)]
 BookId = Annotated[str, mapped_column(ForeignKey("books.id", ondelete="CASCADE"))]
 Created = Annotated[datetime, mapped_column(default=now)]
-
-
-def all_tables() -> MetaData:
-    modules_of(__name__)
-    return Table.metadata

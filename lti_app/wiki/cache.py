@@ -10,8 +10,8 @@ from typing import TypeVar
 import msgspec
 from sqlalchemy import select
 
-from lti_app.database import insert_into
-from lti_app.site import Site
+from lti_app.core.database import insert_into
+from lti_app.core.site import Site
 from lti_app.tables import now
 from lti_app.tables.wiki import WikiAnswer
 from lti_app.wiki.client import TITLES_AT_ONCE

@@ -12,7 +12,7 @@ import msgspec
 import requests
 import urllib3
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 from lti_app.lti.client import is_local
 
 TITLES_AT_ONCE = 50

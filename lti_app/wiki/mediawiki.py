@@ -9,9 +9,9 @@ from functools import cached_property
 from urllib.parse import urljoin
 
 from analysis.wiki.source import Article, Credit, Media, Revision
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
+from lti_app.core.site import Site
 from lti_app.lti.client import origin
-from lti_app.site import Site
 from lti_app.wiki.cache import Cache
 from lti_app.wiki.client import Client, Json, Pages, WikiError
 from lti_app.wiki.licences import FIELDS, read_media, short_name, web_address

@@ -10,10 +10,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from analysis.findings import Label
-from lti_app.edits import Change, edited
-from lti_app.files import write_file
-from lti_app.guides import Aid, AidKind, Guide, aid_path
-from lti_app.site import Site
+from lti_app.core.files import write_file
+from lti_app.core.site import Site
+from lti_app.course.edits import Change, edited
+from lti_app.course.guides import Aid, AidKind, Guide, aid_path
 from lti_app.tables.courses import Course
 from lti_app.tables.wiki import OfferSearch
 

@@ -7,10 +7,10 @@ from io import BytesIO
 from random import sample
 
 from analysis.wiki.source import Media
-from lti_app.errors import Refusal
-from lti_app.files import write_file
-from lti_app.images import as_webp
-from lti_app.site import Site
+from lti_app.core.errors import Refusal
+from lti_app.core.files import write_file
+from lti_app.core.images import as_webp
+from lti_app.core.site import Site
 from lti_app.wiki.client import WikiError
 from lti_app.wiki.mediawiki import MediaWiki
 from lti_app.wiki.offers import PICTURES, digest

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from analysis.pipeline import analyze
 from epub_tools.book import BlockKind, GlossaryEntry, SectionKind
 from epub_tools.read import read_book
-from lti_app.cli import main
+from lti_app.cli.main import main
 from tests import needs
 from tests.analysis.written import book, section
 from tests.epub_tools.small_books import only_section
@@ -134,8 +134,8 @@ def test_a_book_without_analysis_gets_the_reason_and_no_empty_table():
 
 
 def test_the_report_is_written_but_never_over_the_book(sample_epub, tmp_path):
-    assert run(sample_epub, "--report", tmp_path / "report.html").exit_code == 0
-    assert "How Weather Works" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert run(sample_epub, "--report", tmp_path / "cli/report.html").exit_code == 0
+    assert "How Weather Works" in (tmp_path / "cli/report.html").read_text(encoding="utf-8")
     before = sample_epub.read_bytes()
     assert "the book itself" in run(sample_epub, "--report", sample_epub).stderr
     assert sample_epub.read_bytes() == before

@@ -6,11 +6,11 @@ from io import BytesIO
 import pytest
 from PIL import Image, PngImagePlugin
 
-from lti_app.errors import Refusal
-from lti_app.images import as_webp
-from lti_app.rendering import PACKAGE
-from lti_app.settings import read_settings
-from tests.lti_app.reading.noting import margin, section_numbered, words, write
+from lti_app.core.errors import Refusal
+from lti_app.core.images import as_webp
+from lti_app.core.settings import read_settings
+from lti_app.core.templating import PACKAGE
+from tests.lti_app.notes.noting import margin, section_numbered, words, write
 from tests.routes import url_of
 
 ODD = ["a\0b", "9" * 30, "-" + "9" * 30, ""]

@@ -8,8 +8,9 @@ from flask import Flask
 from lxml import html
 from sqlalchemy import select, update
 
-from lti_app.books import add_to_course
-from lti_app.jobs import delivering, regrading, rosters
+from lti_app.assignments.jobs import delivery, regrades
+from lti_app.course.books import add_to_course
+from lti_app.lti import roster_job
 from lti_app.lti.platforms import invitation_url
 from lti_app.tables import now
 from lti_app.tables.activities import Activity, Grade
@@ -114,8 +115,8 @@ class Classroom:
         with self.site.session() as db, db.begin():
             db.execute(update(Grade).values(next_try_at=now()))
             db.execute(update(Sender).values(busy_until=now()))
-        regrading.sweep(self.site)
-        delivering.sweep(self.site)
+        regrades.sweep(self.site)
+        delivery.sweep(self.site)
         run_jobs(self.site)
 
     def compare(self):
@@ -125,7 +126,7 @@ class Classroom:
             db.execute(in_use.values(compare_at=now()))
             db.execute(update(CourseSync).values(roster_read_at=now() - timedelta(days=1)))
         self.work()
-        rosters.sweep(self.site)
+        roster_job.sweep(self.site)
         run_jobs(self.site)
         self.work()
 

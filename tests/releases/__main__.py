@@ -3,15 +3,15 @@ import tempfile
 from io import BytesIO
 from pathlib import Path
 
-from lti_app.app import create_app
-from lti_app.backups import back_up
-from lti_app.books import read_upload
-from lti_app.courses import local_course
-from lti_app.demo import COURSE, add_demo_book
-from lti_app.guides import course_guides
-from lti_app.sample import build_sample
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.course.books import read_upload
+from lti_app.course.guides import course_guides
+from lti_app.course.members import local_course
+from lti_app.demo.app import COURSE, add_demo_book
+from lti_app.demo.sample import build_sample
+from lti_app.server.app import create_app
+from lti_app.server.backups import back_up
 from tests.platforms.moodle import Moodle
 from tests.platforms.visiting import Classroom, invitation, running
 from tests.releases import WORDS

@@ -12,8 +12,8 @@ from lxml import etree
 from PIL import Image
 
 from analysis.enrichment.measures import prominent_concepts
+from analysis.fitting.datasets.rated import read_rows
 from analysis.text.vectors import paragraphs
-from lti_app.rated_sets import read_rows
 from tests.needs import corpus
 from tests.sample_book import analysed_sample
 from tests.wikis.dumps import NAMESPACE, as_wikitext, dump, revision

@@ -12,7 +12,7 @@ from analysis.text.normal_form import concept_id
 from analysis.text.prose import read_prose
 from epub_tools.book import BlockKind, GlossaryEntry, SectionKind
 from epub_tools.read import read_book
-from lti_app.cli import main
+from lti_app.cli.main import main
 from tests.analysis.written import book, index_of, section
 
 DEMAND = section(

@@ -8,9 +8,9 @@ from io import BytesIO
 from lxml import html
 from sqlalchemy import func, select
 
-from lti_app.jobs.analysing import analyse_now
-from lti_app.sample import build_sample
-from lti_app.study.checks import check_token
+from lti_app.course.checks import check_token
+from lti_app.demo.sample import build_sample
+from lti_app.library.jobs import analyse_now
 from lti_app.tables import now
 from lti_app.tables.books import CourseBook
 from lti_app.tables.edits import Edit

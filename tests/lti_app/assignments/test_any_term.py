@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from lti_app.books import load_findings
+from lti_app.course.books import load_findings
 from lti_app.tables import now
 from lti_app.tables.books import Edition
 from tests.lti_app.assignments import teaching

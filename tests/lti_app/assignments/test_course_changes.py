@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from sqlalchemy import select
 
 from analysis.pipeline import analyze
-from lti_app.books import load_book
-from lti_app.jobs import analysing
-from lti_app.sample import build_sample
+from lti_app.course.books import load_book
+from lti_app.demo.sample import build_sample
+from lti_app.library import jobs as library_jobs
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import Analysis
 from tests.lti_app.assignments.teaching import (
@@ -78,7 +78,9 @@ class Week:
         concepts = found.concepts
         moved = {key: replace(concepts[key], home=home) for key, home in homes.items()}
         findings = msgspec.json.encode(replace(found, concepts=concepts | moved))
-        analysing._finish(self.room.site, held_edition(self.room), Analysis.DONE, findings=findings)
+        library_jobs._finish(
+            self.room.site, held_edition(self.room), Analysis.DONE, findings=findings
+        )
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from zipfile import ZipFile
 import pytest
 from sqlalchemy import select
 
-from lti_app.app import create_app
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.server.app import create_app
 from lti_app.tables.activities import Activity, Grade
 from lti_app.tables.edits import Edit
 from tests.lti_app.assignments.test_grades import TOMORROW, YESTERDAY, assign, grade, teachers_page

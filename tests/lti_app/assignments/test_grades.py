@@ -6,12 +6,12 @@ import pytest
 from flask import request
 from sqlalchemy import select, update
 
-from lti_app.edits import Change, record_edit
-from lti_app.jobs import delivering
+from lti_app.assignments.jobs import delivery
+from lti_app.course.checks import check_token
+from lti_app.course.edits import Change, record_edit
 from lti_app.lti.client import PlatformError
 from lti_app.lti.platforms import overviews
 from lti_app.lti.scores import Outlook, diagnose
-from lti_app.study.checks import check_token
 from lti_app.tables import now
 from lti_app.tables.activities import Done, Grade
 from lti_app.tables.books import CourseBook
@@ -315,7 +315,7 @@ def pass_a_minute(room):
         for sender in db.scalars(select(Sender)):
             sender.busy_until -= timedelta(minutes=1)
     room.site.queue.flush()  # as if the worker had been restarted too
-    delivering.sweep(room.site)
+    delivery.sweep(room.site)
     run_jobs(room.site)
 
 
@@ -397,9 +397,9 @@ def test_grades_outlive_a_lost_queue_and_a_dead_worker(moodle, db):
     moodle.mark(student, "1.1")
     moodle.site.queue.flush()
     platform_id = db.get(Launch, student.launch_id).course.platform_id
-    db.merge(Sender(platform_id=platform_id, busy_until=now() + delivering.LEASE))
+    db.merge(Sender(platform_id=platform_id, busy_until=now() + delivery.LEASE))
     db.commit()
-    delivering.deliver(moodle.site, platform_id)
+    delivery.deliver(moodle.site, platform_id)
     assert link.grades == {}
     assert grade(moodle, link) == 2.5
 

@@ -5,11 +5,11 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 from sqlalchemy import select
 
-from lti_app.demo import create_demo_app
+from lti_app.demo.app import create_demo_app
 from lti_app.tables.notes import Note
 from tests.browsing import CONTROL_CHECK, serving
 from tests.lti_app.browsers.engines import firefox, webkit
-from tests.lti_app.reading.noting import section_numbered, write
+from tests.lti_app.notes.noting import section_numbered, write
 from tests.people import sign_in
 
 CLEAR = "rgba(0, 0, 0, 0)"

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from lti_app.books import load_section
-from tests.lti_app.reading.noting import write
-from tests.lti_app.reading.test_note_quotations import publish  # noqa: F401
+from lti_app.course.books import load_section
+from tests.lti_app.notes.noting import write
+from tests.lti_app.notes.test_quotations import publish  # noqa: F401
 from tests.people import sign_in
 
 BODY = """<h1>Tides</h1><p>The Moon pulls the sea.<a epub:type="noteref" href="#why">1</a></p>

@@ -5,9 +5,9 @@ import pytest
 from sqlalchemy import select
 
 from analysis.findings import Label, Requirement
-from lti_app.books import load_findings, load_outline
-from lti_app.guides import course_guides
-from lti_app.study.syllabus import syllabus_of
+from lti_app.course.books import load_findings, load_outline
+from lti_app.course.guides import course_guides
+from lti_app.study.curriculum import syllabus_of
 from lti_app.tables import new_id
 from lti_app.tables.books import Edition
 

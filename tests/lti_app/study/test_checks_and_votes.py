@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import select
 from werkzeug.datastructures import MultiDict
 
-from lti_app.study.checks import approved_checks, check_token, concept_behind, question_on
-from lti_app.study.evidence import learner_of
+from lti_app.course.checks import approved_checks, check_token, concept_behind, question_on
+from lti_app.study.learners import learner_of
 from lti_app.tables.study import Answer
 from tests.lti_app.study.pages import last_part, link, press, steps, words
 from tests.people import sign_in

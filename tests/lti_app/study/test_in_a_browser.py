@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from lti_app.study.checks import concept_behind, question_on
+from lti_app.course.checks import concept_behind, question_on
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
 from tests.lti_app.study.pages import last_part
 

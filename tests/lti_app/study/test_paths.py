@@ -9,9 +9,9 @@ from sqlalchemy import select
 
 from analysis.findings import Label, Requirement
 from analysis.learning.knowledge import KNOWN
-from lti_app.edits import Change, record_edit
+from lti_app.course.edits import Change, record_edit
 from lti_app.study.aids import help_for
-from lti_app.study.evidence import class_knowledge, learner_of
+from lti_app.study.learners import class_knowledge, learner_of
 from lti_app.tables import new_id
 from lti_app.tables.activities import Done
 from lti_app.tables.books import Edition

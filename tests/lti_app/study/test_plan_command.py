@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from lti_app.cli import main
+from lti_app.cli.main import main
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ from io import BytesIO
 import pytest
 
 from epub_tools.write.new_book import Page, write_epub
-from lti_app.books import read_upload
-from lti_app.demo import add_demo_book
-from lti_app.jobs.analysing import analyse_now
+from lti_app.course.books import read_upload
+from lti_app.demo.app import add_demo_book
+from lti_app.library.jobs import analyse_now
 from tests.lti_app.study.pages import link, open_link, press, words
 
 FLYING = (

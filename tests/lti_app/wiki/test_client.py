@@ -8,7 +8,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from lti_app.errors import Refusal
+from lti_app.core.errors import Refusal
 from lti_app.wiki import client as rules
 from lti_app.wiki.client import Client, WikiError
 from lti_app.wiki.mediawiki import MediaWiki

@@ -10,11 +10,12 @@ from click.testing import CliRunner
 
 from analysis.enrichment.paper import PUBLISHED
 from analysis.enrichment.scores import score
-from lti_app.books import course_books, load_findings
-from lti_app.cli import main
-from lti_app.enrichment_models import load_model
-from lti_app.jobs import analysing, offering
-from lti_app.labelled_pairs import read_pairs
+from lti_app.cli.labelled_pairs import read_pairs
+from lti_app.cli.main import main
+from lti_app.course.books import course_books, load_findings
+from lti_app.library import jobs as library_jobs
+from lti_app.library.enrichment_models import load_model
+from lti_app.wiki import jobs as wiki_jobs
 from tests.needs import corpus
 from tests.sample_book import analysed_sample
 from tests.wikis.stock import sample_titles
@@ -41,7 +42,7 @@ def test_the_papers_model_takes_dispersion_from_the_wikis_links(
     site, wiki, db, course, sample_epub
 ):
     site = replace(site, settings=replace(site.settings, enrichment_model="paper"))
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     findings = stored_findings(db, course)
     for name in sample_titles():
         section = findings.sections[name]
@@ -59,7 +60,7 @@ def test_the_papers_model_takes_dispersion_from_the_wikis_links(
     assert scores_of(run("analyze", sample_epub, "--json", "--model", "paper")) == scores
 
     revision = course_books(db, course)[0].edition.revision
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     assert stored_findings(db, course) == findings
     assert course_books(db, course)[0].edition.revision == revision
 
@@ -79,10 +80,10 @@ def test_a_model_is_fitted_from_history_and_can_be_selected(site, sample_epub, d
 
     site = replace(site, settings=replace(site.settings, enrichment_model="ours"))
     edition = course_books(db, course)[0].edition
-    analysing.owe_analysis(edition)
+    library_jobs.owe_analysis(edition)
     db.commit()
-    analysing.analyse_now(site, edition.id, lambda step, share: None)
-    offering.sweep(site)
+    library_jobs.analyse_now(site, edition.id, lambda step, share: None)
+    wiki_jobs.sweep(site)
     sections = stored_findings(db, course).sections
     assert {name: sections[name].enrichment.score for name in shown} == shown
 

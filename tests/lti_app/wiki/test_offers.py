@@ -9,13 +9,13 @@ import pytest
 from PIL import Image
 from sqlalchemy import select, update
 
-from lti_app.books import add_to_course, course_books
-from lti_app.courses import local_course
-from lti_app.guides import course_guides
-from lti_app.jobs import offering
-from lti_app.reading.copies import write_copy
+from lti_app.course.books import add_to_course, course_books
+from lti_app.course.guides import course_guides
+from lti_app.course.members import local_course
+from lti_app.ereader.annotated import write_copy
 from lti_app.tables import now
 from lti_app.tables.wiki import OfferSearch
+from lti_app.wiki import jobs as wiki_jobs
 from lti_app.wiki.client import Client
 from lti_app.wiki.offers import found_by, needy_sections
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
@@ -25,7 +25,7 @@ from tests.wikis.standin import cut, forward, status
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(offering, "Client", partial(Client, sleep=lambda seconds: None))
+    monkeypatch.setattr(wiki_jobs, "Client", partial(Client, sleep=lambda seconds: None))
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def queue(guide):
 
 @pytest.fixture
 def offers(site):
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     return found_by(search_of(site)).offers
 
 
@@ -158,7 +158,7 @@ def test_a_picture_that_was_replaced_needs_a_new_verdict(image, instructor, queu
 def test_a_video_is_offered_as_a_link_with_a_still(site, standin, instructor, queue):
     """Debian's MediaWiki has no player, so the stand-in relabels its files."""
     standin.edit = lambda body: body.replace(b'"BITMAP"', b'"VIDEO"')
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     videos = [its for its in found_by(search_of(site)).offers if its.aid.kind == "video"]
     assert len(videos) == len({its.aid.section for its in videos}) > 0
     assert all("File:" in its.aid.url and its.picture for its in videos)
@@ -187,14 +187,14 @@ def test_a_failing_wiki_is_shown_as_pending_and_the_search_resumes(
 ):
     standin.script.extend([forward] * 5)
     standin.otherwise = cut
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     answered = standin.calls[:5]
     assert "The search is not finished" in instructor.text(queue)
     assert student.get(f"books/{guide.book_id}/{needy_sections(guide)[0]}").status_code == 200
 
     standin.calls.clear()
     standin.otherwise = forward
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     assert standin.calls == [], "it must wait before it tries again"
     instructor.post(f"teach/{guide.book_id}/offer-search")
     run_jobs(site)
@@ -205,7 +205,7 @@ def test_a_failing_wiki_is_shown_as_pending_and_the_search_resumes(
 
 def test_a_wiki_that_asks_for_an_hour_gets_it(site, standin, instructor, guide):
     standin.script.append(status(429, Retry_After=3600))
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     assert search_of(site).due_at > now() + timedelta(minutes=55)
     instructor.post(f"teach/{guide.book_id}/offer-search")
     run_jobs(site)
@@ -233,7 +233,7 @@ def test_one_failing_picture_withholds_no_other_offer_and_holds_up_no_course(
     add_to_course(db, local_course(db, "Another course"), course_books(db, course)[0].edition)
     db.commit()
     standin.otherwise = fail_one_picture
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     first, second = searches()
     assert len(from_wiki(first)) == len(from_wiki(second)) > 0
     assert asked.count(asked[0]) == 2, "once for each course"
@@ -242,14 +242,14 @@ def test_one_failing_picture_withholds_no_other_offer_and_holds_up_no_course(
     standin.otherwise = forward
     db.execute(update(OfferSearch).values(due_at=now()))
     db.commit()
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     for search in searches():
         assert (len(from_wiki(search)), search.due_at) == (len(from_wiki(first)) + 1, None)
 
 
 def test_an_image_that_is_gone_is_left_out(site, standin):
     standin.otherwise = lambda its: (forward if "api" in its.call.path else status(404))(its)
-    offering.sweep(site)
+    wiki_jobs.sweep(site)
     kinds = {its.aid.kind for its in found_by(search_of(site)).offers if its.aid.source_url}
     assert kinds == {"link"} and search_of(site).due_at is None
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lti_app.rated_sets import read_rows
+from analysis.fitting.datasets.rated import read_rows
 from lti_app.wiki.client import Client
 from lti_app.wiki.licences import is_free, read_media
 from lti_app.wiki.wikitext import read_article

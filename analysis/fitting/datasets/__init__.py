@@ -1,0 +1,1 @@
+"""Reading the labelled data on which models are fitted."""

@@ -1,0 +1,40 @@
+"""Regrading a whole class after its course changed: a rule, a date, an undo, a new edition."""
+
+from sqlalchemy import select, union, update
+
+from lti_app.assignments.activities import course_assignments
+from lti_app.assignments.consequences import carry_through
+from lti_app.assignments.grades import regrade
+from lti_app.core.queue import enqueue
+from lti_app.core.site import Site
+from lti_app.tables.activities import Done, Grade
+from lti_app.tables.courses import Course
+from lti_app.tables.lti import CourseSync
+from lti_app.tables.study import Answer
+
+AT_A_TIME = 10  # students, so that no page waits long for the database
+
+
+def regrade_course(site: Site, course_id: int) -> None:
+    with site.session() as db:
+        if (course := db.get(Course, course_id)) is None:
+            return
+        course_assignments(db, course)  # prepared now, so that nobody waits for it behind our lock
+        carry_through(site, db, course, knowingly=False)  # for a change that no form made
+        db.commit()
+        revision = course.revision
+        rows = (select(one.user_id).filter_by(course_id=course_id) for one in (Done, Answer, Grade))
+        members = db.scalars(union(*rows)).all()
+        for start in range(0, len(members), AT_A_TIME):
+            regrade(site, db, course, members[start : start + AT_A_TIME])
+        db.execute(
+            update(CourseSync).filter_by(course_id=course_id).values(graded_revision=revision)
+        )
+        db.commit()
+
+
+def sweep(site: Site) -> None:
+    stale = select(Course.id).join(CourseSync).where(CourseSync.graded_revision != Course.revision)
+    with site.session() as db:
+        for course_id in db.scalars(stale).all():
+            enqueue(site, regrade_course, course_id)

@@ -1,0 +1,75 @@
+"""Marking answers again after a check's key has changed."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from lti_app.course.checks import question_on
+from lti_app.course.edits import edited
+from lti_app.course.guides import course_guides
+from lti_app.tables.courses import Course
+from lti_app.tables.edits import Edit
+from lti_app.tables.study import Answer
+
+
+class Key(NamedTuple):
+    answer: str
+    options: frozenset[str]
+
+
+def _key_in(ruling: Mapping[str, Any]) -> Key:
+    return Key(ruling["answer"], frozenset([ruling["answer"], *ruling["wrong"]]))
+
+
+def _key_now(db: Session, course: Course, book: str, concept: str) -> Key | None:
+    if ruling := edited(db, course, "check", book).get(concept):
+        return _key_in(ruling)
+    guide = course_guides(db, course).get(book)
+    question = question_on(db, course, guide, concept) if guide else None
+    return Key(question.check.answer, frozenset(question.check.options)) if question else None
+
+
+def _right_answers(key: Key, past: Sequence[Key]) -> set[str]:
+    """Mending the right answer's spelling makes nobody wrong, so its other wordings are right."""
+    rewordings = [
+        {old.answer, new.answer}
+        for old, new in pairwise(past)
+        if old.answer not in new.options and new.answer not in old.options
+    ]
+    right = {key.answer}
+    while more := [pair for pair in rewordings if len(pair & right) == 1]:
+        right.update(*more)
+    return right - (key.options - {key.answer})
+
+
+def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]]) -> bool:
+    """Mark the answers to these (book, concept) checks by today's key. Whether any mark changed."""
+    asked = select(Answer.book_id, Answer.concept_id).filter_by(course_id=course.id).distinct()
+    answered = [check for check in map(tuple, db.execute(asked)) if check in checks]
+    if not answered:
+        return False
+    log = db.scalars(select(Edit.changes).filter_by(course_id=course.id).order_by(Edit.id))
+    ruled = [change for changes in log for change in changes if change["kind"] == "check"]
+    changed = False
+    for book, concept in answered:
+        if (key := _key_now(db, course, book, concept)) is None:
+            continue
+        past = [
+            _key_in(change["value"])
+            for change in ruled
+            if (change["book"], change["target"]) == (book, concept) and change["value"]
+        ]
+        offered = key.options.union(*(earlier.options for earlier in past))
+        is_right = Answer.chosen.in_(_right_answers(key, past))
+        mismarked = (
+            update(Answer)
+            .filter_by(course_id=course.id, book_id=book, concept_id=concept)
+            .where(Answer.chosen.in_(offered), Answer.correct != is_right)
+        )
+        changed |= bool(
+            db.scalars(mismarked.values(correct=is_right).returning(Answer.user_id)).all()
+        )
+    return changed

@@ -1,0 +1,173 @@
+"""An activity as its instructors see it: who did what, what reached the LMS, and extensions."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import ColumnElement, func, select
+
+from lti_app.assignments.activities import Assignment, Reading, extension_change
+from lti_app.assignments.dates import read_date
+from lti_app.assignments.grade_rules import Tally, tally
+from lti_app.assignments.grades import queue_again, regrade_student
+from lti_app.assignments.jobs import delivery
+from lti_app.assignments.views.assignments import find_assignment
+from lti_app.assignments.work import load_work
+from lti_app.core.errors import Refusal
+from lti_app.core.queue import enqueue
+from lti_app.course.edits import record_edit
+from lti_app.course.members import class_of, students_of
+from lti_app.lti import roster_job
+from lti_app.tables.activities import Activity, Delivery, Done, Grade
+from lti_app.tables.courses import Platform, Role, User
+from lti_app.tables.lti import CourseSync
+from lti_app.web.context import (
+    CoursePages,
+    current_db,
+    current_guides,
+    current_launch,
+    current_site,
+    save_and_go,
+)
+from lti_app.web.paging import asked_page
+from lti_app.web.role_checks import confirm_role
+
+pages = CoursePages("gradebook", {Role.INSTRUCTOR})
+
+
+@dataclass(frozen=True)
+class Row:
+    student: User
+    tally: Tally
+    grade: Grade | None
+
+
+def _students() -> dict[int, User]:
+    return {user.id: user for user in students_of(current_db(), current_launch().course)}
+
+
+def _grades(activity: str, *conditions: ColumnElement[bool]) -> dict[int, Grade]:
+    ours = {"course_id": current_launch().course_id, "activity_key": find_assignment(activity).key}
+    query = select(Grade).filter_by(**ours).where(*conditions)
+    return {grade.user_id: grade for grade in current_db().scalars(query)}
+
+
+def _done_counts(assignment: Assignment) -> dict[Reading, int]:
+    course_id = current_launch().course_id
+    query = (
+        select(Done.book_id, Done.section_id, func.count())
+        .where(Done.course_id == course_id, Done.user_id.in_(class_of(course_id)))
+        .where(Done.section_id.in_([reading.section for reading in assignment.readings]))
+        .group_by(Done.book_id, Done.section_id)
+    )
+    return {Reading(book, section): count for book, section, count in current_db().execute(query)}
+
+
+def _other_dates(assignment: Assignment) -> dict[int, datetime]:
+    """By student: the due date that the LMS last showed them, where it is not ours."""
+    dated = Grade.lms_due_at.is_not(None) & Grade.user_id.in_(class_of(current_launch().course_id))
+    grades = _grades(assignment.key, dated) if assignment.due_at else {}
+    dates = {key: grade.other_date(assignment.deadline(key)) for key, grade in grades.items()}
+    return {key: date for key, date in dates.items() if date}
+
+
+def _chosen_student() -> User:
+    if student := _students().get(request.form.get("student", 0, int)):
+        return student
+    raise Refusal("That person is not a student of this course. Reload the page.", status=404)
+
+
+@pages.get("/activities/<activity>/grades")
+def grades(activity: str) -> str:
+    db, course, assignment = current_db(), current_launch().course, find_assignment(activity)
+    students = _students()
+    stuck = _grades(activity, Grade.problem != "").keys() & students.keys()
+    stuck_first = sorted(students, key=lambda key: key not in stuck)
+    shown, wanted, next_start = asked_page(stuck_first, lambda key: students[key].shown_name)
+    stored = _grades(activity, Grade.user_id.in_(shown))
+    return render_template(
+        "assignments/grades.html",
+        assignment=assignment,
+        guides=current_guides(),
+        students=students.values(),
+        stuck=len(stuck),
+        done=_done_counts(assignment),
+        rows=[
+            Row(students[key], tally(assignment, work), stored.get(key))
+            for key, work in load_work(db, course, shown).items()
+        ],
+        wanted=wanted,
+        next_start=next_start,
+        checks=sum(map(len, assignment.checks.values())),
+        sync=db.get(CourseSync, course.id),
+        other_dates=_other_dates(assignment),
+        handed_in=len(_grades(activity, Grade.handed_in.is_(True)).keys() & students.keys()),
+        compared_at=db.get_one(Activity, (course.id, assignment.key)).compared_at,
+        product=db.scalar(select(Platform.product).filter_by(id=course.platform_id)),
+    )
+
+
+@pages.post("/activities/<activity>/extensions")
+def extend(activity: str) -> ResponseReturnValue:
+    db, launch, assignment = current_db(), current_launch(), find_assignment(activity)
+    student, until = _chosen_student(), read_date(request.form.get("until", ""))
+    if until and (assignment.due_at is None or until <= assignment.due_at):
+        raise Refusal("An extension must end after the activity's due date. Choose a later date.")
+    did = "Gave {} an extension" if until else "Took back the extension of {}"
+    summary = f"{did.format(student.shown_name)} for “{assignment.title}”"
+    change = extension_change(activity, student.id, until)
+    record_edit(db, launch, summary, [change], student_id=student.id)
+    regrade_student(current_site(), db, launch.course, student)
+    return save_and_go(f"{summary}.")
+
+
+def _send_soon(message: str) -> ResponseReturnValue:
+    response = save_and_go(message)
+    if platform_id := current_launch().course.platform_id:
+        enqueue(current_site(), delivery.deliver, platform_id)
+    return response
+
+
+@pages.post("/activities/<activity>/resent")
+def resend(activity: str) -> ResponseReturnValue:
+    unsent = Grade.delivery.in_([Delivery.FAILED, Delivery.WAITING])
+    for grade in _grades(activity, unsent).values():
+        queue_again(grade)
+    return _send_soon("The grades will be sent again. Reload in a moment to see how it went.")
+
+
+@pages.post("/activities/<activity>/compared")
+def compare(activity: str) -> ResponseReturnValue:
+    key = find_assignment(activity).key
+    delivery.compare_within(current_db(), current_launch().course_id, key, timedelta())
+    return _send_soon("The gradebook is being read. Reload in a moment.")
+
+
+@pages.post("/activities/<activity>/replaced")
+def replace(activity: str) -> ResponseReturnValue:
+    """The instructor lets our grade take the place of what the gradebook holds."""
+    confirm_role(current_db(), current_launch())
+    held_back = Grade.delivery.in_([Delivery.KEPT, Delivery.AHEAD, Delivery.EXCUSED])
+    grade = _grades(activity, held_back).get(_chosen_student().id)
+    if grade is None:
+        raise Refusal("That grade is no longer held back. Reload the page.", status=409)
+    grade.replacing = True
+    queue_again(grade)
+    return _send_soon("Foreread's grade will replace the one in the gradebook.")
+
+
+@pages.post("/roster")
+def refresh_roster() -> ResponseReturnValue:
+    course_id = current_launch().course_id
+    sync = current_db().get(CourseSync, course_id)
+    if sync is None or not sync.roster_url:
+        raise Refusal(
+            "The LMS does not share this course's roster. Its administrator can allow Foreread "
+            "the Names and Roles service.",
+            status=409,
+        )
+    sync.roster_owed = True
+    response = save_and_go("The roster is being read. Reload in a moment.")
+    enqueue(current_site(), roster_job.read_roster, course_id)
+    return response

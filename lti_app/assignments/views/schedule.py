@@ -1,0 +1,67 @@
+"""One page on which the rules and due dates of all a course's activities change at once."""
+
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import func, select
+
+from lti_app.assignments.activities import RULES, due_change, grading_change, withdrawal_change
+from lti_app.assignments.dates import read_date
+from lti_app.assignments.views.assignments import current_assignments
+from lti_app.core.templating import count_of
+from lti_app.course.edits import Change, record_edit
+from lti_app.course.members import class_of
+from lti_app.tables.activities import Delivery, Grade, Grading
+from lti_app.tables.courses import STAFF, Role
+from lti_app.web.context import CoursePages, current_db, current_launch, save_and_go
+
+pages = CoursePages("scheduling", STAFF)
+
+
+def _stuck_grades() -> dict[str, int]:
+    course_id = current_launch().course_id
+    query = (
+        select(Grade.activity_key, func.count())
+        .where(Grade.course_id == course_id, Grade.user_id.in_(class_of(course_id)))
+        .where(Grade.delivery.in_([Delivery.FAILED, Delivery.WAITING]), Grade.problem != "")
+        .group_by(Grade.activity_key)
+    )
+    return {key: count for key, count in current_db().execute(query)}
+
+
+@pages.get("/schedule")
+def settings() -> str:
+    return render_template(
+        "assignments/schedule.html",
+        assignments=current_assignments().values(),
+        rules=RULES,
+        stuck=_stuck_grades() if current_launch().role is Role.INSTRUCTOR else {},
+    )
+
+
+def _changes(key: str) -> tuple[list[Change], list[Change]]:
+    """What differs from the page as it was shown, so that a colleague's later change stays."""
+    form, rules, dates = request.form, [], []
+    grading = form.get(f"grading-{key}", type=Grading)
+    if grading and grading != form.get(f"was-grading-{key}"):
+        rules.append(grading_change(key, grading))
+    if (withdrawn := f"withdrawn-{key}" in form) != (f"was-withdrawn-{key}" in form):
+        rules.append(withdrawal_change(key, withdrawn))
+    due_at = read_date(form.get(f"due-{key}", ""))
+    if due_at != read_date(form.get(f"was-due-{key}", "")):
+        dates.append(due_change(key, due_at))
+    return rules, dates
+
+
+@pages.post("/schedule")
+def save() -> ResponseReturnValue:
+    db, launch = current_db(), current_launch()
+    found = [_changes(key) for key in current_assignments()]
+    rules = [change for changes, _ in found for change in changes]
+    dates = [change for _, changes in found for change in changes]
+    summaries = []
+    for what, changes, lasting in (("settings", rules, True), ("due date", dates, False)):
+        if changes:
+            activities = count_of(len({one.target for one in changes}), "activity", "activities")
+            summaries.append(f"Changed the {what} of {activities}")
+            record_edit(db, launch, summaries[-1], changes, lasting=lasting)
+    return save_and_go(". ".join(summaries or ["Nothing had changed"]) + ".")

@@ -1,0 +1,1 @@
+"""`foreread fit`: one module for each shipped model."""

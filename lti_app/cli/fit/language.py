@@ -1,0 +1,24 @@
+"""`foreread fit language`."""
+
+from pathlib import Path
+
+import click
+import msgspec
+
+from analysis.enrichment.readability import MODEL
+from analysis.fitting.datasets.rated import clear_excerpts
+
+
+@click.command("language")
+@click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def command(corpus: Path) -> None:
+    """Refit the language part of the enrichment score on the CLEAR excerpts in CORPUS."""
+    from analysis.fitting.language import fit_language, split_text, text_features
+
+    excerpts = clear_excerpts(corpus / "data")
+    model = fit_language(
+        [text_features(split_text(excerpt["text"])) for excerpt in excerpts],
+        [-excerpt["easiness"] for excerpt in excerpts],
+    )
+    MODEL.write_bytes(msgspec.json.format(msgspec.json.encode(model)))
+    click.echo(f"Wrote {MODEL}.")

@@ -1,0 +1,97 @@
+"""One self-contained page on a book, for its author or a course designer."""
+
+import re
+from base64 import b64encode
+from collections import Counter
+from dataclasses import dataclass
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from analysis.findings import Concept, Findings, Label, Passage, SectionFindings
+from analysis.prerequisites.burden import burden_by_concept
+from epub_tools.book import Book, Section
+from epub_tools.write.marks import Mark
+from epub_tools.write.quotations import Quotation, quote
+from lti_app.core.templating import configure_templates
+from lti_app.course.quotations import definition_of
+from lti_app.curation.strip import lay_out_strip
+from lti_app.web.assets import FOLDER, SHARED_SHEETS
+
+STYLE_SHEETS = (*SHARED_SHEETS, "curation/strip.css", "cli/report.css")
+MATHS_FONT = re.compile(r"fonts/[\w.-]+\.woff2")
+SHOWN = 10  # of each list; the rest are folded away
+CONTEXT = 90  # characters on either side of a quoted term
+
+
+@dataclass(frozen=True, slots=True)
+class EarlyConcept:
+    concept: Concept
+    sections: list[str]  # that use it early, in reading order
+    first_use: Passage
+
+
+def render_report(book: Book, findings: Findings) -> str:
+    environment = Environment(autoescape=True, undefined=StrictUndefined)
+    configure_templates(environment)
+    sections = {section.id: section for section in book.sections}
+    labels = Counter(s.enrichment.label for s in findings.sections.values() if s.enrichment)
+    return environment.get_template("cli/report.html").render(
+        book=book,
+        findings=findings,
+        sections=sections,
+        style=Markup(_style(book)),
+        chapters=lay_out_strip(book, findings),
+        scored=labels.total(),
+        hardest=_hardest(findings),
+        early=_early_concepts(findings),
+        shown=SHOWN,
+        quote=lambda passage: quote(sections[passage.section], passage.start, passage.end),
+        in_context=lambda passage: _in_context(sections[passage.section], passage),
+        definition_of=definition_of,
+    )
+
+
+def _style(book: Book) -> str:
+    """The maths font is large, so it comes along only for a book with formulas."""
+    has_formulas = any("<math" in section.html for section in book.sections)
+
+    def embedded(path: re.Match[str]) -> str:
+        font = b64encode((FOLDER / path[0]).read_bytes()).decode()
+        return f"data:font/woff2;base64,{font}" if has_formulas else "data:,"
+
+    sheets = ((FOLDER / name).read_text(encoding="utf-8") for name in STYLE_SHEETS)
+    return MATHS_FONT.sub(embedded, "\n".join(sheets))
+
+
+def _hardest(findings: Findings) -> list[SectionFindings]:
+    scores = {
+        section.id: section.enrichment.score
+        for section in findings.sections.values()
+        if section.enrichment and section.enrichment.label is Label.ENRICH
+    }
+    return [findings.sections[name] for name in sorted(scores, key=lambda name: -scores[name])]
+
+
+def _early_concepts(findings: Findings) -> list[EarlyConcept]:
+    """The heaviest burden first."""
+    uses = {section.id: section.early_uses for section in findings.sections.values()}
+    early: dict[str, EarlyConcept] = {}
+    for section, its in uses.items():
+        for use in its:
+            place = Passage(section, use.start, use.end)
+            entry = EarlyConcept(findings.concepts[use.concept], [], place)
+            early.setdefault(use.concept, entry).sections.append(section)
+    return [early[concept] for concept in burden_by_concept(uses)]
+
+
+def _in_context(section: Section, passage: Passage) -> Quotation:
+    """A passage marked, with whole words of its paragraph on either side."""
+    block = next(block for block in section.blocks if block.start <= passage.start < block.end)
+    start, end = block.start, block.end
+    if passage.start - start > CONTEXT:
+        start = max(section.text.rfind(" ", start, passage.start - CONTEXT), start)
+    if (space := section.text.find(" ", passage.end + CONTEXT, end)) >= 0:
+        end = space
+    marked = quote(section, start, end, [Mark(passage.start, passage.end, "mark")])
+    return marked.between("… " * (start > block.start), " …" * (end < block.end))

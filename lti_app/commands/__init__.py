@@ -1,1 +1,0 @@
-"""One module per `foreread` command. Each imports heavy libraries only once it runs."""

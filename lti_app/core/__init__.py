@@ -1,0 +1,1 @@
+"""One installation's settings, storage, queue and logs. It knows nothing of courses."""

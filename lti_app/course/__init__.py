@@ -1,0 +1,1 @@
+"""A course as every feature sees it: its members, books and edits."""

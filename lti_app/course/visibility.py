@@ -1,0 +1,103 @@
+"""Which of a course's books its students and guests have.
+
+A book comes into a course for the staff alone. Everyone else reaches books through `guides_for`,
+so that for them a withheld book is in no page, search, path or download.
+"""
+
+from enum import StrEnum
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.core.database import upsert
+from lti_app.course.books import adopted_editions
+from lti_app.course.edits import Change, edited
+from lti_app.course.guides import Shelf, course_guides
+from lti_app.course.published import published_order
+from lti_app.tables.activities import Activity
+from lti_app.tables.books import Edition, WithheldBook
+from lti_app.tables.courses import STAFF, Course, Role
+
+NO_DOWNLOADS = "no-downloads"  # the kind of edit
+
+SHOWN = "shown"  # the kind of edit
+
+
+class Visibility(StrEnum):
+    ASSIGNED = "assigned"  # by an activity that the LMS shows to students
+    PUBLISHED = "published"  # in the syllabus
+    SHOWN = "shown"
+    WITHHELD = "withheld"
+
+
+def withhold_if_new(db: Session, course: Course, book_id: str) -> None:
+    """Call it before the course adopts the book. One that is put back stands as it did."""
+    if db.scalar(adopted_editions(course.id).where(Edition.book_id == book_id).limit(1)) is None:
+        upsert(db, WithheldBook, {"course_id": course.id, "book_id": book_id})
+
+
+def came_in_shown(db: Session, course: Course, book_id: str) -> bool:
+    return db.get(WithheldBook, (course.id, book_id)) is None
+
+
+def showing_change(book_id: str, shown: bool) -> Change:
+    return Change(SHOWN, shown, book=book_id)
+
+
+def visibilities(db: Session, course: Course) -> dict[str, Visibility]:
+    """By book id."""
+    shelf = course_guides(db, course)
+    if Visibility not in shelf.prepared:
+        assigned = _assigned_books(db, course)
+        shelf.prepared[Visibility] = {
+            book: Visibility.ASSIGNED if book in assigned else _unassigned(db, course, book)
+            for book in shelf
+        }
+    found: dict[str, Visibility] = shelf.prepared[Visibility]
+    return found
+
+
+def _assigned_books(db: Session, course: Course) -> set[str]:
+    withdrawn = edited(db, course, "withdrawn")
+    activities = select(Activity.key, Activity.readings).filter_by(course_id=course.id)
+    released = activities.where(Activity.link_id.is_not(None), ~Activity.staff_only)
+    return {
+        book
+        for key, readings in db.execute(released)
+        if key not in withdrawn
+        for book, _ in readings
+    }
+
+
+def _unassigned(db: Session, course: Course, book_id: str) -> Visibility:
+    if any(book == book_id for book, _ in published_order(db, course, course_guides(db, course))):
+        return Visibility.PUBLISHED
+    shown = edited(db, course, SHOWN, book_id).get("", came_in_shown(db, course, book_id))
+    return Visibility.SHOWN if shown else Visibility.WITHHELD
+
+
+def guides_for(db: Session, course: Course, role: Role, *, also: str = "") -> Shelf:
+    """The books that someone in this role has. `also` is one that staff are trying out."""
+    shelf = course_guides(db, course)
+    if role in STAFF:
+        return shelf
+    withheld = frozenset(
+        book
+        for book, visibility in visibilities(db, course).items()
+        if visibility is Visibility.WITHHELD and book != also
+    )
+    if not withheld:
+        return shelf
+    guides = {book: guide for book, guide in shelf.items() if book not in withheld}
+    # It is kept with the whole shelf, and so is what is made from it, such as the paths.
+    rest: Shelf = shelf.prepared.setdefault(withheld, Shelf(guides, share_of_memory=0))
+    return rest
+
+
+def downloads_allowed(db: Session, course: Course, book_id: str, role: Role) -> bool:
+    """Never to a guest, who may be anyone at all."""
+    return role is not Role.GUEST and not edited(db, course, NO_DOWNLOADS, book_id).get("")
+
+
+def downloads_change(book_id: str, allowed: bool) -> Change:
+    return Change(NO_DOWNLOADS, None if allowed else True, book=book_id)

@@ -1,0 +1,73 @@
+"""The whole book as one strip of bars, each as wide as its section and as tall as its score.
+
+`templates/curation/strip.html` draws it, and `static/curation/strip.css` colours it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import groupby
+
+from analysis.findings import Findings, Label
+from epub_tools.book import Book, Section
+
+LABEL_WORDS = {
+    Label.ENRICH: "Needs help",
+    Label.EXAMINE: "Worth a look",
+    Label.DONT: "Fine as it is",
+}
+NUMBER_WIDTH = 2.2  # per cent of the strip that a chapter's number needs
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    section: Section
+    left: float  # per cent, like the width
+    width: float
+    score: float | None
+    label: Label | None
+
+    @property
+    def verdict(self) -> str:
+        return LABEL_WORDS[self.label] if self.label else "Not scored"
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    section: Section
+    bars: list[Bar]
+    mark: str  # its number, where there is room
+
+
+def lay_out_strip(
+    book: Book, findings: Findings, labels: Mapping[str, Label] | None = None
+) -> list[Chapter]:
+    """`labels` are a course's own, which overrule those of the findings."""
+    total = sum(section.words for section in findings.sections.values())
+    bars, left = [], 0.0
+    for section in book.sections:
+        found = findings.sections.get(section.id)
+        if found and found.words:
+            score, label = (its.score, its.label) if (its := found.enrichment) else (None, None)
+            width = 100 * found.words / total
+            bars.append(Bar(section, left, width, score, (labels or {}).get(section.id, label)))
+            left += width
+
+    heads = _chapter_of_each(book)
+    chapters, free = [], 0.0
+    for _, group in groupby(bars, key=lambda bar: heads[bar.section.id].id):
+        first, *others = group
+        head = heads[first.section.id]
+        mark = head.number if free <= first.left <= 100 - NUMBER_WIDTH else ""
+        if mark:
+            free = first.left + NUMBER_WIDTH
+        chapters.append(Chapter(head, [first, *others], mark))
+    return chapters
+
+
+def _chapter_of_each(book: Book) -> dict[str, Section]:
+    """A section's nearest ancestor with a plain number, else its outermost: parts do not count."""
+    heads: dict[str, Section] = {}
+    for section in book.sections:
+        above = heads.get(section.parent or "")
+        heads[section.id] = section if above is None or section.number.isdigit() else above
+    return heads

@@ -1,0 +1,208 @@
+"""The staff's say over a book: badges, terms, definitions and prerequisites."""
+
+from flask import render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from analysis.findings import Concept, Label
+from analysis.learning.plans.course_map import SURE
+from analysis.terms import READERSHIPS
+from lti_app.core.errors import Refusal
+from lti_app.core.queue import enqueue
+from lti_app.core.templating import count_of
+from lti_app.course.books import course_books
+from lti_app.course.edits import Change
+from lti_app.course.guides import Guide, Standing, edge_change, once_per_guide
+from lti_app.curation.strip import LABEL_WORDS, Chapter, lay_out_strip
+from lti_app.library import jobs as library_jobs
+from lti_app.library.readerships import readership_titles
+from lti_app.study.curriculum import is_doubtful
+from lti_app.tables import new_id
+from lti_app.tables.courses import STAFF
+from lti_app.web.context import (
+    CoursePages,
+    chosen,
+    current_db,
+    current_launch,
+    current_site,
+    find_guide,
+    find_section,
+    save_and_go,
+    save_edit,
+    typed,
+)
+from lti_app.web.form_guard import changed_fields
+
+pages = CoursePages("teaching", STAFF)
+
+_TERMS = {Label.ENRICH: "Enrich", Label.EXAMINE: "Examine", Label.DONT: "Don't"}
+LABELS = {label: f"{term}: {LABEL_WORDS[label].lower()}" for label, term in _TERMS.items()}
+MARKING = {"": None, "always": True, "never": False}
+
+
+@once_per_guide
+def strip_of(guide: Guide) -> list[Chapter]:
+    return lay_out_strip(guide.book, guide.findings, guide.labels)
+
+
+@pages.get("/teach/<book>/")
+def book(book: str) -> str:
+    guide = find_guide(book)
+    return render_template(
+        "curation/book.html",
+        guide=guide,
+        chapters=strip_of(guide),
+        label_words=LABEL_WORDS,
+        readerships=readership_titles(current_site().files),
+    )
+
+
+@pages.post("/teach/readership")
+def set_readership() -> ResponseReturnValue:
+    titles = readership_titles(current_site().files)
+    name = chosen("readership", titles)
+    if name not in READERSHIPS:  # fitted by the operator, perhaps since the last analysis
+        for held in course_books(current_db(), current_launch().course):
+            library_jobs.owe_analysis(held.edition)
+    response = save_edit(f"Set the readership: {titles[name]}.", Change("readership", name))
+    enqueue(current_site(), library_jobs.sweep)
+    return response
+
+
+@pages.post("/teach/<book>/standings")
+def set_standings(book: str) -> ResponseReturnValue:
+    guide, standing = find_guide(book), chosen("standing", ["", *Standing])
+    parts = [find_section(guide, key) for key in request.form.getlist("section")]
+    if not parts:
+        raise Refusal("No chapter or section was ticked. Go back and tick those to mark.")
+    keys = dict.fromkeys(section.id for part in parts for section in guide.subtree(part.id))
+    what = f"“{guide.title(parts[0].id)}”" if len(parts) == 1 else count_of(len(keys), "section")
+    changes = (Change("standing", standing or None, key, book) for key in keys)
+    return save_edit(
+        f"Marked {what} as {standing or 'still to read'}.", *changes, anchor="chapters"
+    )
+
+
+@pages.get("/teach/<book>/sections/<section>")
+def section(book: str, section: str) -> str:
+    guide = find_guide(book)
+    taught = [concept for concept in guide.findings.concepts.values() if concept.home == section]
+    return render_template(
+        "curation/section.html",
+        guide=guide,
+        section=find_section(guide, section),
+        labels=LABELS,
+        sure=SURE,
+        taught=[concept for concept in taught if not is_doubtful(concept)],
+        doubtful=[concept for concept in taught if is_doubtful(concept)],
+        bars={bar.section.id: bar for chapter in strip_of(guide) for bar in chapter.bars},
+    )
+
+
+@pages.post("/teach/<book>/sections/<section>/badge")
+def set_badge(book: str, section: str) -> ResponseReturnValue:
+    guide = find_guide(book)
+    title = guide.title(find_section(guide, section).id)
+    label = Label(chosen("label", LABELS))
+    effect = "get a badge" if label == Label.ENRICH else "see no badge"
+    summary = f"Labelled “{title}” {_TERMS[label]}: students {effect} there."
+    return save_edit(summary, Change("badge", label, section, book))
+
+
+@pages.post("/teach/<book>/sections/<section>/requirements")
+def set_requirement(book: str, section: str) -> ResponseReturnValue:
+    guide, holds = find_guide(book), "add" in request.form
+    later = find_section(guide, section)
+    earlier = guide.sections[chosen("prerequisite", guide.sections.keys() - {section})]
+    builds = "now builds" if holds else "no longer builds"
+    return save_edit(
+        f"“{guide.title(later.id)}” {builds} on “{guide.title(earlier.id)}”.",
+        edge_change("requirement", book, later.id, earlier.id, holds),
+        anchor="builds-on",
+    )
+
+
+@pages.get("/teach/<book>/concepts/")
+def concepts(book: str) -> str:
+    guide, wanted = find_guide(book), request.args.get("name", "").strip()
+    found = [c for c in guide.findings.concepts.values() if wanted.casefold() in c.name.casefold()]
+    return render_template("curation/concepts.html", guide=guide, concepts=found, wanted=wanted)
+
+
+def _named(guide: Guide, name: str) -> Concept | None:
+    wanted = name.casefold()
+    concepts = guide.findings.concepts.values()
+    return next((c for c in concepts if wanted in map(str.casefold, (c.name, *c.aliases))), None)
+
+
+@pages.post("/teach/<book>/sections/<section>/concepts")
+def add_concept(book: str, section: str) -> ResponseReturnValue:
+    guide, name = find_guide(book), " ".join(typed("term", most=80).split())
+    home = find_section(guide, section)
+    if known := _named(guide, name):
+        there = url_for(".concept", book=book, concept=known.id)
+        return save_and_go(f"The book has “{known.name}” already. Change it here.", to=there)
+    key = f"added-{new_id()}"
+    return save_edit(
+        f"Added the term “{name}” to “{guide.title(home.id)}”.",
+        Change("concept", {"name": name, "home": home.id}, key, book),
+        Change("definition", typed("definition", most=1000), key, book),
+        Change("term", True, key, book),
+        anchor="teaches",
+    )
+
+
+def _find_concept(guide: Guide, key: str) -> Concept:
+    if concept := guide.findings.concepts.get(key):
+        return concept
+    raise Refusal("This book has no such term; it may have been removed.", status=404)
+
+
+@pages.get("/teach/<book>/concepts/<concept>")
+def concept(book: str, concept: str) -> str:
+    guide = find_guide(book)
+    found = _find_concept(guide, concept)
+    fields = _concept_fields(guide, found)
+    return render_template("curation/concept.html", guide=guide, concept=found, fields=fields)
+
+
+def _concept_fields(guide: Guide, concept: Concept) -> dict[str, str]:
+    marked = guide.marked_terms.get(concept.id)
+    marking = next(name for name, value in MARKING.items() if value is marked)
+    return {"marking": marking, "definition": concept.definition}
+
+
+@pages.post("/teach/<book>/concepts/<concept>")
+def change_concept(book: str, concept: str) -> ResponseReturnValue:
+    guide = find_guide(book)
+    found = _find_concept(guide, concept)
+    if "remove" in request.form:
+        home = url_for(".section", book=book, section=found.home)
+        dropped = Change("concept", False, concept, book)
+        return save_edit(f"Removed the term “{found.name}”.", dropped, to=home, anchor="teaches")
+    marking, definition = chosen("marking", MARKING), typed("definition", most=2000, needed=False)
+    by_field = {
+        "marking": Change("term", MARKING[marking], concept, book),
+        "definition": Change("definition", definition, concept, book),
+    }
+    changed = changed_fields(_concept_fields(guide, found))
+    if not changed:
+        return save_and_go("Nothing had changed.")
+    changes = (change for field, change in by_field.items() if field in changed)
+    return save_edit(f"Changed the term “{found.name}”.", *changes)
+
+
+@pages.post("/teach/<book>/concepts/<concept>/prerequisites")
+def set_prerequisite(book: str, concept: str) -> ResponseReturnValue:
+    guide, holds = find_guide(book), "add" in request.form
+    later = _find_concept(guide, concept)
+    earlier = _named(guide, typed("term")) if holds else _find_concept(guide, typed("term"))
+    if earlier is None or earlier is later:
+        raise Refusal(
+            "That is not another of this book's terms. Pick one from the list, or first add it "
+            "on the page of the section that teaches it."
+        )
+    return save_edit(
+        f"“{later.name}” {'now needs' if holds else 'no longer needs'} “{earlier.name}”.",
+        edge_change("prerequisite", book, later.id, earlier.id, holds),
+        anchor="needs",
+    )

@@ -1,0 +1,1 @@
+"""The app with no LMS, and its sample textbook."""

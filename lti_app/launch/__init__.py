@@ -1,0 +1,1 @@
+"""Arriving from an LMS: launches, links, the picker and registration."""

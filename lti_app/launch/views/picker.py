@@ -1,0 +1,146 @@
+"""Deep linking: an instructor ticks sections, and the LMS makes activities of them."""
+
+from datetime import timedelta
+
+import msgspec
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+
+from lti_app.assignments.activities import RULES, Reading, due_change
+from lti_app.assignments.dates import read_date
+from lti_app.core.errors import Refusal
+from lti_app.core.templating import count_of
+from lti_app.course.books import load_section
+from lti_app.course.edits import record_edit
+from lti_app.course.published import Week, published_order, published_weeks
+from lti_app.launch.selection import LONGEST_TITLE, Bundle, Split, bundles, with_subsections
+from lti_app.launch.views.lti import TOWARD_THE_LMS
+from lti_app.lti.adapter import LinkItem, deep_link_response
+from lti_app.lti.keyring import signing_key
+from lti_app.lti.message import DeepLinking
+from lti_app.lti.platforms import client_of, public_url
+from lti_app.tables import new_id, now
+from lti_app.tables.activities import Activity, Grading
+from lti_app.tables.courses import STAFF, Platform
+from lti_app.web.context import (
+    CoursePages,
+    current_db,
+    current_guides,
+    current_launch,
+    current_site,
+    find_guide,
+    find_section,
+)
+
+pages = CoursePages("picker", STAFF)
+
+ORDER = "order"  # stands where a book's id would, for the course's published reading order
+MOST_POINTS = 100  # Moodle's default limit on a grade
+
+
+def _request() -> DeepLinking:
+    if asked := current_launch().details.get("picker"):
+        return msgspec.convert(asked, DeepLinking)
+    raise Refusal(
+        "Activities are made from the LMS. Add a Foreread activity to the course there, and "
+        "this page opens inside it.",
+        status=409,
+    )
+
+
+def _ordered() -> list[Reading]:
+    order = published_order(current_db(), current_launch().course, current_guides())
+    return [Reading(*place) for place in order]
+
+
+def _weeks() -> list[Week]:
+    return published_weeks(current_db(), current_launch().course, current_guides())
+
+
+@pages.get("/picker")
+def pick() -> str:
+    guides, order = current_guides(), _ordered()
+    # The newest book, so that one which was just uploaded is in view.
+    source = request.args.get("source") or next(reversed(guides), "")
+    return render_template(
+        "launch/picker.html",
+        asked=_request(),
+        guides=guides,
+        guide=find_guide(source) if source and source != ORDER else None,
+        source=source,
+        order=order,
+        has_weeks=source == ORDER and any(week.number for week in _weeks()),
+        rules=RULES,
+        most_points=MOST_POINTS,
+    )
+
+
+def _ticked() -> list[Reading]:
+    ticked, source = request.form.getlist("ticked"), request.form["source"]
+    if source == ORDER:
+        readings = [reading for reading in _ordered() if " ".join(reading) in ticked]
+    else:
+        guide = find_guide(source)
+        readings = with_subsections(guide, [find_section(guide, one).id for one in ticked])
+    if not readings:
+        raise Refusal("Nothing was ticked. Go back and tick at least one section.")
+    return readings
+
+
+def _bundles(asked: DeepLinking) -> list[Bundle]:
+    def words_in(reading: Reading) -> int:
+        edition = find_guide(reading.book).edition_id
+        return len(load_section(current_db(), edition, reading.section).text.split())
+
+    split = request.form.get("split", Split.ONE, Split) if asked.accept_multiple else Split.ONE
+    return bundles(current_guides(), _ticked(), split, words_in, _weeks())
+
+
+@pages.post("/picker/preview")
+def preview() -> ResponseReturnValue:
+    return {"titles": [bundle.title for bundle in _bundles(_request())]}
+
+
+@pages.post("/picker")
+def send() -> ResponseReturnValue:
+    db, launch, asked = current_db(), current_launch(), _request()
+    key, picked = signing_key(db), _bundles(asked)
+    grading = request.form.get("grading", Grading.NONE, Grading)
+    points = request.form.get("points", 0, int)
+    if not 1 <= points <= MOST_POINTS:
+        raise Refusal(
+            f"Points must be a whole number from 1 to {MOST_POINTS}. Go back and mend it."
+        )
+    due_at = read_date(request.form.get("due", ""))
+    own_title = request.form.get("title", "").strip()[:LONGEST_TITLE] if len(picked) == 1 else ""
+    pick_id = new_id()
+    activities = [
+        Activity(
+            course_id=launch.course_id,
+            key=new_id(),
+            title=own_title or bundle.title,
+            readings=bundle.readings,
+            grading=grading,
+            points=points,
+            created_at=now() + timedelta(microseconds=position),  # keeps them in order
+            pick_id=pick_id,
+        )
+        for position, bundle in enumerate(picked)
+    ]
+    db.add_all(activities)
+    if due_at:
+        summary = (
+            f"Set the due date of {count_of(len(activities), 'new activity', 'new activities')}"
+        )
+        changes = [due_change(activity.key, due_at) for activity in activities]
+        record_edit(db, launch, summary, changes, lasting=False)
+    url = f"{public_url(current_site().settings)}/lti/launch"
+    column = points if grading is not Grading.NONE and asked.accept_lineitem else None
+    # The date stays with us: a copy in the LMS could be moved apart from it.
+    items = [LinkItem(one.title, url, {"activity": one.key}, column) for one in activities]
+    client = client_of(db.get_one(Platform, launch.course.platform_id))
+    token = deep_link_response(client, key, launch.details["deployment"], asked, items)
+    db.commit()
+    return render_template(
+        "launch/return.html", action=asked.return_url, token=token
+    ), TOWARD_THE_LMS

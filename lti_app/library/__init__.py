@@ -1,0 +1,1 @@
+"""A course's books: uploads, editions, analyses and course copies."""

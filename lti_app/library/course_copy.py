@@ -1,0 +1,45 @@
+"""Giving next term's course what this term's staff made."""
+
+from collections.abc import Iterable
+from operator import itemgetter
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.course.books import course_books
+from lti_app.course.visibility import SHOWN, came_in_shown
+from lti_app.library.carry_over import adopt_edition, copy_staff_notes
+from lti_app.tables.activities import Activity
+from lti_app.tables.courses import Course
+from lti_app.tables.edits import Edit
+
+
+def copy_course(db: Session, source: Course, target: Course) -> None:
+    """Give `target` the books, edits and staff's notes of `source`, but nothing of its students.
+
+    What `target` has of its own stays: its editions, and whatever it has decided.
+    """
+    own_editions = {held.book_id: held.edition for held in course_books(db, target)}
+    _copy_edits(db, source, target, own_editions)
+    copy_staff_notes(db, source, target)
+    for held in course_books(db, source):  # which also moves the notes into an edition of its own
+        edition = own_editions.get(held.book_id, held.edition)
+        adopt_edition(db, target, edition, shown=came_in_shown(db, source, held.book_id))
+
+
+def _copy_edits(db: Session, source: Course, target: Course, own_books: Iterable[str]) -> None:
+    subject = itemgetter("kind", "book", "target")
+    own_log = db.scalars(select(Edit.changes).filter_by(course_id=target.id, undone=False))
+    decided = {subject(change) for changes in own_log for change in changes}
+    decided |= {(SHOWN, book, "") for book in own_books}
+    own_activities = set(db.scalars(select(Activity.key).filter_by(course_id=target.id)))
+    lasting = select(Edit).filter_by(course_id=source.id, lasting=True, undone=False)
+    for edit in db.scalars(lasting.order_by(Edit.id)).all():
+        changes = [
+            change
+            for change in edit.changes
+            if subject(change) not in decided and change["target"] not in own_activities
+        ]
+        if changes:
+            kept = {name: getattr(edit, name) for name in ("author_id", "summary", "created_at")}
+            db.add(Edit(course_id=target.id, changes=changes, lasting=True, **kept))

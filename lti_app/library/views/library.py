@@ -1,0 +1,142 @@
+"""A course's books: listing, uploading, showing, reusing and removing them."""
+
+from flask import render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from epub_tools.convert.suffixes import SUFFIXES
+from lti_app.core.errors import Refusal
+from lti_app.core.queue import enqueue
+from lti_app.core.templating import count_of
+from lti_app.course.books import course_books, last_of_each, own_books, removed_books
+from lti_app.course.visibility import Visibility, showing_change, visibilities
+from lti_app.library import jobs as library_jobs
+from lti_app.library.carry_over import adopt_edition
+from lti_app.library.uploads import take_uploads
+from lti_app.tables.books import Edition
+from lti_app.tables.courses import STAFF
+from lti_app.web.context import (
+    EVERYONE,
+    CoursePages,
+    chosen,
+    current_db,
+    current_guides,
+    current_launch,
+    current_site,
+    find_guide,
+    find_held,
+    save_and_go,
+    save_edit,
+    uploaded_files,
+)
+from lti_app.web.turns import slow_turn
+
+pages = CoursePages("library", EVERYONE)
+staff_pages = CoursePages("shelving", STAFF)
+
+
+@pages.get("/")
+def books() -> str:
+    return render_template(
+        "library/books.html",
+        guides=current_guides(),
+        visibilities=visibilities(current_db(), current_launch().course),
+    )
+
+
+@pages.app_template_global()
+def course_editions() -> dict[str, Edition]:
+    held = course_books(current_db(), current_launch().course)
+    return {book.book_id: book.edition for book in held}
+
+
+@pages.app_template_global()
+def reusable_books() -> list[Edition]:
+    """What the course has removed, and what the signed-in person uploaded in other courses."""
+    db, launch = current_db(), current_launch()
+    known = last_of_each([*removed_books(db, launch.course), *own_books(db, launch.user)])
+    return [edition for edition in known if edition.book_id not in current_guides()]
+
+
+@pages.app_template_global()
+def upload_suffixes() -> str:
+    return ",".join(SUFFIXES)
+
+
+@staff_pages.post("/books")
+def upload() -> ResponseReturnValue:
+    db, launch = current_db(), current_launch()
+    with slow_turn():  # sending the files may take longer than reading them
+        files = uploaded_files("book")
+        replaces = _reusable(book) if (book := request.form.get("edition-of")) else None
+        if replaces and len(files) > 1:
+            raise Refusal("A new edition is one file. Choose it alone, and add the others after.")
+        editions = take_uploads(current_site(), db, launch, files, replaces)
+        enqueue(current_site(), library_jobs.sweep)
+        return _add(editions)
+
+
+@staff_pages.post("/books/reused")
+def reuse() -> ResponseReturnValue:
+    return _add([_reusable(request.form["book"])])
+
+
+def _reusable(book: str) -> Edition:
+    for edition in reusable_books():
+        if edition.book_id == book:
+            return edition
+    raise Refusal("That book is not among the choices. Reload the page.", status=404)
+
+
+def _add(editions: list[Edition]) -> ResponseReturnValue:
+    db, course = current_db(), current_launch().course
+    # The file of another edition does not move a book that is in use.
+    held = {book.book_id for book in course_books(db, course)}
+    new = [edition for edition in editions if edition.book_id not in held]
+    if not new:
+        return save_and_go(f"The course has “{editions[0].title}” already.")
+    for edition in new:
+        adopt_edition(db, course, edition)
+    db.refresh(course)  # another request may have added them first
+    added = f"“{new[0].title}”" if len(new) == 1 else count_of(len(new), "file")
+    if all(visibilities(db, course)[edition.book_id] is Visibility.WITHHELD for edition in new):
+        return save_and_go(f"Added {added}, for staff only until assigned, published or shown.")
+    return save_and_go(f"Added {added}. Students have again what they had before.")
+
+
+@staff_pages.post("/shown-books/<book>")
+def show(book: str) -> ResponseReturnValue:
+    title, shown = find_guide(book).book.title, chosen("shown", ("yes", "no")) == "yes"
+    visibility = visibilities(current_db(), current_launch().course)[book]
+    if not shown and visibility in (Visibility.ASSIGNED, Visibility.PUBLISHED):
+        raise Refusal(
+            f"“{title}” is {visibility}, so students need it. First withdraw its activities, and "
+            "publish a syllabus without it.",
+            status=409,
+        )
+    summary = f"Showed “{title}” to students." if shown else f"Hid “{title}” from students."
+    return save_edit(summary, showing_change(book, shown))
+
+
+@staff_pages.get("/analyses/<book>")
+def progress(book: str) -> dict[str, object]:
+    edition = find_held(book).edition
+    return {"analysis": edition.analysis, "step": edition.step, "progress": edition.progress}
+
+
+@staff_pages.post("/analyses/<book>")
+def analyse_again(book: str) -> ResponseReturnValue:
+    library_jobs.owe_analysis(find_held(book).edition)
+    response = save_and_go("The book will be analysed again. Your changes to it stay.")
+    enqueue(current_site(), library_jobs.sweep)
+    return response
+
+
+@staff_pages.post("/removed-books/<book>")
+def remove(book: str) -> ResponseReturnValue:
+    held = find_held(book)
+    current_db().delete(held)
+    return save_and_go(
+        f"“{held.edition.title}” is no longer in this course. You can add it again below, "
+        "with its notes and changes.",
+        to=url_for("library.books"),
+    )

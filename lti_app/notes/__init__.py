@@ -1,0 +1,1 @@
+"""Highlights, notes, flags and replies."""

@@ -1,0 +1,131 @@
+"""Reading: a book's contents, its sections, and the files that they show."""
+
+import time
+from dataclasses import dataclass
+from threading import Lock
+from zipfile import ZipFile
+
+from cachetools import TTLCache, cached
+from flask import Response, render_template, request, url_for
+from markupsafe import Markup
+from werkzeug.wsgi import wrap_file
+
+from epub_tools.book import Resource, Section
+from epub_tools.container.archive import open_zip
+from epub_tools.container.served_files import open_resource
+from epub_tools.write.marks import apply_marks
+from lti_app.core.errors import Refusal
+from lti_app.core.site import Site
+from lti_app.course.books import edition_path, load_section
+from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.published import published_order
+from lti_app.reader.openings import opening_of
+from lti_app.reader.page_cache import class_page
+from lti_app.search.views import has_just_arrived
+from lti_app.study.views.visits import study_marks
+from lti_app.tables.courses import Role
+from lti_app.web.context import (
+    EVERYONE,
+    CoursePages,
+    current_db,
+    current_guides,
+    current_launch,
+    current_site,
+    find_guide,
+    find_section,
+)
+from lti_app.web.downloads import SANDBOX
+
+pages = CoursePages("reader", EVERYONE)
+
+READ_AHEAD = 256 * 1024  # S3's default would fetch 50 MB for each figure
+KEEP = "private, max-age=3600"
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    title: str
+    url: str
+
+
+@pages.get("/books/<book>/")
+def contents(book: str) -> str:
+    return render_template("reader/contents.html", guide=find_guide(book))
+
+
+@pages.get("/books/<book>/<section>")
+def section(book: str, section: str) -> Response:
+    guide, launch = find_guide(book), current_launch()
+    heading = find_section(guide, section)
+
+    def shared() -> dict[str, object]:
+        whole = load_section(current_db(), guide.edition_id, section)
+        previous, following = _neighbours(guide, whole)
+        html = Markup(apply_marks(whole.html, study_marks(guide, whole)))
+        opening = opening_of(current_db(), guide, whole)
+        turns = {"previous": previous, "following": following}
+        return {"html": html, "opening": opening, "role": launch.role, **turns}
+
+    course = [one.stamp for one in current_guides().values()]
+    key = (*course, book, section, request.query_string, launch.role)
+    # What others do, such as the class's answers, reaches a reader's own parts within the minute.
+    minute = time.time() // 60
+    reader = (launch.id, launch.membership.revision, launch.message, has_just_arrived(), minute)
+    return class_page(key, reader, "reader/section.html", shared, guide=guide, section=heading)
+
+
+def _neighbours(guide: Guide, section: Section) -> tuple[Neighbour | None, Neighbour | None]:
+    """The pages before and after, in the course's published order if that has this one."""
+    guides, here = current_guides(), (guide.book_id, section.id)
+    order = published_order(current_db(), current_launch().course, guides)
+    if here not in order:
+        order = [(guide.book_id, key) for key in guide.sections]
+
+    def at(position: int) -> Neighbour | None:
+        if not 0 <= position < len(order):
+            return None
+        book, key = order[position]
+        return Neighbour(
+            guides[book].sections[key].title, url_for(".section", book=book, section=key)
+        )
+
+    position = order.index(here)
+    return at(position - 1), at(position + 1)
+
+
+@pages.get("/books/<book>/style.css")
+def style(book: str) -> Response:
+    return Response(find_guide(book).book.css, mimetype="text/css", headers={"Cache-Control": KEEP})
+
+
+@once_per_guide
+def _resources(guide: Guide) -> dict[str, Resource]:
+    return {resource.path: resource for resource in guide.book.resources}
+
+
+@pages.get("/books/<book>/files/<path:path>")
+def file(book: str, path: str) -> Response:
+    guide = find_guide(book)
+    resource = _resources(guide).get(path)
+    if resource is None:
+        raise Refusal("The book has no such file.", status=404)
+    if resource.media_type == "application/pdf" and current_launch().role is Role.GUEST:
+        raise Refusal("Guests cannot download a whole document. Read it online.", status=403)
+    archive = _archive(current_site(), guide.edition_id)
+    stream, size = open_resource(archive, resource), archive.getinfo(resource.member).file_size
+    response = Response(
+        wrap_file(request.environ, stream),
+        content_type=resource.media_type,
+        headers={"Cache-Control": KEEP, "Content-Security-Policy": SANDBOX},
+    )
+    response.content_length = size
+    response.set_etag(guide.edition_id)
+    # Audio and video are fetched in ranges.
+    response.make_conditional(request, accept_ranges=True, complete_length=size)
+    return response
+
+
+@cached(TTLCache(maxsize=4, ttl=60), lock=Lock())
+def _archive(site: Site, edition_id: str) -> ZipFile:
+    """Kept open for a page's other pictures: listing a large book's files is most of the work."""
+    return open_zip(site.files.open(edition_path(edition_id), block_size=READ_AHEAD))

@@ -1,0 +1,1 @@
+"""The running product: the Flask app, the job worker, and what an operator needs."""

@@ -1,0 +1,21 @@
+"""Deleting the sign-ins, logins, tickets, links and keys whose time is over."""
+
+from sqlalchemy import delete
+
+from lti_app.core.site import Site
+from lti_app.launch.arrival import LOGIN_LIFETIME
+from lti_app.lti.keyring import drop_retired_keys
+from lti_app.tables import now
+from lti_app.tables.courses import Launch
+from lti_app.tables.lti import Login, Ticket
+from lti_app.tables.studio import SignInLink
+from lti_app.web.signin import EXPIRED_KEPT
+
+
+def sweep(site: Site) -> None:
+    with site.session() as db, db.begin():
+        db.execute(delete(Login).where(Login.created_at < now() - LOGIN_LIFETIME))
+        db.execute(delete(Launch).where(Launch.expires_at < now() - EXPIRED_KEPT))
+        for table in (SignInLink, Ticket):
+            db.execute(delete(table).where(table.expires_at < now()))
+        drop_retired_keys(db)

@@ -1,0 +1,11 @@
+// The page with all of a book's notes.
+
+import { call } from '../web/site.js'
+import { manageThreads, threads } from './threads.js'
+
+async function refresh() {
+  const html = await (await call(location.href)).text()
+  threads.replaceChildren(...new DOMParser().parseFromString(html, 'text/html').getElementById('threads').childNodes)
+}
+
+manageThreads({ refresh })

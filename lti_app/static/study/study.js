@@ -1,0 +1,104 @@
+// Paths, definitions and checks without leaving the page. Every link and form works without this.
+//
+//   a[data-sheet=ID]   opens that sheet
+//   a[data-into=ID]    loads its page's changing part into that region, by default its own
+//   [data-source=URL]  a region that reloads from there after one of its forms is sent
+//   [data-follows]     a region that shows the page to which its form leads
+//   form[data-toggles] is sent quietly, and its button stays pressed
+
+import { announce, call, openSheet, WOULD_LOWER_GRADES } from '../web/site.js'
+
+const REGION = '[data-source], [data-follows]'
+
+function open(sheet) {
+  document.getElementById('message').replaceChildren() // it would cover a bottom sheet
+  openSheet(sheet)
+}
+
+async function load(region, address) {
+  const url = new URL(address, location)
+  if (region.dataset.source) region.dataset.source = url
+  url.searchParams.set('part', 1)
+  region.innerHTML = await (await call(url)).text()
+  return region.querySelector('[data-message]').dataset.message
+}
+
+/** Load a region. The focus stays on the same control if that is still there, else starts over. */
+async function show(region, address, control) {
+  const message = await load(region, address)
+  const sheet = region.closest('.sheet')
+  if (sheet && !sheet.open) open(sheet)
+  const same = control.dataset.focus ?? `[aria-label="${CSS.escape(control.ariaLabel)}"]`
+  const target = region.querySelector(same) ?? region.querySelector('summary, .outcome, legend, button')
+  target?.focus()
+  if (message) announce(message)
+}
+
+function refreshPath() {
+  const path = document.getElementById('before')
+  return path && load(path, path.dataset.source)
+}
+
+async function send(form, button, region) {
+  const fields = new URLSearchParams(new FormData(form, button))
+  if (form.method === 'get') return show(region, `${form.action}?${fields}`, button)
+  const { next, message } = await (await call(form.action, { method: 'POST', body: fields })).json()
+  if (!region) {
+    for (const other of form.querySelectorAll('[aria-pressed]')) other.ariaPressed = other === button
+    return announce(message)
+  }
+  await show(region, region.dataset.source ?? next, button)
+  if (region.closest('.sheet')) await refreshPath()
+}
+
+function openBeside(sheet, link) {
+  open(sheet)
+  link.ariaExpanded = true
+  sheet.addEventListener('close', () => (link.ariaExpanded = null), { once: true })
+  const words = link.getBoundingClientRect()
+  sheet.style.setProperty('--level', `${Math.min(words.top - 20, innerHeight - sheet.offsetHeight - 16)}px`)
+  // A bottom sheet must not hide the words that it explains.
+  const card = sheet.getBoundingClientRect()
+  const covered = words.bottom + 48 - card.top
+  if (covered > 0 && card.left < words.right) scrollBy(0, covered)
+}
+
+let unconfirmed
+
+const explain = error => announce(error.message)
+
+addEventListener('click', event => {
+  const link = event.target.closest('a[data-sheet], a[data-into]')
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return
+  event.preventDefault()
+  link.focus({ preventScroll: true }) // a tap does not, and closing a sheet returns to the focus
+  const { sheet, into } = link.dataset
+  if (sheet) openBeside(document.getElementById(sheet), link)
+  else show(into ? document.getElementById(into) : link.closest(REGION), link.href, link).catch(explain)
+})
+
+// A tap on the text puts a definition away.
+document.getElementById('book')?.addEventListener('click', ({ target }) => {
+  if (!target.closest('a')) document.querySelector('.definition[open]')?.close()
+})
+
+addEventListener('submit', event => {
+  const form = event.target
+  const region = form.closest(REGION)
+  if ((!region && !('toggles' in form.dataset)) || form === unconfirmed) return
+  event.preventDefault()
+  send(form, event.submitter, region).catch(error => {
+    if (error.status !== WOULD_LOWER_GRADES) return explain(error)
+    unconfirmed = form
+    form.requestSubmit(event.submitter)
+  })
+})
+
+// Answers redraw the path, and with it the link that opened the checks.
+document.getElementById('check-sheet')?.addEventListener('close', () => {
+  if (document.querySelector('.sheet[open]')) return
+  const opener = document.getElementById('shorten') ?? document.querySelector('#before > summary')
+  opener?.focus()
+})
+
+addEventListener('pageshow', ({ persisted }) => persisted && refreshPath()?.catch(explain))

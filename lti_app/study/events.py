@@ -1,0 +1,108 @@
+"""What readers have said, read and answered, oldest first.
+
+The queries are built once, since building one takes longer than running it.
+"""
+
+from collections.abc import Hashable
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Subquery,
+    bindparam,
+    case,
+    false,
+    func,
+    literal,
+    select,
+)
+from sqlalchemy.orm import Session
+
+from analysis.learning.knowledge import Sign
+from lti_app.course.members import class_of
+from lti_app.tables import Moment, now
+from lti_app.tables.activities import Done
+from lti_app.tables.study import Answer, Claim, ConceptClaim, SectionClaim
+
+SITTING = timedelta(hours=1)
+PANEL = 150  # students; more would slow a reader's page and hardly move a difficulty
+SIGNS = {Claim.READ: Sign.READ, Claim.KNOWN: Sign.SAID_KNOWN, Claim.UNSURE: Sign.SAID_UNSURE}
+
+Query = Select[*tuple[Any, ...]]
+
+
+class Event(NamedTuple):
+    user_id: int
+    book_id: str
+    subject: str  # a section's id or a concept's, in that book
+    is_section: bool
+    sign: int
+    fresh: bool
+
+
+def _rows(readers: Any, table: Any, subject: Any, sign: ColumnElement[int], time: Any) -> Query:
+    is_section = literal(table in (SectionClaim, Done))
+    fresh = time > bindparam("since", type_=Moment) if table is Answer else false()
+    columns = table.user_id, table.book_id, subject, is_section, sign.label("sign"), fresh
+    query = select(*columns, time.label("time"))
+    return query.where(table.course_id == bindparam("course"), table.user_id.in_(readers))
+
+
+def _answers(readers: Any) -> Query:
+    """A second try follows a hint, so it is no evidence."""
+    outcome = case((Answer.correct, int(Sign.RIGHT)), else_=int(Sign.WRONG))
+    rows = _rows(readers, Answer, Answer.concept_id, outcome, Answer.answered_at)
+    return rows.where(Answer.attempt == 1)
+
+
+def _everything(readers: Any) -> Subquery:
+    def claims(table: Any, subject: Any) -> Query:
+        sign = case(*((table.claim == claim, int(sign)) for claim, sign in SIGNS.items()))
+        return _rows(readers, table, subject, sign, table.said_at)
+
+    others = (
+        claims(ConceptClaim, ConceptClaim.concept_id),
+        claims(SectionClaim, SectionClaim.section_id),
+        _rows(readers, Done, Done.section_id, literal(int(Sign.READ)), Done.done_at),
+    )
+    return _answers(readers).union_all(*others).subquery()
+
+
+def _in_order(history: Subquery) -> Query:
+    *columns, time = history.c
+    return select(*columns).order_by(time)
+
+
+_OWN = _everything([bindparam("user")])
+_OWN_EVENTS = _in_order(_OWN)
+_OWN_SUMMARY = select(func.count(), func.sum(_OWN.c.sign), func.max(_OWN.c.time))
+
+
+def own_events(db: Session, course_id: int, user_id: int) -> list[Event]:
+    return _events(db, _OWN_EVENTS, course=course_id, user=user_id)
+
+
+def own_version(db: Session, course_id: int, user_id: int) -> Hashable:
+    """Changes whenever the reader's events do. It is the same for all readers who have none."""
+    values = {"course": course_id, "user": user_id, "since": now()}
+    count, signs, latest = db.connection().execute(_OWN_SUMMARY, values).one()
+    return (user_id, count, signs, latest) if count else None
+
+
+def class_events(db: Session, course_id: int) -> list[Event]:
+    return _events(db, _in_order(_everything(class_of(course_id))), course=course_id)
+
+
+def panel_answers(db: Session, course_id: int) -> list[Event]:
+    """The class's answers, from no more than `PANEL` of its students."""
+    answered = select(Answer.user_id).where(Answer.course_id == course_id).distinct()
+    panel = answered.where(Answer.user_id.in_(class_of(course_id))).order_by(Answer.user_id)
+    readers = db.scalars(panel.limit(PANEL)).all()
+    return _events(db, _in_order(_answers(readers).subquery()), course=course_id) if readers else []
+
+
+def _events(db: Session, query: Query, **values: int) -> list[Event]:
+    rows = db.connection().execute(query, {"since": now() - SITTING, **values})
+    return list(map(Event._make, rows.all()))

@@ -1,0 +1,168 @@
+"""From what readers have done to what they know: one reader at a time, or a whole class."""
+
+import sys
+import weakref
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from threading import Condition, Lock
+from typing import Any
+
+import numpy as np
+from cachetools import TTLCache, cached
+from numpy.typing import NDArray
+from sqlalchemy.orm import Session
+
+from analysis.course.several_books import section_key
+from analysis.learning.knowledge import (
+    Beliefs,
+    Evidence,
+    Floats,
+    Rasch,
+    Sign,
+    estimate,
+    fit_rasch,
+    honour_checks,
+)
+from analysis.learning.plans.course_map import Knowledge
+from lti_app.core.database import upsert
+from lti_app.course.members import class_of
+from lti_app.study.curriculum import Syllabus
+from lti_app.study.events import Event, class_events, own_events, own_version, panel_answers
+from lti_app.tables import now
+from lti_app.tables.courses import Launch
+from lti_app.tables.study import Claim, ConceptClaim, SectionClaim
+
+REFIT_SECONDS = 300
+MOST_BYTES = 6 * 2**20  # for all the estimates that a process keeps
+ENTRY_BYTES = 500  # its key, and its place in the cache
+NO_SIGN = 255
+
+
+@dataclass(frozen=True, slots=True)
+class Learner:
+    knowledge: Knowledge
+    index: dict[str, int]  # of the concepts
+    signs: bytes  # the reader's latest on each concept
+    stamp: object  # the same for readers who share this estimate
+
+    def latest(self, concept: str) -> Sign | None:
+        sign = self.signs[self.index[concept]]
+        return None if sign == NO_SIGN else Sign(sign)
+
+
+@dataclass(frozen=True, slots=True)
+class _Estimate:
+    """What is kept of a learner between requests: nothing that belongs to the course's books."""
+
+    probability: NDArray[np.float32]
+    signs: bytes
+    sections: frozenset[str]
+    stamp: object = field(default_factory=object)
+
+    def size(self) -> int:
+        parts = self.probability, self.signs, self.sections
+        return sum(map(sys.getsizeof, parts)) + ENTRY_BYTES
+
+
+@dataclass(frozen=True)
+class ClassKnowledge:
+    """Rows follow `students`, and columns the numbers in `syllabus.domain.index`."""
+
+    students: list[int]
+    probability: Floats
+    rasch: Rasch
+    evidence: Evidence  # without any, a row or column only repeats the prior
+
+
+def learner_of(db: Session, syllabus: Syllabus, user_id: int) -> Learner:
+    kept = _estimate(db, syllabus, user_id, own_version(db, syllabus.course_id, user_id))
+    index = syllabus.domain.index
+    knowledge = Knowledge(Beliefs(index, kept.probability), kept.sections)
+    return Learner(knowledge, index, kept.signs, kept.stamp)
+
+
+# The caches refer to a syllabus weakly, so that they do not keep a course's books in memory.
+@cached(
+    TTLCache(MOST_BYTES, ttl=REFIT_SECONDS, getsizeof=_Estimate.size),
+    key=lambda db, syllabus, user_id, version: (weakref.ref(syllabus), version),
+    lock=Lock(),
+)
+def _estimate(db: Session, syllabus: Syllabus, user_id: int, version: Hashable) -> _Estimate:
+    # Without a version the estimate is shared, so it must miss what this reader did just now.
+    events = own_events(db, syllabus.course_id, user_id) if version else []
+    evidence = _evidence(syllabus, events, [user_id])
+    probability = _probability(syllabus, _difficulty(db, syllabus), evidence, 1)[0]
+    sections = dict.fromkeys(syllabus.covered, True) | {
+        sys.intern(section_key(event.book_id, event.subject)): event.sign != Sign.SAID_UNSURE
+        for event in events
+        if event.is_section
+    }
+    signs = bytearray([NO_SIGN]) * len(probability)
+    for concept, sign in zip(evidence.concept.tolist(), evidence.sign.tolist(), strict=True):
+        signs[concept] = sign
+    read = frozenset({section for section, known in sections.items() if known})
+    return _Estimate(probability.astype(np.float32), bytes(signs), read)
+
+
+def class_knowledge(db: Session, syllabus: Syllabus) -> ClassKnowledge:
+    """Every student's probability for every concept, with the fitted Rasch model."""
+    events = class_events(db, syllabus.course_id)
+    students = sorted({*db.scalars(class_of(syllabus.course_id)), *(e.user_id for e in events)})
+    evidence = _evidence(syllabus, events, students)
+    rasch = fit_rasch(syllabus.domain, evidence, len(students))
+    probability = _probability(syllabus, rasch.difficulty, evidence, len(students))
+    return ClassKnowledge(students, probability, rasch, evidence)
+
+
+def claim_section(db: Session, launch: Launch, syllabus: Syllabus, key: str, claim: Claim) -> None:
+    guide, section = syllabus.place(key)
+    row = {"book_id": guide.book_id, "section_id": section.id}
+    upsert(db, SectionClaim, reader_key(launch) | row, claim=claim, said_at=now())
+
+
+def claim_concept(db: Session, launch: Launch, syllabus: Syllabus, key: str, claim: Claim) -> None:
+    guide, concept_id = syllabus.own_concept(key)
+    row = {"book_id": guide.book_id, "concept_id": concept_id}
+    upsert(db, ConceptClaim, reader_key(launch) | row, claim=claim, said_at=now())
+
+
+def reader_key(launch: Launch) -> dict[str, Any]:
+    return {"course_id": launch.course_id, "user_id": launch.user_id}
+
+
+def _probability(syllabus: Syllabus, difficulty: Floats, evidence: Evidence, rows: int) -> Floats:
+    return honour_checks(estimate(syllabus.domain, difficulty, evidence, rows), evidence)
+
+
+@cached(
+    TTLCache(maxsize=64, ttl=REFIT_SECONDS),
+    key=lambda db, syllabus: weakref.ref(syllabus),
+    condition=Condition(),
+)
+def _difficulty(db: Session, syllabus: Syllabus) -> Floats:
+    """How hard the class has found each concept."""
+    events = panel_answers(db, syllabus.course_id)
+    students = sorted({event.user_id for event in events})
+    evidence = _evidence(syllabus, events, students)
+    return fit_rasch(syllabus.domain, evidence, len(students)).difficulty
+
+
+def _evidence(syllabus: Syllabus, events: Sequence[Event], students: Sequence[int]) -> Evidence:
+    """An event on a section is evidence on each concept that it teaches."""
+    index, row = syllabus.domain.index, {student: number for number, student in enumerate(students)}
+
+    @cache
+    def concepts(book_id: str, subject: str, is_section: bool) -> list[int]:
+        if is_section:
+            taught = syllabus.map.teaches.get(section_key(book_id, subject), ())
+            return [index[concept] for concept in taught]
+        key = syllabus.concept_key(book_id, subject)
+        return [index[key]] if key in index else []
+
+    touched = [concepts(event.book_id, event.subject, event.is_section) for event in events]
+    once = Evidence.of((row[event.user_id], 0, event.sign, event.fresh) for event in events)
+    counts = np.fromiter(map(len, touched), dtype=np.int64)
+    each = once.where(np.repeat(np.arange(len(events)), counts))
+    columns = np.fromiter((number for some in touched for number in some), dtype=np.int64)
+    return Evidence(each.student, columns, each.sign, each.fresh)

@@ -1,0 +1,148 @@
+"""Quick checks: readers answer them, and staff hide, edit or approve them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+
+from lti_app.assignments.grades import regrade_student
+from lti_app.core.errors import Refusal
+from lti_app.course.checks import Question, Status, concept_behind, question_on, reworded, ruling_on
+from lti_app.course.edits import record_edit
+from lti_app.course.guides import Guide
+from lti_app.course.quotations import stem_of
+from lti_app.study.answers import attempts_at, first_tries, record_answer
+from lti_app.study.views.journeys import current_journey
+from lti_app.study.views.panels import next_question
+from lti_app.tables.courses import STAFF, Role
+from lti_app.web.context import (
+    EVERYONE,
+    CoursePages,
+    chosen,
+    current_db,
+    current_launch,
+    current_site,
+    find_guide,
+    find_section,
+    save_and_go,
+    save_and_stay,
+    save_edit,
+    typed,
+)
+from lti_app.web.form_guard import changed_fields
+
+pages = CoursePages("checks", EVERYONE)
+pages.add_app_template_global(next_question)
+staff_pages = CoursePages("check_review", STAFF)
+
+RULINGS = {
+    Status.APPROVED: "Approved {} for grading.",
+    Status.PRACTICE: "Kept {} for practice only.",
+    Status.HIDDEN: "Hid {}.",
+}
+
+
+@pages.get("/checks/<book>/<check>")
+def ask(book: str, check: str) -> str:
+    """A question or its outcome. With a goal, it leads on to the next one on the path."""
+    attempts = attempts_at(current_db(), current_launch(), _offered(book, check))
+    return render_template("study/check.html", attempts=attempts, journey=current_journey())
+
+
+@pages.post("/checks/<book>/<check>")
+def answer(book: str, check: str) -> ResponseReturnValue:
+    db, launch, question = current_db(), current_launch(), _offered(book, check)
+    option = "" if "pass" in request.form else request.form.get("chosen")
+    if option is None:
+        raise Refusal("No answer was chosen. Choose one, then send it again.")
+    record_answer(db, launch, question, request.form.get("attempt", 0, type=int), option)
+    if question.graded:
+        regrade_student(current_site(), db, launch.course, launch.user)
+    return save_and_go(to=current_journey().url(".ask", book=book, check=check))
+
+
+@staff_pages.get("/review/<book>/checks")
+def chapters(book: str) -> str:
+    return render_template("study/review_chapters.html", guide=find_guide(book))
+
+
+@staff_pages.get("/review/<book>/checks/<section>")
+def review(book: str, section: str) -> str:
+    guide, launch = find_guide(book), current_launch()
+    sees_answers = launch.role is Role.INSTRUCTOR
+    questions = list(_questions_under(guide, section))
+    return render_template(
+        "study/review.html",
+        guide=guide,
+        chapter=find_section(guide, section),
+        questions=questions,
+        fields={question.check.concept: _words_of(question) for _, question in questions},
+        first_tries=first_tries(current_db(), launch.course, book) if sees_answers else {},
+    )
+
+
+@staff_pages.post("/review/<book>/checks")
+def rule(book: str) -> ResponseReturnValue:
+    """Give one status to the checks that the form names."""
+    status = Status(chosen("status", RULINGS))
+    checks = request.form.getlist("check")
+    found = [_found(book, check) for check in checks]
+    # "Approve all" must pass over those that were hidden after the page was drawn.
+    if only := request.form.get("only"):
+        found = [question for question in found if question.status == only]
+    if not found:
+        raise Refusal("No check is left to change. Reload the page.")
+    questions = [replace(question, status=status) for question in found]
+    named = f"{len(questions)} checks"
+    if len(questions) == 1:
+        named = f"the check on “{questions[0].check.answer}”"
+    summary = RULINGS[status].format(named)
+    record_edit(current_db(), current_launch(), summary, map(ruling_on, questions))
+    return save_and_stay(summary, anchor=f"check-{checks[0]}")
+
+
+@staff_pages.post("/review/<book>/checks/<check>/words")
+def reword(book: str, check: str) -> ResponseReturnValue:
+    question = _found(book, check)
+    words = _words_of(question)
+    for name in changed_fields(words):
+        words[name] = typed(name, most=1000 if name == "question" else 200, needed=False)
+    stem, answer, *wrong = words.values()
+    question = reworded(question, stem, answer, wrong)
+    summary = f"Edited the check on “{question.check.answer}”."
+    return save_edit(summary, ruling_on(question), anchor=f"check-{check}")
+
+
+def _words_of(question: Question) -> dict[str, str]:
+    """By the field that edits each."""
+    check = question.check
+    wrong = zip_longest((f"wrong answer {place}" for place in (1, 2, 3)), check.wrong, fillvalue="")
+    return {
+        "question": stem_of(check, question.concept).line,
+        "answer": check.answer,
+        **dict(wrong),
+    }
+
+
+def _questions_under(guide: Guide, section_id: str) -> Iterator[tuple[str, Question]]:
+    """Each with the id of its section, in reading order."""
+    place = {part.id: number for number, part in enumerate(guide.subtree(section_id))}
+    concepts = [concept for concept in guide.findings.concepts.values() if concept.home in place]
+    for concept in sorted(concepts, key=lambda its: (place[its.home], its.passage.start)):
+        if question := question_on(current_db(), current_launch().course, guide, concept.id):
+            yield concept.home, question
+
+
+def _found(book: str, check: str) -> Question:
+    if question := question_on(current_db(), current_launch().course, find_guide(book), check):
+        return question
+    raise Refusal("The book has no such check now. Go back and reload the page.", status=404)
+
+
+def _offered(book: str, token: str) -> Question:
+    question = _found(book, concept_behind(find_guide(book), token))
+    if question.status is Status.HIDDEN:
+        raise Refusal("Your instructor has withdrawn this check. Go on reading.", status=404)
+    return question

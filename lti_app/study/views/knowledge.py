@@ -1,0 +1,85 @@
+"""What a reader knows, what they can read next, and a page for each concept."""
+
+from flask import render_template
+
+from analysis.course.several_books import section_key
+from analysis.learning.knowledge import KNOWN, Sign
+from analysis.learning.plans.next_steps import read_next, readers_of
+from lti_app.study.views.journeys import Journey, current_journey, current_learner, current_syllabus
+from lti_app.web.context import EVERYONE, CoursePages, find_guide, find_section
+
+pages = CoursePages("knowledge", EVERYONE)
+
+COMPANIONS = 8
+GROUNDS = {
+    Sign.WRONG: "you missed its quick check",
+    Sign.RIGHT: "you passed its quick check",
+    Sign.READ: "you have read its section",
+    Sign.SAID_KNOWN: "you said that you know it",
+    Sign.SAID_UNSURE: "you said that you are not sure",
+}
+
+
+@pages.app_template_global()
+def belief_in(key: str) -> tuple[bool, float, str]:
+    """Whether paths take a concept as known, how likely that is, and on what grounds."""
+    learner, domain = current_learner(), current_syllabus().domain
+    probability = learner.knowledge.concepts[key]
+    if (sign := learner.latest(key)) is not None:
+        grounds = GROUNDS[sign]
+    elif domain.covered[domain.index[key]]:
+        grounds = "your course has covered or assumes it"
+    else:
+        grounds = "a guess, from related concepts and your class’s answers"
+    return probability >= KNOWN, probability, grounds
+
+
+@pages.get("/knowledge")
+def overview() -> str:
+    syllabus, knowledge = current_syllabus(), current_learner().knowledge
+    books = {}
+    for guide in syllabus.guides.values():
+        counts = {}
+        for section in guide.findings.sections:
+            if taught := syllabus.taught_in(section_key(guide.book_id, section)):
+                known = sum(knowledge.concepts[concept.id] >= KNOWN for concept in taught)
+                counts[section] = known, len(taught)
+        if counts:
+            books[guide] = counts
+    return render_template(
+        "study/knowledge.html",
+        journey=Journey(syllabus),
+        books=books,
+        ready=read_next(syllabus.map, knowledge),
+    )
+
+
+@pages.get("/knowledge/<book>/<section>")
+def of_section(book: str, section: str) -> str:
+    guide, key = find_guide(book), section_key(book, section)
+    return render_template(
+        "study/section_knowledge.html",
+        section=find_section(guide, section),
+        key=key,
+        journey=Journey(current_syllabus()),
+        taught=current_syllabus().taught_in(key),
+    )
+
+
+@pages.get("/concepts/<key>")
+def concept(key: str) -> str:
+    journey = current_journey()
+    syllabus = journey.syllabus
+    concept = syllabus.concept(key)
+    guide, own_id = syllabus.own_concept(key)
+    return render_template(
+        "study/concept.html",
+        guide=guide,
+        own_id=own_id,
+        journey=journey,
+        concept=concept,
+        prerequisites=syllabus.map.prerequisites.get(key, []),
+        dependents=syllabus.map.dependents.get(key, []),
+        companions=[one for one in syllabus.taught_in(concept.home) if one.id != key][:COMPANIONS],
+        readers=readers_of(syllabus.map, key),
+    )

@@ -1,0 +1,122 @@
+"""One reader's visit to one section: all that the page adds around the book's text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+
+from cachetools import LRUCache, cached
+from flask import g, request
+
+from analysis.course.several_books import section_key
+from analysis.findings import Concept
+from analysis.learning.plans.next_steps import Prospect, needed_for
+from analysis.learning.plans.planner import Plan, Step
+from epub_tools.book import Section
+from epub_tools.write.marks import Mark
+from lti_app.course.checks import approved_checks, question_on
+from lti_app.course.guides import Guide
+from lti_app.study.aids import Help, help_for
+from lti_app.study.answers import Attempts, attempts_at
+from lti_app.study.suggestions import own_vote
+from lti_app.study.views.journeys import PASSAGE, Journey, current_journey, current_learner
+from lti_app.study.views.panels import Panel, panel_of
+from lti_app.web.context import current_db, current_launch
+
+LARGEST_GOAL = 25  # sections; nobody prepares for a whole part of a book at one sitting
+TAUGHT_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Visit:
+    guide: Guide
+    section: Section
+    key: str
+    journey: Journey  # to this section, unless it is a detour
+    is_detour: bool
+    help: Help
+
+    def left_at(self, anchor: str) -> Journey:
+        """The way back leads to where the reader first left the goal, however far they go."""
+        return self.journey if self.is_detour else self.journey.but(anchor=anchor)
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        if not self.is_detour and len(self.journey.goal_sections) > LARGEST_GOAL:
+            return None
+        return self.journey.plan()
+
+    @property
+    def step(self) -> Step | None:
+        """This section's place in the path, on a detour."""
+        steps = (*self.plan.preparation, *self.plan.extras) if self.is_detour and self.plan else ()
+        return next((step for step in steps if step.section == self.key), None)
+
+    def vote_on(self, reader: str) -> bool | None:
+        return own_vote(current_db(), current_launch(), self.journey.syllabus, reader, self.key)
+
+    @property
+    def taught(self) -> list[Concept]:
+        return self.journey.syllabus.taught_in(self.key)[:TAUGHT_SHOWN]
+
+    @property
+    def needed_for(self) -> list[Prospect]:
+        return needed_for(self.journey.syllabus.map, section=self.key, count=3)
+
+    @property
+    def graded(self) -> list[Attempts]:
+        db, launch = current_db(), current_launch()
+        approved = approved_checks(db, launch.course, self.guide).get(self.section.id, ())
+        questions = (question_on(db, launch.course, self.guide, check) for check in approved)
+        return [attempts_at(db, launch, question) for question in questions if question]
+
+
+def visit_to(guide: Guide, section: Section) -> Visit:
+    if "visit" not in g:
+        journey, key = current_journey(), section_key(guide.book_id, section.id)
+        is_detour = bool(journey) and key not in journey.goal_sections
+        g.visit = Visit(
+            guide,
+            section,
+            key,
+            journey if is_detour else Journey(journey.syllabus, (key,)),
+            is_detour,
+            help_for(current_db(), journey.syllabus, guide, section.id),
+        )
+    visit: Visit = g.visit
+    return visit
+
+
+def path_shown(guide: Guide, section: Section) -> Panel | Step | None:
+    """All that stands above the text of the reader's own path."""
+    visit = visit_to(guide, section)
+    return visit.step if visit.is_detour else _panel(visit)
+
+
+# On the first day a whole lecture hall has one estimate, and opens one section.
+@cached(LRUCache(maxsize=64), key=lambda visit: (current_learner().stamp, visit.key), lock=Lock())
+def _panel(visit: Visit) -> Panel | None:
+    return panel_of(visit.journey, visit.plan) if visit.plan else None
+
+
+def study_marks(guide: Guide, section: Section) -> list[Mark]:
+    """Links on the marked terms, and a highlight on the passage that the reader came for."""
+    visit = visit_to(guide, section)
+    marks = [
+        Mark(
+            term.use.start,
+            term.use.end,
+            "a",
+            {
+                "id": f"term-{term.key}",
+                "class": "marked-term",
+                "href": visit.left_at(f"term-{term.key}").url("knowledge.concept", key=term.key),
+                "data-sheet": f"definition-{term.key}",
+            },
+        )
+        for term in visit.help.marked
+    ]
+    sought = guide.findings.concepts.get(request.args.get("at", ""))
+    if sought and sought.passage.section == section.id:
+        attributes = {"id": PASSAGE, "class": "sought", "tabindex": "-1"}
+        marks.append(Mark(sought.passage.start, sought.passage.end, "mark", attributes))
+    return marks

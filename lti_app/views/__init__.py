@@ -1,1 +1,0 @@
-"""The pages and endpoints. Every blueprint in these modules is registered."""

@@ -1,0 +1,1 @@
+"""What every feature's views share: the sign-in, forms, limits and static files."""

@@ -1,0 +1,1 @@
+from tests.lti_app.notes.conftest import classmate, section  # noqa: F401

@@ -1,0 +1,56 @@
+import sqlite3
+from contextlib import closing
+from zipfile import ZipFile
+
+import pytest
+from sqlalchemy import func, select
+
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.course.guides import course_guides
+from lti_app.server.app import create_app
+from lti_app.server.backups import restore
+from lti_app.tables.activities import Activity
+from lti_app.tables.courses import Course, User
+from lti_app.tables.schema import all_tables
+from tests.needs import ROOT
+from tests.people import sign_in_as
+from tests.releases import WORDS
+from tests.routes import course_pages
+
+BACKUPS = sorted((ROOT / "tests/releases").glob("*.zip"))
+
+
+@pytest.mark.parametrize("backup", BACKUPS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("way", ["upgraded in place", "restored"])
+def test_a_releases_data_opens_whole(backup, way, tmp_path):
+    ZipFile(backup).extractall(tmp_path / "old")  # a backup is laid out as a data folder
+    with closing(sqlite3.connect(tmp_path / "old/foreread.db")) as old:
+        names = old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        rows = {
+            name: old.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in names
+        }
+    site = open_site(Settings(home=tmp_path / ("new" if way == "restored" else "old")))
+    if way == "restored":
+        restore(site, backup)
+
+    app = create_app(site)
+    with site.session() as db:
+        for table in all_tables().sorted_tables:
+            assert db.scalar(select(func.count()).select_from(table)) >= rows.get(table.name, 0)
+        course = db.scalars(select(Course).filter_by(title=WORDS)).one()
+        (guide,) = course_guides(db, course).values()
+        activity = db.scalars(select(Activity.key).filter_by(course_id=course.id)).one()
+        teacher, student = (
+            sign_in_as(app, db.scalar(select(User.id).filter_by(name=name)), course.id, role)
+            for name, role in (("Teacher", "instructor"), (WORDS, "student"))
+        )
+    for _, path, for_students in course_pages(app, guide, activity=activity):
+        with (student if for_students else teacher).get(path) as response:
+            assert response.status_code < 500, path
+
+    assert "Your grade: 5 of 10" in student.text(f"activities/{activity}")
+    assert student.text(f"notebook/{guide.book_id}").count(WORDS) >= 3
+    assert f"fog {WORDS}" in student.text("concepts/fog").replace("Fog", "fog")
+    assert f"Added the image “{WORDS}”" in teacher.text("changes")
+    assert "Week 2" in student.text("syllabus")
