@@ -7,9 +7,10 @@ from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import delete, select
 
-from lti_app.assignments.activities import Assignment, Reading, course_assignments
+from lti_app.assignments.activities import Assignment, course_assignments
 from lti_app.assignments.grade_rules import Line, Tally, Work, is_past, tally
 from lti_app.assignments.grades import regrade_student
+from lti_app.assignments.tasks import Reading
 from lti_app.assignments.work import load_work
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal

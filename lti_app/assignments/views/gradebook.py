@@ -7,11 +7,12 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import ColumnElement, func, select
 
-from lti_app.assignments.activities import Assignment, Reading, extension_change
+from lti_app.assignments.activities import Assignment, extension_change
 from lti_app.assignments.dates import read_date
 from lti_app.assignments.grade_rules import Tally, tally
 from lti_app.assignments.grades import queue_again, regrade_student
 from lti_app.assignments.jobs import delivery
+from lti_app.assignments.tasks import Reading
 from lti_app.assignments.views.assignments import find_assignment
 from lti_app.assignments.work import load_work
 from lti_app.core.errors import Refusal

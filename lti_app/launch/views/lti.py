@@ -13,7 +13,7 @@ from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.launch import descent, links
-from lti_app.launch.arrival import Arrival, limit_sign_ins, record_arrival, spend_login, standing_of
+from lti_app.launch.arrival import Arrival, record_arrival, spend_login, standing_of
 from lti_app.launch.views.descent import destination_url, has_question
 from lti_app.lti import roster_job
 from lti_app.lti.adapter import LaunchError, begin_login, verify_launch
@@ -28,6 +28,7 @@ from lti_app.lti.platforms import (
     require_enabled,
 )
 from lti_app.lti.registration import canvas_configuration, register
+from lti_app.lti.roles import limit_sign_ins
 from lti_app.lti.tickets import is_ticket, issue_ticket, spend_ticket
 from lti_app.tables.courses import STAFF, Launch, Platform, Role
 from lti_app.tables.lti import Deployment, Login, Purpose

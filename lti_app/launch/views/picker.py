@@ -6,8 +6,9 @@ import msgspec
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_app.assignments.activities import RULES, Reading, due_change
+from lti_app.assignments.activities import RULES, due_change
 from lti_app.assignments.dates import read_date
+from lti_app.assignments.tasks import Reading
 from lti_app.core.errors import Refusal
 from lti_app.core.templating import count_of
 from lti_app.course.books import load_section

@@ -12,10 +12,6 @@ from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import MAX_BYTES
 from lti_app.core.templating import count_of
 from lti_app.course import published
-from lti_app.course.published import (
-    published_syllabus,
-    saved_versions,
-)
 from lti_app.course.visibility import Visibility, visibilities
 from lti_app.studio import csv_json, drafts
 from lti_app.studio.board import Board, board_of, some_of
@@ -72,9 +68,9 @@ def _versions(work: Work) -> dict[str, tuple[str, Syllabus]]:
     """Each version's name and syllabus, by the value that forms use for it."""
     db, course = current_db(), current_launch().course
     found = {"own": ("The sources' own order", own_order(work.collection))}
-    if published := published_syllabus(db, course):
-        found["published"] = ("Published", published)
-    for name, syllabus in saved_versions(db, course).items():
+    if syllabus := published.published_syllabus(db, course):
+        found["published"] = ("Published", syllabus)
+    for name, syllabus in published.saved_versions(db, course).items():
         found[f"saved:{name}"] = (name, syllabus)
     return {"draft": ("The draft", work.draft.syllabus), **found}
 
