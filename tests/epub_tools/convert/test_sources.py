@@ -6,9 +6,9 @@ from zipfile import ZipFile
 import pytest
 from PIL import Image
 
-from epub_tools import sources
 from epub_tools.book import BlockKind, BookError
 from epub_tools.container.served_files import open_resource
+from epub_tools.convert import files
 from epub_tools.convert.files import as_epub, read_source
 from epub_tools.read import read_book
 from tests.lessons import LESSONS, TITLES, WRITERS, as_pdf, pdf_of
@@ -142,7 +142,7 @@ def test_a_file_that_cannot_be_read_is_told_why(name, content, words):
 
 def test_a_file_past_the_limit_is_refused_unread():
     with pytest.raises(BookError, match="larger than 50 MB"):
-        as_epub("big.pdf", bytes(sources.MAX_BYTES + 1))
+        as_epub("big.pdf", bytes(files.MAX_BYTES + 1))
 
 
 def test_an_unknown_kind_of_file_is_told_the_kinds_that_work(tmp_path):

@@ -78,9 +78,9 @@ def _extend_to_lms_dates(connection: sa.Connection) -> None:
     for row in connection.execute(dated).all():
         kind, student = f"extension {row.activity_key}", str(row.user_id)
         due = values.get((row.course_id, "due", row.activity_key))
-        extension = values.get((row.course_id, kind, student)) or due
+        extension = values.get((row.course_id, kind, student))
         until = row.lms_due_at.replace(tzinfo=UTC)
-        if due and until > max(map(datetime.fromisoformat, (due, extension))):
+        if due and until > max(map(datetime.fromisoformat, (due, extension or due))):
             name = row.name or f"Unnamed {student}"
             change = {"kind": kind, "value": until.isoformat(), "target": student, "book": ""}
             connection.execute(
