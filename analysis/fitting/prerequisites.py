@@ -56,7 +56,9 @@ def concept_examples(
     return Examples(pairs, features, np.array([known[pair] for pair in pairs]))
 
 
-def section_examples(book: Book, labels: Mapping[Pair, bool]) -> Examples:
+def section_examples(
+    book: Book, labels: Mapping[Pair, bool], concept_model: Logistic | None = None
+) -> Examples:
     """`labels` says of pairs of section ids whether the first builds on the second.
 
     Pairs that the analysis would never consider are left out.
@@ -65,7 +67,8 @@ def section_examples(book: Book, labels: Mapping[Pair, bool]) -> Examples:
     index = find_concepts(book, prose)
     graph = build_graph(prose, index)
     uses = weigh_uses(book, prose, index, graph)
-    needs = find_needs(prose, index, uses, find_prerequisites(prose, index, graph, uses))
+    edges = find_prerequisites(prose, index, graph, uses, concept_model)
+    needs = find_needs(prose, index, uses, edges)
     candidates = describe_candidates(book, index, needs)
     labelled = np.array([pair in labels for pair in candidates.pairs], bool)
     if not labelled.any():

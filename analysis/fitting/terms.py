@@ -93,8 +93,10 @@ def _fit_landmarks(
     return landmarks, LANDMARK_SHARE * float(fitted.intercept_)
 
 
-def fit_readership(name: str, title: str, ratings: Ratings, method: str) -> Readership:
-    fitted = METHODS[method]().fit(*_examples(ratings))
+def fit_readership(
+    name: str, title: str, ratings: Ratings, method: str, model: TermModel | None = None
+) -> Readership:
+    fitted = METHODS[method]().fit(*_examples(ratings, model))
     weights = np.ravel(fitted.coef_).round(4).tolist()
     return Readership(name, title, tuple(weights), round(np.ravel(fitted.intercept_).item(), 4))
 
@@ -107,7 +109,9 @@ def held_out_score(ratings: Ratings, method: str) -> tuple[float, float]:
     return float(np.corrcoef(predicted, actual)[0, 1]), float(np.abs(predicted - actual).mean())
 
 
-def _examples(ratings: Ratings) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _examples(
+    ratings: Ratings, model: TermModel | None = None
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     if len(ratings) < FEWEST_TERMS:
         raise AnalysisError(
             f"A readership needs ratings of at least {FEWEST_TERMS} different terms, and there "
@@ -116,7 +120,7 @@ def _examples(ratings: Ratings) -> tuple[NDArray[np.float64], NDArray[np.float64
     actual = np.array([rating for _, rating in ratings])
     if np.ptp(actual) == 0:
         raise AnalysisError("Every term has the same rating. Add some easier and some harder ones.")
-    rows = predictors([term for term, _ in ratings])
+    rows = predictors([term for term, _ in ratings], model)
     if np.corrcoef(rows[:, -1], actual)[0, 1] < BACKWARDS:
         raise AnalysisError(
             "The easiest terms have the highest ratings, so the scale seems to run backwards. "

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from analysis.concepts.index import ConceptIndex, Mention
 from analysis.findings import Concept, Passage, Prerequisite
-from analysis.models.logistic import shipped
+from analysis.models.logistic import Logistic, shipped
 from analysis.prerequisites.graph import EXPOSITION, LONGEST_LIST, ConceptGraph, defining_sentence
 from analysis.prerequisites.pairs import describe_pairs, is_part_of_name
 from analysis.prerequisites.significance import WHOLE_TEXTBOOK, Uses, commonness, is_term_like
@@ -41,7 +41,11 @@ LISTING = frozenset({",", "/", "and", "or", "nor", "versus", "a", "an", "the"})
 
 
 def find_prerequisites(
-    prose: Prose, index: ConceptIndex, graph: ConceptGraph, uses: Uses
+    prose: Prose,
+    index: ConceptIndex,
+    graph: ConceptGraph,
+    uses: Uses,
+    model: Logistic | None = None,
 ) -> tuple[Prerequisite, ...]:
     """The likely edges for which the book has a sentence to show, each concept's best first.
 
@@ -51,7 +55,7 @@ def find_prerequisites(
     if not candidates:
         return ()
     pairs = [(edge.concept, edge.needs) for edge in candidates]
-    chances = shipped(MODEL).probabilities(describe_pairs(pairs, prose, index, graph))
+    chances = (model or shipped(MODEL)).probabilities(describe_pairs(pairs, prose, index, graph))
     edges: dict[str, list[Prerequisite]] = defaultdict(list)
     for edge, chance in zip(candidates, chances.tolist(), strict=True):
         if chance >= LEAST_PROBABILITY:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from analysis.findings import Concept
 from analysis.terms import Readership
-from analysis.terms.estimate import MODEL, estimate, load_model, measure
+from analysis.terms.estimate import MODEL, TermModel, estimate, load_model, measure
 
 SHIPPED = MODEL.with_name("readerships.json")
 
@@ -20,13 +20,13 @@ def shipped_readerships() -> tuple[Readership, ...]:
     return msgspec.json.decode(SHIPPED.read_bytes(), type=tuple[Readership, ...])
 
 
-def predictors(terms: Sequence[str]) -> NDArray[np.float64]:
+def predictors(terms: Sequence[str], model: TermModel | None = None) -> NDArray[np.float64]:
     """For each term, the paper's two log frequencies and a general reader's rating.
 
     The third carries what thousands of ratings taught, so a few dozen can fit a new readership.
     """
     measures = measure(terms)
-    return np.column_stack([measures[:, :2], estimate(terms, measures, load_model())])
+    return np.column_stack([measures[:, :2], estimate(terms, measures, model or load_model())])
 
 
 def rate_terms(terms: Sequence[str], readerships: Iterable[Readership]) -> dict[str, list[float]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from analysis.fitting.datasets.rated import read_rows
 from analysis.fitting.prerequisites import Examples, concept_examples, section_examples
+from analysis.models.logistic import Logistic
 from epub_tools.book import Block, BlockKind, Book, Section
 
 OWN_TEXTBOOKS = ("geometry", "physics")
@@ -37,14 +38,15 @@ def labelled_concepts(
 
 
 def labelled_sections(
-    corpus: Path, read_book: Callable[[Path], Book]
+    corpus: Path, read_book: Callable[[Path], Book], concept_model: Logistic | None = None
 ) -> Iterator[tuple[str, Examples]]:
     """The name and the pairs of each book that has model-labelled pairs of sections."""
     books: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
     for row in _table(SECTION_LABELS):
         books[row["book"]][row["section"], row["earlier"]] = row["holds"] == "1"
     for path, labels in books.items():
-        yield Path(path).stem, section_examples(read_book(corpus / "books" / path), labels)
+        book = read_book(corpus / "books" / path)
+        yield Path(path).stem, section_examples(book, labels, concept_model)
 
 
 def _labels(folder: Path, domain: str) -> dict[tuple[str, str], bool]:

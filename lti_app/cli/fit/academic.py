@@ -10,6 +10,7 @@ from analysis.fitting.datasets.rated import read_rows
 from analysis.text.frequency import ACADEMIC_TABLE
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
+from lti_app.cli.model_output import model_output
 
 # The table ships, so each source's licence must allow commercial use.
 ARTICLES = ("data/vital-leads/leads.jsonl.xz", "data/wikispeedia/articles.jsonl.xz")
@@ -34,8 +35,10 @@ def _documents(corpus: Path) -> Iterator[str]:
 
 @click.command("academic")
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def command(corpus: Path) -> None:
+@model_output()
+def command(corpus: Path, output: Path | None) -> None:
     """Count the academic frequency table from the articles and books in CORPUS."""
     table = count_documents(_documents(corpus))
-    ACADEMIC_TABLE.write_bytes(pack(table))
-    click.echo(f"Wrote {len(table.documents):,} words and pairs to {ACADEMIC_TABLE}.")
+    output = output or ACADEMIC_TABLE
+    output.write_bytes(pack(table))
+    click.echo(f"Wrote {len(table.documents):,} words and pairs to {output}.")

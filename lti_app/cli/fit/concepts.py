@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from lti_app.cli.main import progress_bar
+from lti_app.cli.model_output import model_output
 from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import read_table
 
@@ -17,12 +18,7 @@ from lti_app.core.spreadsheets import read_table
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder with NAME.terms.tsv (columns href and term) for each NAME.epub.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Where to write the model, instead of replacing the one in use.",
-)
+@model_output()
 def command(books: tuple[Path, ...], terms: Path, output: Path | None) -> None:
     """Fit the concept ranker to the terms that each book's authors define."""
     from analysis.concepts.ranking import MODEL, save_ranker

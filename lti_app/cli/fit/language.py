@@ -7,11 +7,13 @@ import msgspec
 
 from analysis.enrichment.readability import MODEL
 from analysis.fitting.datasets.rated import clear_excerpts
+from lti_app.cli.model_output import model_output
 
 
 @click.command("language")
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def command(corpus: Path) -> None:
+@model_output()
+def command(corpus: Path, output: Path | None) -> None:
     """Refit the language part of the enrichment score on the CLEAR excerpts in CORPUS."""
     from analysis.fitting.language import fit_language, split_text, text_features
 
@@ -20,5 +22,6 @@ def command(corpus: Path) -> None:
         [text_features(split_text(excerpt["text"])) for excerpt in excerpts],
         [-excerpt["easiness"] for excerpt in excerpts],
     )
-    MODEL.write_bytes(msgspec.json.format(msgspec.json.encode(model)))
-    click.echo(f"Wrote {MODEL}.")
+    output = output or MODEL
+    output.write_bytes(msgspec.json.format(msgspec.json.encode(model)))
+    click.echo(f"Wrote {output}.")

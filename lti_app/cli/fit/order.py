@@ -7,12 +7,14 @@ from statistics import fmean
 
 import click
 
+from lti_app.cli.model_output import model_output
+
 
 @click.command("order")
 @click.argument(
     "books", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path))
+@model_output()
 def command(books: tuple[Path, ...], output: Path | None) -> None:
     """Fit the reading order's model to the chapters of BOOKS, and score each book held out."""
     from analysis.fitting.order import (
@@ -37,6 +39,7 @@ def command(books: tuple[Path, ...], output: Path | None) -> None:
         raise Refusal(f"Give at least three books of {FEWEST_CHAPTERS} chapters or more.")
     model = fit_model([*signals.values()])
     (output or MODEL).write_text(json.dumps(asdict(model), indent=0) + "\n")
+    click.echo(f"Wrote {output or MODEL}.")
     scores = dict(zip(signals, held_out_scores([*signals.values()]), strict=True))
     for path in books:
         click.echo(f"{path.stem}: " + (f"{scores[path]:.3f}" if path in scores else "too short"))

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from lti_app.cli.model_output import prepare_output
+
 if TYPE_CHECKING:
     from analysis.fitting.ablation import Score
 
@@ -49,8 +51,8 @@ def command(pairs: Path, books: tuple[tuple[str, Path], ...], output: Path | Non
     if unknown := sorted(paths.keys() - labels.keys()):
         known = f"The table has no domain “{unknown[0]}”. It has: {', '.join(labels)}."
         raise click.BadParameter(known, param_hint="--book")
-    if output and output.exists() and any(map(output.samefile, (pairs, *paths.values()))):
-        raise click.BadParameter("That is one of the inputs. Name a new file.", param_hint="-o")
+    if output:
+        prepare_output(output, (pairs, *paths.values()))
     wiki, domains = MediaWiki(open_site(read_settings())), {}
     with progress_bar() as progress:
         for name in sorted(paths or labels):

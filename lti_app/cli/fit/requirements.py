@@ -4,10 +4,13 @@ from pathlib import Path
 
 import click
 
+from lti_app.cli.model_output import model_output
+
 
 @click.command("requirements")
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
-def command(corpus: Path) -> None:
+@model_output(folder=True)
+def command(corpus: Path, output: Path | None) -> None:
     """Refit which concepts and sections need which, on AL-CPL and the books in CORPUS."""
     from analysis.fitting.datasets.prerequisites import labelled_concepts, labelled_sections
     from analysis.fitting.prerequisites import fit_concept_pairs, fit_section_pairs
@@ -15,10 +18,12 @@ def command(corpus: Path) -> None:
     from analysis.prerequisites import edges, sections
     from epub_tools.read import read_book
 
-    # The sections' features use the concepts' model, so that one is written first.
     concepts = [examples for _, _, examples in labelled_concepts(corpus, read_book)]
-    fit_concept_pairs(concepts).save(MODELS / edges.MODEL)
-    click.echo(f"Wrote {MODELS / edges.MODEL}.")
-    labelled = [examples for _, examples in labelled_sections(corpus, read_book)]
-    fit_section_pairs(labelled).save(MODELS / sections.MODEL)
-    click.echo(f"Wrote {MODELS / sections.MODEL}.")
+    concept_model = fit_concept_pairs(concepts)
+    # The sections' features come from the new model of concepts, not from the shipped one.
+    labelled = labelled_sections(corpus, read_book, concept_model)
+    section_model = fit_section_pairs([examples for _, examples in labelled])
+    folder = output or MODELS
+    concept_model.save(folder / edges.MODEL)
+    section_model.save(folder / sections.MODEL)
+    click.echo(f"Wrote {edges.MODEL} and {sections.MODEL} to {folder}.")

@@ -7,6 +7,7 @@ import fsspec
 
 from analysis.text.tagger import MODEL
 from lti_app.cli.main import progress_bar
+from lti_app.cli.model_output import model_output
 
 TREEBANK = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -14,15 +15,16 @@ TREEBANK = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.command("tagger")
 @click.argument("train", type=TREEBANK)
 @click.argument("test", type=TREEBANK)
-@click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), default=MODEL)
-def command(train: Path, test: Path, output: Path) -> None:
+@model_output(folder=True)
+def command(train: Path, test: Path, output: Path | None) -> None:
     """Train the tagger on one CoNLL-U file and score it on another."""
     from analysis.fitting.tagger import accuracy, read_treebank, save_tagger, train_tagger
 
     training, held_out = read_treebank(_read(train)), read_treebank(_read(test))
     with progress_bar() as report:
         pipeline = train_tagger(training, lambda share: report("Training", share))
-    save_tagger(pipeline, output)
+    save_tagger(pipeline, output or MODEL)
+    click.echo(f"Wrote {output or MODEL}.")
     for measure, share in accuracy(pipeline, held_out).items():
         click.echo(f"{measure}: {share:.1%}")
 
