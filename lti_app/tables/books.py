@@ -39,7 +39,7 @@ class Edition(Table):
     title: Mapped[str]
     sha256: Mapped[str]
     created_at: Mapped[Created]
-    revision: Mapped[str] = mapped_column(default=new_id)  # changes with `findings`
+    revision: Mapped[str] = mapped_column(default=new_id)  # changes with the parse or `findings`
     analysis: Mapped[Analysis] = mapped_column(default=Analysis.OWED)
     step: Mapped[str] = mapped_column(default="")  # what the analysis is doing, or why it failed
     progress: Mapped[float] = mapped_column(default=0.0)
@@ -48,6 +48,19 @@ class Edition(Table):
     # Last, since SQLite must walk through a large value to reach the columns after it.
     outline: Mapped[bytes] = mapped_column(deferred=True)  # a `Book` without its text, as JSON
     findings: Mapped[bytes | None] = mapped_column(deferred=True)  # `Findings`, as JSON
+
+
+class EditionVersions(Table):
+    """Which code made what is stored of an edition: see `course.versions`. 0.1.0 kept no row."""
+
+    __tablename__ = "edition_versions"
+
+    edition_id: Mapped[str] = mapped_column(
+        ForeignKey("editions.id", ondelete="CASCADE"), primary_key=True
+    )
+    parser: Mapped[str | None]
+    analysis: Mapped[str | None]
+    attempted: Mapped[str | None]  # the analysis whose tries `Edition.attempts` counts
 
 
 class StoredSection(Table):
@@ -68,7 +81,7 @@ class SearchIndex(Table):
     edition_id: Mapped[str] = mapped_column(
         ForeignKey("editions.id", ondelete="CASCADE"), primary_key=True
     )
-    content: Mapped[bytes]  # see `reading.indexing`
+    content: Mapped[bytes]  # see `search.index`
 
 
 class CourseBook(Table):
