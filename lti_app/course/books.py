@@ -7,7 +7,7 @@ from io import BufferedIOBase, BytesIO
 from typing import BinaryIO, cast
 
 import msgspec
-from sqlalchemy import Select, insert, select
+from sqlalchemy import Select, delete, insert, select
 from sqlalchemy.orm import Session
 
 from analysis.findings import Findings
@@ -16,11 +16,13 @@ from lti_app.core.database import FRESH, upsert
 from lti_app.core.files import write_file
 from lti_app.core.leftovers import mark_unfinished
 from lti_app.core.site import Site
+from lti_app.course.versions import parser_version
 from lti_app.tables import new_id, now
 from lti_app.tables.books import (
     Adoption,
     CourseBook,
     Edition,
+    EditionVersions,
     StoredBook,
     StoredSection,
 )
@@ -58,15 +60,12 @@ def import_book(site: Site, db: Session, course: Course, owner: User, upload: Up
 def store_edition(
     site: Site, db: Session, uploader: User, upload: Upload, replaces: Edition | None = None
 ) -> Edition:
-    book = upload.book
     edition = Edition(
         id=new_id(),
         book_id=replaces.book_id if replaces else new_id(),
         uploader_id=uploader.id,
         replaces_id=replaces.id if replaces else None,
-        title=book.title,
         sha256=upload.sha256,
-        outline=msgspec.json.encode(replace(book, sections=tuple(map(_heading, book.sections)))),
     )
     # The file goes first: copying it must not hold the database's write lock.
     upload.epub.seek(0)
@@ -74,13 +73,22 @@ def store_edition(
     write_file(site.files, edition_path(edition.id), upload.epub)
     upsert(db, StoredBook, {"id": edition.book_id})
     db.add(edition)
+    store_parse(db, edition, upload.book)
+    return edition
+
+
+def store_parse(db: Session, edition: Edition, book: Book) -> None:
+    """In place of any that the edition had."""
+    outline = replace(book, sections=tuple(map(_heading, book.sections)))
+    edition.title, edition.outline = book.title, msgspec.json.encode(outline)
     db.flush()
+    db.execute(delete(StoredSection).filter_by(edition_id=edition.id))
     rows = [
         {"edition_id": edition.id, "id": section.id, "content": msgspec.json.encode(section)}
         for section in book.sections
     ]
     db.execute(insert(StoredSection), rows)
-    return edition
+    upsert(db, EditionVersions, {"edition_id": edition.id}, parser=parser_version())
 
 
 def edition_path(edition_id: str) -> str:

@@ -65,16 +65,21 @@ def _had_before(
 
 
 def _as_successor(db: Session, earlier: Edition, upload: Upload) -> Upload:
-    """The upload, with the ids of the sections that its own stand for."""
-    from epub_tools.read import read_book
-
     old = load_book(db, earlier.id)
     if not could_be_editions(old, upload.book):
         raise Refusal(
             f"“{upload.book.title}” shares almost nothing with “{earlier.title}”, so it was "
             "not taken as a new edition. Add it as a book of its own."
         )
-    matches = match_sections(old, upload.book)
+    return with_inherited_ids(db, earlier, upload, match_sections(old, upload.book))
+
+
+def with_inherited_ids(
+    db: Session, earlier: Edition, upload: Upload, matches: dict[str, str]
+) -> Upload:
+    """The upload, with the ids of the sections that its own stand for."""
+    from epub_tools.read import read_book
+
     # A section that is new must not inherit what was said of a dropped one with the same id.
     editions = db.scalars(select(Edition).filter_by(book_id=earlier.book_id))
     used = {section.id for edition in editions for section in load_outline(edition).sections}

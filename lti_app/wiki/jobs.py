@@ -2,15 +2,15 @@
 
 import logging
 from datetime import timedelta
-from threading import Lock
 
 import msgspec
-from sqlalchemy import ColumnElement, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, delete, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.core.files import list_files
+from lti_app.core.leases import Lease, on_one_thread
 from lti_app.core.site import Site
 from lti_app.course.books import load_book
 from lti_app.course.guides import course_guides
@@ -21,27 +21,23 @@ from lti_app.tables.wiki import OfferSearch, WikiAnswer
 from lti_app.wiki.client import Client, WikiError
 from lti_app.wiki.offers import PICTURES, Found, basis_of, offered_pictures
 
-CLAIM = timedelta(minutes=4)  # renewed before each request, so longer than the slowest one
+# It is extended before each request, so it must outlast the slowest.
+LEASE = Lease(OfferSearch, OfferSearch.claimed_until, timedelta(minutes=4))
 FIRST_RETRY = timedelta(minutes=1)
 LAST_RETRY = timedelta(hours=6)
 PICTURE_TRIES = 10  # about eight hours
 
 log = logging.getLogger(__name__)
-_busy = Lock()
 
 
+@on_one_thread
 def sweep(site: Site) -> None:
-    if not _busy.acquire(blocking=False):
-        return
-    try:
-        with site.session() as db, db.begin():
-            db.execute(delete(WikiAnswer).where(WikiAnswer.expires_at < now()))
-            for held in db.scalars(select(CourseBook).join(Edition).where(*_unsought(site))).all():
-                owe_search(site, db, held)
-        while search := _claim_next(site):
-            _attempt(site, search)
-    finally:
-        _busy.release()
+    with site.session() as db, db.begin():
+        db.execute(delete(WikiAnswer).where(WikiAnswer.expires_at < now()))
+        for held in db.scalars(select(CourseBook).join(Edition).where(*_unsought(site))).all():
+            owe_search(site, db, held)
+    while search := _claim_next(site):
+        _attempt(site, search)
 
 
 def wiki_in_use(site: Site) -> str:
@@ -69,13 +65,10 @@ def _claim_next(site: Site) -> OfferSearch | None:
     """None while any worker has a claim: a wiki counts all our machines as one caller."""
     others = aliased(OfferSearch)
     idle = ~exists().where(others.claimed_until > now())
-    unclaimed = or_(OfferSearch.claimed_until.is_(None), OfferSearch.claimed_until <= now())
     due = select(OfferSearch).where(OfferSearch.due_at <= now(), idle).order_by(OfferSearch.due_at)
-    with site.session() as db, db.begin():
-        if search := db.scalar(due.limit(1)):
-            claim = update(OfferSearch).where(*_row(search), unclaimed)
-            return db.scalar(claim.values(claimed_until=now() + CLAIM).returning(OfferSearch))
-    return None
+    with site.session() as db:
+        search = db.scalar(due.limit(1))
+        return LEASE.take(db, *_row(search)) if search else None
 
 
 def _attempt(site: Site, search: OfferSearch) -> None:
@@ -108,7 +101,7 @@ def _search(site: Site, search: OfferSearch) -> WikiError | None:
     from lti_app.wiki.search import Gatherer
 
     def report(step: str) -> None:
-        _update(site, search, claimed_until=now() + CLAIM, step=step)
+        _update(site, search, claimed_until=LEASE.end(), step=step)
 
     def gatherer() -> Gatherer:
         with site.session() as db:
@@ -128,7 +121,7 @@ def _search(site: Site, search: OfferSearch) -> WikiError | None:
         return None
     client = Client(
         site.settings.wiki_contact,
-        on_request=lambda: _update(site, search, claimed_until=now() + CLAIM),
+        on_request=lambda: _update(site, search, claimed_until=LEASE.end()),
     )
     wiki = MediaWiki(site, client)
     report("Reading articles")

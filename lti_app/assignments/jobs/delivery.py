@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from lti_app.assignments.ownership import is_ours, judge, same_figure
 from lti_app.core.database import upsert
+from lti_app.core.leases import Lease
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.course.edits import edited
@@ -25,7 +26,7 @@ from lti_app.tables.activities import Activity, Delivery, Grade
 from lti_app.tables.courses import Course, Platform
 from lti_app.tables.lti import CourseSync, Sender
 
-LEASE = timedelta(minutes=3)  # outlasts one grade's calls; then a dead worker's turn is over
+LEASE = Lease(Sender, Sender.busy_until, timedelta(minutes=3))  # outlasts one grade's calls
 PAUSE = timedelta(seconds=20)
 SWEEP = timedelta(minutes=1)
 LONGEST_WAIT_SECONDS = 3600
@@ -68,9 +69,7 @@ def deliver(site: Site, platform_id: int) -> None:
         if platform is None or not platform.enabled:
             return
         upsert(db, Sender, {"platform_id": platform_id})
-        free = update(Sender).filter_by(platform_id=platform_id).where(Sender.busy_until <= now())
-        sender = db.scalar(free.values(busy_until=now() + LEASE).returning(Sender))
-        db.commit()
+        sender = LEASE.take(db, Sender.platform_id == platform_id)
         if sender is None:
             return
         services, going = services_of(db, platform), True
@@ -83,7 +82,7 @@ def deliver(site: Site, platform_id: int) -> None:
         grades = _queue(platform_id).order_by(Grade.tries, Grade.next_try_at).limit(1)
         columns = _with_columns(platform_id).order_by(Activity.compare_at).limit(1)
         while going:
-            sender.busy_until = now() + LEASE
+            sender.busy_until = LEASE.end()
             if due := db.execute(grades.where(Grade.next_try_at <= now())).first():
                 going = _deliver_one(db, column_at(due.Activity.line_item), *due)
             elif activity := db.scalar(columns.where(Activity.compare_at <= now())):

@@ -397,7 +397,7 @@ def test_grades_outlive_a_lost_queue_and_a_dead_worker(moodle, db):
     moodle.mark(student, "1.1")
     moodle.site.queue.flush()
     platform_id = db.get(Launch, student.launch_id).course.platform_id
-    db.merge(Sender(platform_id=platform_id, busy_until=now() + delivery.LEASE))
+    db.merge(Sender(platform_id=platform_id, busy_until=delivery.LEASE.end()))
     db.commit()
     delivery.deliver(moodle.site, platform_id)
     assert link.grades == {}
