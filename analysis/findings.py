@@ -54,6 +54,16 @@ class Use:
     glossed: bool = False  # the section says what it means as it brings it in
 
 
+class Basis(StrEnum):
+    """What shows that one concept needs another."""
+
+    DEFINITION = "definition"
+    SENTENCES = "sentences"
+    NAME = "name"
+    STAFF = "staff"
+    UNRECORDED = "unrecorded"  # in findings that 0.1.0 stored
+
+
 @dataclass(frozen=True, slots=True)
 class Prerequisite:
     """`needs` should be learnt before `concept`."""
@@ -61,8 +71,10 @@ class Prerequisite:
     concept: str
     needs: str
     probability: float
-    evidence: str  # in a reader's words
+    basis: Basis = Basis.UNRECORDED
     passage: Passage | None = None
+    sentences: int = 0  # that name `concept` in its home section
+    shared_sentences: int = 0  # those of them that name `needs` too
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +82,7 @@ class Requirement:
     """A section that another builds on, and the concepts for which, the most needed first."""
 
     section: str
-    weight: float  # the chance that a teacher would agree
+    weight: float  # 0 to 1: how surely it is needed
     concepts: tuple[str, ...]  # empty where the evidence is a reference, likeness or a person
     cited: bool = False  # the authors refer to it here
 
@@ -93,13 +105,17 @@ class Label(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """One thing that raised a section's score."""
+    """One thing that raised a section's score. `phrasing.why_hard` puts it into words."""
 
     code: str
-    words: str  # plain enough for a student
     points: float
     concepts: tuple[str, ...] = ()
     passages: tuple[Passage, ...] = ()
+    examples: tuple[str, ...] = ()  # long or uncommon words
+    long_sentences: int = 0
+    most_words: int = 0  # in one sentence
+    much_notation: bool = False
+    on_wiki: bool = False  # the concepts are far apart on a wiki, rather than in the book
 
 
 @dataclass(frozen=True, slots=True)

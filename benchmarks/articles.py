@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from analysis.pipeline import analyze
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from analysis.wiki.articles import match_articles
 from benchmarks import wikispeedia
 from benchmarks.textbooks import book_path, gold_terms

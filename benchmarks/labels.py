@@ -10,6 +10,7 @@ from statistics import fmean, median, stdev
 from analysis.enrichment.paper import PUBLISHED
 from analysis.findings import Label
 from analysis.pipeline import analyze
+from analysis.text.english.phrasing import why_hard
 from benchmarks.textbooks import book_path
 from epub_tools.read import read_book
 
@@ -23,8 +24,8 @@ BOOKS = (
 )
 
 
-def scored_sections(book, model):
-    sections = analyze(book, enrichment_model=model).sections.values()
+def scored_sections(findings):
+    sections = findings.sections.values()
     return sorted((s for s in sections if s.enrichment), key=lambda s: -s.enrichment.score)
 
 
@@ -32,7 +33,8 @@ def main(names, show_hardest):
     dispersions = []
     for name in names:
         book = read_book(book_path(name))
-        sections = scored_sections(book, None)
+        findings = analyze(book)
+        sections = scored_sections(findings)
         labels = Counter(section.enrichment.label for section in sections)
         print(
             f"{name}: median score {median(s.enrichment.score for s in sections):.0f},",
@@ -41,8 +43,9 @@ def main(names, show_hardest):
         for section in sections[: 4 if show_hardest else 0]:
             print(f"  {section.enrichment.score:.0f} {section.title}")
             for reason in section.enrichment.reasons:
-                print(f"     +{reason.points:.0f} {reason.words}")
-        dispersions.append([s.enrichment.dispersion for s in scored_sections(book, PUBLISHED)])
+                print(f"     +{reason.points:.0f} {why_hard(reason, findings.concepts)}")
+        published = scored_sections(analyze(book, enrichment_model=PUBLISHED))
+        dispersions.append([section.enrichment.dispersion for section in published])
     print(f"The paper's dispersion: SD within a book {fmean(map(stdev, dispersions)):.2f}")
 
 

@@ -15,7 +15,7 @@ from analysis.concepts.mentions import list_mentions
 from analysis.concepts.senses import Sense, meant_in, subjects_of, tell_apart
 from analysis.concepts.survey import Survey
 from analysis.findings import Concept, KeyConcept, Passage
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 
 # The chance at which a lesson outranks a later glossary entry, in general and under its own title.
 SURE, SURE_IN_TITLE = 0.95, 0.4

@@ -8,7 +8,7 @@ import numpy as np
 from analysis.concepts.phrases import LONGEST
 from analysis.concepts.survey import Survey
 from analysis.models.logistic import sigmoid
-from analysis.text.normal_form import is_abbreviation
+from analysis.text.english.normal_form import is_abbreviation
 from analysis.text.token_arrays import Flags, Floats
 from epub_tools.book import BlockKind, Book, Section, Span
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.concepts.abbreviations import find_abbreviations, spell_out
-from analysis.concepts.cues import CUES
 from analysis.concepts.patterns import Surroundings
 from analysis.concepts.phrases import Occurrences, locate
+from analysis.text.english.cues import CUES
 from analysis.text.token_arrays import Flags, Keys, Text, name_key
 
 NOUNS = "NSP"

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.concepts import quotability
 from analysis.concepts.excerpts import excerpt_at, is_set_off
 from analysis.concepts.survey import Survey
 from analysis.findings import Passage
+from analysis.text.english import quotability
 from analysis.text.token_arrays import Floats
 from epub_tools.book import BlockKind
 

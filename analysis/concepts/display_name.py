@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.concepts.candidates import NOUNS
 from analysis.concepts.survey import Survey
-from analysis.text.normal_form import singular
+from analysis.text.english.normal_form import singular
 from analysis.text.token_arrays import Text, name_key
 from epub_tools.book import BlockKind
 

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from operator import attrgetter
 
-from analysis.concepts import quotability
 from analysis.concepts.survey import Survey
+from analysis.text.english import quotability
 from epub_tools.book import BlockKind
 
 FEWEST_WORDS, MOST_WORDS = 12, 80

@@ -4,7 +4,7 @@ import numpy as np
 
 from analysis.concepts.candidates import LINKS, NOUNS
 from analysis.concepts.table import Column, Table, runs
-from analysis.text import frequency
+from analysis.text.english import frequency
 from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind
 

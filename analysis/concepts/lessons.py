@@ -7,7 +7,7 @@ import numpy as np
 from analysis.concepts.authors import split_term
 from analysis.concepts.survey import Survey
 from analysis.concepts.table import runs
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from analysis.text.token_arrays import Flags, Floats
 from epub_tools.book import GlossaryEntry, SectionKind
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from analysis.concepts.lessons import Lesson
 from analysis.concepts.survey import Survey
-from analysis.text.normal_form import name_stems
+from analysis.text.english.normal_form import name_stems
 from analysis.text.token_arrays import Floats, Ints
 
 ALIKE_SUBJECTS = 0.09  # the cosine from which two sections are taken to mean the same by a name

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from analysis.concepts.quotability import FIGURE_REFERENCE
 from analysis.findings import Concept, Passage
+from analysis.text.english.quotability import FIGURE_REFERENCE
 from epub_tools.book import Book, GlossaryEntry, Section
 
 _SENTENCE_END = re.compile(r"(?<=[.?!”)]) ")

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.concepts.candidates import Candidates, begins_phrase, ends_phrase
-from analysis.concepts.cues import CUES
 from analysis.concepts.definition_patterns import weigh_wordings
 from analysis.concepts.patterns import Surroundings
 from analysis.concepts.phrases import Occurrences
+from analysis.text.english.cues import CUES
 from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from analysis.findings import (
+    Basis,
     Concept,
     Findings,
     KeyConcept,
@@ -18,8 +19,6 @@ from analysis.terms import READERSHIPS
 from epub_tools.book import BlockKind, Book
 
 Edge = tuple[str, str]  # the later thing, and the earlier one that it needs
-
-SET_BY_STAFF = "Your instructor listed it as a prerequisite."
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,7 @@ def _concept_edges(findings: Findings, changes: Mapping[Edge, bool]) -> tuple[Pr
     edges = {(edge.concept, edge.needs): edge for edge in findings.prerequisites}
     for edge, holds in changes.items():
         if holds:
-            edges[edge] = Prerequisite(*edge, probability=1.0, evidence=SET_BY_STAFF)
+            edges[edge] = Prerequisite(*edge, probability=1.0, basis=Basis.STAFF)
         else:
             edges.pop(edge, None)
     kept = _without_cycles({edge: found.probability for edge, found in edges.items()}, changes)

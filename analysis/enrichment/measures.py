@@ -9,7 +9,7 @@ from analysis.enrichment.dispersion import Edge, edges_among
 from analysis.enrichment.readability import Judgement, load_model, make_judge
 from analysis.findings import Findings, SectionFindings
 from analysis.prerequisites.graph import ConceptGraph
-from analysis.text.frequency import syllables
+from analysis.text.english.frequency import syllables
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, SectionKind
 

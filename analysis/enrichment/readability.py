@@ -13,7 +13,7 @@ from itertools import chain
 import msgspec
 
 from analysis.models import MODELS
-from analysis.text import frequency
+from analysis.text.english import frequency
 
 MODEL = MODELS / "language.json"
 EXCERPT = 170  # words, as in CLEAR: the share of new words falls as a text grows

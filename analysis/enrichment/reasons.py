@@ -1,4 +1,4 @@
-"""Why a section is hard, in words that a student can use, with the places that show it."""
+"""Why a section is hard, with the words, terms and places that show it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,7 +8,7 @@ from itertools import combinations
 from analysis.enrichment.measures import LEAST_WEIGHT, Measures
 from analysis.findings import Concept, Passage, Reason
 from analysis.terms import DEFAULT_READERSHIP, HARD
-from analysis.text import frequency
+from analysis.text.english import frequency
 
 EXAMPLES = 3
 LONG_SENTENCE = 30  # words
@@ -30,7 +30,7 @@ def explain(
         case "dispersion":
             return _unrelated_concepts(points, measures, concepts)
         case _:
-            return _early_concepts(points, measures, concepts)
+            return _early_concepts(points, measures)
 
 
 def _long_sentences(points: float, measures: Measures) -> Reason | None:
@@ -43,13 +43,8 @@ def _long_sentences(points: float, measures: Measures) -> Reason | None:
         return None
     longest = nlargest(EXAMPLES, long, key=lambda sentence: len(sentence.words))
     most = len(longest[0].words)
-    words = (
-        f"Long sentences: {len(long)} of them, with up to {most} words."
-        if len(long) > 1
-        else f"One long sentence, of {most} words."
-    )
     passages = tuple(Passage(measures.section.id, its.start, its.end) for its in longest)
-    return Reason("sentences", words, points, passages=passages)
+    return Reason("sentences", points, passages=passages, long_sentences=len(long), most_words=most)
 
 
 def _vocabulary(points: float, measures: Measures, concepts: dict[str, Concept]) -> Reason:
@@ -67,17 +62,15 @@ def _vocabulary(points: float, measures: Measures, concepts: dict[str, Concept])
         if word[:5] not in named:
             uncommon.setdefault(word[:5], word)
     rare = list(uncommon.values())[:EXAMPLES]
-
-    said = []
-    if terms:
-        said.append(f"Hard terms, such as {_names(terms, concepts)}.")
-    if rare:
-        said.append(f"Uncommon words, such as {_listed(rare)}.")
     notation = sum(count for word, count in measures.words.items() if _is_notation(word))
-    if notation >= MUCH_NOTATION * measures.words.total():
-        said.append("Many symbols and numbers.")
-    words = " ".join(said) or "Formal, abstract wording."
-    return Reason("vocabulary", words, points, tuple(terms), _first_places(rare, measures))
+    return Reason(
+        "vocabulary",
+        points,
+        tuple(terms),
+        _first_places(rare, measures),
+        examples=tuple(rare),
+        much_notation=notation >= MUCH_NOTATION * measures.words.total(),
+    )
 
 
 def _is_hard_term(concept: Concept) -> bool:
@@ -109,8 +102,9 @@ def _is_uncommon(word: str) -> bool:
 
 def _long_words(points: float, measures: Measures) -> Reason:
     longest = nlargest(EXAMPLES, filter(str.islower, measures.words), key=frequency.syllables)
-    words = f"Long words, such as {_listed(longest)}." if longest else "Long words."
-    return Reason("long-words", words, points, passages=_first_places(longest, measures))
+    return Reason(
+        "long-words", points, passages=_first_places(longest, measures), examples=tuple(longest)
+    )
 
 
 def _unrelated_concepts(
@@ -129,17 +123,14 @@ def _unrelated_concepts(
     if not unrelated:
         return None
     apart = min(unrelated, key=lambda pair: len(circles[pair[0]] & circles[pair[1]]))
-    seldom = "are seldom connected" if measures.ties.on_wiki else "the book seldom connects"
-    words = f"It covers ideas that {seldom}, such as {_names(apart, concepts)}."
-    return Reason("dispersion", words, points, apart)
+    return Reason("dispersion", points, apart, on_wiki=measures.ties.on_wiki)
 
 
-def _early_concepts(points: float, measures: Measures, concepts: dict[str, Concept]) -> Reason:
+def _early_concepts(points: float, measures: Measures) -> Reason:
     heaviest = measures.section.early_uses[:EXAMPLES]
     early = tuple(use.concept for use in heaviest)
-    words = f"It uses {_names(early, concepts)}, which the book explains later."
     passages = tuple(Passage(measures.section.id, use.start, use.end) for use in heaviest)
-    return Reason("burden", words, points, early, passages)
+    return Reason("burden", points, early, passages)
 
 
 def _first_places(words: Sequence[str], measures: Measures) -> tuple[Passage, ...]:
@@ -149,12 +140,3 @@ def _first_places(words: Sequence[str], measures: Measures) -> tuple[Passage, ..
         start = sentence.starts[sentence.tokens.index(word)]
         places.append(Passage(measures.section.id, start, start + len(word)))
     return tuple(places)
-
-
-def _names(ids: Sequence[str], concepts: dict[str, Concept]) -> str:
-    return _listed([concepts[name].name for name in ids])
-
-
-def _listed(words: Sequence[str]) -> str:
-    *others, last = (f"“{word}”" for word in words)
-    return f"{', '.join(others)} and {last}" if others else last

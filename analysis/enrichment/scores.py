@@ -74,7 +74,7 @@ def score(intercept: float, parts: Iterable[float]) -> float:
 
 
 def label_scores(scores: list[float], paper: PaperModel | None = None) -> list[Label]:
-    """The top quarter is Enrich and the bottom quarter Don't, within the model's floors."""
+    """The top quarter needs help and the bottom quarter is fine, within the model's floors."""
     low, _, high = quantiles(scores, method="inclusive") if len(scores) > 1 else (0, 0, 0)
     floors = _model(paper)
 

@@ -13,7 +13,7 @@ from analysis.fitting.prerequisites import concept_examples
 from analysis.fitting.wiki.pair_signs import content_signs, editor_signs, link_signs
 from analysis.models.logistic import Features, Logistic, joined
 from analysis.prerequisites.pairs import Pair
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from analysis.wiki.source import Wiki
 from epub_tools.book import Book
 

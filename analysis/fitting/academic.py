@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import msgspec
 
-from analysis.text.frequency import AcademicTable, words_in
+from analysis.text.english.frequency import AcademicTable, words_in
 
 # Rarer entries would double the table and its loading time, and say little more than absence.
 FEWEST_FOR_A_WORD = 2

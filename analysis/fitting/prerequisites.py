@@ -15,7 +15,7 @@ from analysis.prerequisites.needs import find_needs
 from analysis.prerequisites.pairs import Pair, describe_pairs
 from analysis.prerequisites.sections import describe_candidates
 from analysis.prerequisites.significance import weigh_uses
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from analysis.text.prose import read_prose
 from analysis.text.token_arrays import Flags
 from epub_tools.book import Book

@@ -17,8 +17,8 @@ from analysis.course.term_marks import is_technical
 from analysis.findings import Concept, Findings, SectionFindings, Use
 from analysis.prerequisites.burden import NOTICEABLE
 from analysis.prerequisites.significance import SOLID_TERM
-from analysis.text.normal_form import concept_id
-from analysis.text.stop_words import STOP_WORDS
+from analysis.text.english.normal_form import concept_id
+from analysis.text.english.word_lists import STOP_WORDS
 from epub_tools.book import BlockKind, Book, Section, SectionKind
 
 # Staff's word on whether a section builds on another. Both go by their keys, the later one first.

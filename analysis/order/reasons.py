@@ -3,7 +3,7 @@
 from analysis.order.collection import Collection
 from analysis.order.review import Check, Tie
 from analysis.order.syllabus import Syllabus
-from analysis.text.phrasing import listed
+from analysis.text.english.phrasing import listed
 
 NAMED_CONCEPTS = 3
 

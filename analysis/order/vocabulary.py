@@ -15,9 +15,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.text.normal_form import singular
+from analysis.text.english.normal_form import singular
+from analysis.text.english.word_lists import STOP_WORDS
 from analysis.text.prose import NOT_LANGUAGE
-from analysis.text.stop_words import STOP_WORDS
 from epub_tools.book import BlockKind, Section, SectionKind
 
 Flags = NDArray[np.bool_]

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from analysis.concepts.index import ConceptIndex, Mention
-from analysis.findings import Concept, Passage, Prerequisite
+from analysis.findings import Basis, Concept, Passage, Prerequisite
 from analysis.models.logistic import Logistic, shipped
 from analysis.prerequisites.graph import EXPOSITION, LONGEST_LIST, ConceptGraph, defining_sentence
 from analysis.prerequisites.pairs import describe_pairs, is_part_of_name
 from analysis.prerequisites.significance import WHOLE_TEXTBOOK, Uses, commonness, is_term_like
-from analysis.text.normal_form import name_stems
+from analysis.text.english.normal_form import name_stems
 from analysis.text.prose import Prose, Sentence
 
 MODEL = "prerequisites.json"
@@ -92,14 +92,13 @@ def _candidates(
             both = naming[home, concept.id] & naming[home, other.id]
             both -= listed[home, concept.id, other.id]
             company = 0 if other.id in pervasive else len(both)
-            evidence = _evidence(
-                concept, other, other.id in defining, company, len(naming[home, concept.id])
-            )
-            if both and evidence:
+            total = len(naming[home, concept.id])
+            basis = _basis(concept, other, other.id in defining, company, total)
+            if both and basis:
                 centre = defining_sentence(concept, sentences)
                 shown = sentences[min(sorted(both), key=lambda position: abs(position - centre))]
                 passage = Passage(home, shown.start, shown.end)
-                yield Prerequisite(concept.id, other.id, 0, evidence, passage)
+                yield Prerequisite(concept.id, other.id, 0, basis, passage, total, len(both))
 
 
 def _naming(
@@ -157,15 +156,15 @@ def _plain(words: str) -> str:
     return f" {' '.join(name_stems(words))} "
 
 
-def _evidence(concept: Concept, needed: Concept, defining: bool, both: int, of: int) -> str:
-    """Why one needs the other, or "" if the signs are weak.
+def _basis(concept: Concept, needed: Concept, defining: bool, both: int, of: int) -> Basis | None:
+    """Why one needs the other, or None if the signs are weak.
 
     Of the sentences in the concept's home that name it, `both` name the other too.
     """
     if defining:
-        return f"The book defines “{concept.name}” using “{needed.name}”."
+        return Basis.DEFINITION
     if both >= FEWEST_SENTENCES and both >= LEAST_SHARE * of:
-        return f"{both} of the {of} sentences that explain “{concept.name}” use “{needed.name}”."
+        return Basis.SENTENCES
     if is_part_of_name(needed.id, concept.id):
-        return f"The term “{concept.name}” is built on “{needed.name}”."
-    return ""
+        return Basis.NAME
+    return None

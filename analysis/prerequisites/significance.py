@@ -16,7 +16,7 @@ from analysis.concepts.index import ConceptIndex, Mention, uses_in
 from analysis.findings import Concept, Use
 from analysis.prerequisites.graph import ConceptGraph
 from analysis.prerequisites.outline import openings
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section, SectionKind
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from analysis.terms import HARD, Readership
 from analysis.terms.rating import rate_terms
-from analysis.text import frequency
-from analysis.text.normal_form import is_abbreviation, stems
+from analysis.text.english import frequency
+from analysis.text.english.normal_form import is_abbreviation, stems
 from analysis.text.prose import Prose, Sentence
 
 _PHRASE = re.compile(r"(?:P'|[APNS])+[NS]")  # over tags: "Ohm's law", "latent heat"

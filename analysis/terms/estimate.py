@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.models import MODELS
-from analysis.text import frequency
+from analysis.text.english import frequency
 
 MODEL = MODELS / "terms.json"
 WORD_MEASURES = (

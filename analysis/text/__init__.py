@@ -1,1 +1,1 @@
-"""Words, sentences and parts of speech. All that is particular to English belongs here."""
+"""Words, sentences and parts of speech. What is particular to English is in `english`."""

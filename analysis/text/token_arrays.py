@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.text.normal_form import name_stems, stems
+from analysis.text.english.normal_form import name_stems, stems
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import snowballstemmer
 
-from analysis.text import frequency
+from analysis.text.english import frequency
+from analysis.text.english.word_lists import STOP_WORDS
 from analysis.text.prose import NOT_LANGUAGE
-from analysis.text.stop_words import STOP_WORDS
 from epub_tools.book import BlockKind, Section
 
 COMMONEST = 6.0  # the Zipf frequency at which a word says nothing of its subject

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from analysis.enrichment.measures import LEAST_WEIGHT
 from analysis.findings import Concept, Findings
-from analysis.text.normal_form import singular
+from analysis.text.english.normal_form import singular
 from analysis.text.vectors import Vector, cosine, paragraphs, stems, topic
 from analysis.wiki.source import Article, Wiki
 from epub_tools.book import Book

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
 
+from analysis.text.english.phrasing import why_hard, why_needed
+
 PACKAGE = Path(__file__).parent.parent
 
 
@@ -14,7 +16,7 @@ def configure_templates(environment: Environment) -> None:
     folder = packaged if packaged.is_dir() else PACKAGE.parent / "templates"
     environment.loader = FileSystemLoader(folder)
     environment.trim_blocks = environment.lstrip_blocks = True
-    environment.filters.update(count_of=count_of, day=day)
+    environment.filters.update(count_of=count_of, day=day, why_hard=why_hard, why_needed=why_needed)
 
 
 def compile_templates(environment: Environment) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from analysis.concepts.sources import find_words, with_sources
-from analysis.findings import Concept, Findings, Passage, SectionFindings
+from analysis.findings import Concept, Findings, Passage
 from analysis.learning.checks import BLANK, Check, with_blanks
 from epub_tools.book import Book, Figure, Section, Span
 from epub_tools.write.edited_quotations import flattened, reworded, unflattened
@@ -24,7 +24,7 @@ def with_quotations(book: Book, findings: Findings) -> Findings:
     if not any(concept.source for concept in concepts.values()):  # as 0.1.0 stored them
         concepts = with_sources(book, concepts)
     quoted = {key: _quoted(concept, sections) for key, concept in concepts.items()}
-    return _renamed(replace(findings, concepts=quoted, quoted=True))
+    return replace(findings, concepts=quoted, quoted=True)
 
 
 def true_names(findings: Findings) -> dict[str, str]:
@@ -111,26 +111,3 @@ def _named(concept: Concept, section: Section) -> Concept:
         name = concept.name[0] + name[1:]
     aliases = (*concept.aliases, concept.name)
     return replace(concept, name=name, aliases=aliases, flat_name=concept.name)
-
-
-def _renamed(findings: Findings) -> Findings:
-    """Evidence and reasons name concepts too."""
-    if not (names := true_names(findings)):
-        return findings
-    longest_first = sorted(names, key=len, reverse=True)
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
-
-    def true(words: str) -> str:
-        return pattern.sub(lambda found: names[found[0]], words)
-
-    def section(found: SectionFindings) -> SectionFindings:
-        if not found.enrichment:
-            return found
-        reasons = tuple(replace(r, words=true(r.words)) for r in found.enrichment.reasons)
-        return replace(found, enrichment=replace(found.enrichment, reasons=reasons))
-
-    return replace(
-        findings,
-        sections={key: section(found) for key, found in findings.sections.items()},
-        prerequisites=tuple(replace(e, evidence=true(e.evidence)) for e in findings.prerequisites),
-    )

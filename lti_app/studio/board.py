@@ -10,7 +10,7 @@ from analysis.order.gap_fillers import Mend, mend
 from analysis.order.reasons import reasons
 from analysis.order.review import Check, Gap, Tie, check, free_ranges
 from analysis.order.syllabus import ABSENT, Reading, Syllabus
-from analysis.text.phrasing import listed
+from analysis.text.english.phrasing import listed
 
 NAMED = 4
 ARCS = 4  # for each reading, beside those that run the wrong way

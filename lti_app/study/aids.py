@@ -8,10 +8,10 @@ from sqlalchemy.orm import Session
 
 from analysis.course.several_books import is_better_explained, section_key
 from analysis.course.term_marks import best_figure, terms_to_mark
-from analysis.findings import Concept, Label, Reason, Requirement, Use
+from analysis.findings import Concept, Label, Requirement, Use
 from analysis.learning.plans.course_map import SURE
 from analysis.learning.plans.planner import Step, StepKind
-from analysis.text.phrasing import listed
+from analysis.text.english.phrasing import listed, why_hard
 from epub_tools.book import Figure
 from epub_tools.write.quotations import Quotation
 from lti_app.core.templating import count_of
@@ -39,7 +39,7 @@ class Help:
 
     marked: tuple[Term, ...] = ()
     dense: bool = False
-    reasons: tuple[Reason, ...] = ()
+    reasons: tuple[str, ...] = ()
     definitions: tuple[Term, ...] = ()
     background: tuple[Requirement, ...] = ()
     figures: tuple[tuple[str, Figure], ...] = ()  # each with the key of its section
@@ -103,9 +103,8 @@ def _prepare(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> 
         if figure := best_figure(whole.figures, concepts):
             figures.append((required.section, figure))
             captions[required.section] = caption_of(whole, figure, LONGEST_CAPTION)
-    return Help(
-        marked, True, reasons, definitions, background, tuple(figures), from_staff, captions
-    )
+    worded = tuple(why_hard(reason, guide.findings.concepts) for reason in reasons)
+    return Help(marked, True, worded, definitions, background, tuple(figures), from_staff, captions)
 
 
 def effort_of(steps: Iterable[Step]) -> str:

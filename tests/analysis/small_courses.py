@@ -41,7 +41,7 @@ def findings(*sections, edges=()):
                 for other, (weight, used) in requires.items()
             ),
         )
-    prerequisites = tuple(Prerequisite(slug(a), slug(b), 0.9, "") for a, b in edges)
+    prerequisites = tuple(Prerequisite(slug(a), slug(b), 0.9) for a, b in edges)
     return Findings(made, concepts, prerequisites)
 
 

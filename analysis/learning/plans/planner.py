@@ -9,7 +9,7 @@ from enum import StrEnum
 from analysis.findings import Concept, Passage, SectionFindings
 from analysis.learning.plans.course_map import CourseMap, Knowledge, Need
 from analysis.learning.plans.solver import INTERRUPTION, Reading, Risk, choose
-from analysis.text.phrasing import listed
+from analysis.text.english.phrasing import listed
 
 RISK_MINUTES = 300.0  # the cost of reading a goal without a prerequisite of weight 1
 UNPREPARED_LOSS = 0.4  # the share of a step's good that is lost if its own needs go unmet

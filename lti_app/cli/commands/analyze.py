@@ -8,6 +8,7 @@ import click
 
 from analysis.findings import Findings, SectionFindings
 from analysis.terms import DEFAULT_READERSHIP
+from analysis.text.english.phrasing import why_hard, why_needed
 from epub_tools.book import Book, SectionKind
 from lti_app.cli.main import progress_bar
 
@@ -99,7 +100,7 @@ def as_data(book: Book, findings: Findings) -> dict[str, Any]:
                 "concept": edge.concept,
                 "needs": edge.needs,
                 "probability": edge.probability,
-                "evidence": edge.evidence,
+                "evidence": why_needed(edge, findings.concepts),
             }
             for edge in findings.prerequisites
         ],
@@ -108,13 +109,14 @@ def as_data(book: Book, findings: Findings) -> dict[str, Any]:
 
 def _section_data(section: SectionFindings, findings: Findings) -> dict[str, Any]:
     enrichment = section.enrichment
+    reasons = enrichment.reasons if enrichment else ()
     return {
         "title": section.title,
         "words": section.words,
         "minutes": section.minutes,
         "score": enrichment.score if enrichment else None,
         "label": enrichment.label if enrichment else None,
-        "reasons": [reason.words for reason in enrichment.reasons] if enrichment else [],
+        "reasons": [why_hard(reason, findings.concepts) for reason in reasons],
         "key_concepts": [
             {"id": key.concept, "name": findings.concepts[key.concept].name, "weight": key.weight}
             for key in section.key_concepts

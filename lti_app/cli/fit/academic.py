@@ -7,7 +7,7 @@ import click
 
 from analysis.fitting.academic import count_documents, pack
 from analysis.fitting.datasets.rated import read_rows
-from analysis.text.frequency import ACADEMIC_TABLE
+from analysis.text.english.frequency import ACADEMIC_TABLE
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
 from lti_app.cli.model_output import model_output

@@ -34,8 +34,6 @@ from lti_app.web.form_guard import changed_fields
 
 pages = CoursePages("teaching", STAFF)
 
-_TERMS = {Label.ENRICH: "Enrich", Label.EXAMINE: "Examine", Label.DONT: "Don't"}
-LABELS = {label: f"{term}: {LABEL_WORDS[label].lower()}" for label, term in _TERMS.items()}
 MARKING = {"": None, "always": True, "never": False}
 
 
@@ -90,7 +88,7 @@ def section(book: str, section: str) -> str:
         "curation/section.html",
         guide=guide,
         section=find_section(guide, section),
-        labels=LABELS,
+        labels=LABEL_WORDS,
         sure=SURE,
         taught=[concept for concept in taught if not is_doubtful(concept)],
         doubtful=[concept for concept in taught if is_doubtful(concept)],
@@ -102,9 +100,9 @@ def section(book: str, section: str) -> str:
 def set_badge(book: str, section: str) -> ResponseReturnValue:
     guide = find_guide(book)
     title = guide.title(find_section(guide, section).id)
-    label = Label(chosen("label", LABELS))
+    label = Label(chosen("label", LABEL_WORDS))
     effect = "get a badge" if label == Label.ENRICH else "see no badge"
-    summary = f"Labelled “{title}” {_TERMS[label]}: students {effect} there."
+    summary = f"Labelled “{title}” as “{LABEL_WORDS[label]}”: students {effect} there."
     return save_edit(summary, Change("badge", label, section, book))
 
 

@@ -8,7 +8,7 @@ from flask import g, request, url_for
 
 from analysis.course.several_books import split_key
 from analysis.learning.plans.planner import Plan, StepKind, make_plan
-from analysis.text.phrasing import listed
+from analysis.text.english.phrasing import listed
 from lti_app.core.errors import Refusal
 from lti_app.study.curriculum import Syllabus, syllabus_of
 from lti_app.study.learners import Learner, learner_of

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from analysis.course.several_books import section_key
 from analysis.learning.plans.planner import StepKind
-from analysis.text.phrasing import listed
+from analysis.text.english.phrasing import listed
 from lti_app.assignments.grades import regrade_student
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal

@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from tests.analysis.written import index_of, section
 
 CONTEXT = "Warm air near the ground rises through the cooler air that lies above it."

@@ -1,6 +1,6 @@
 import pytest
 
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from tests.analysis.written import index_of, section
 
 BEFORE = "We watch the warm air near the ground as it rises through the cooler air."

@@ -8,7 +8,7 @@ from msgspec import json
 from analysis.concepts.authors import split_term
 from analysis.concepts.extraction import find_concepts, index_names
 from analysis.concepts.ranking import Ranker
-from analysis.text.normal_form import concept_id
+from analysis.text.english.normal_form import concept_id
 from analysis.text.prose import read_prose
 from epub_tools.book import BlockKind, GlossaryEntry, SectionKind
 from epub_tools.read import read_book

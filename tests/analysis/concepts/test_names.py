@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from analysis.concepts.abbreviations import long_form
 from analysis.concepts.authors import split_term
-from analysis.text.normal_form import concept_id, name_stems
+from analysis.text.english.normal_form import concept_id, name_stems
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from analysis.findings import Label
 from analysis.fitting.datasets.rated import clear_excerpts
 from analysis.fitting.language import fit_language, split_text, text_features
 from analysis.pipeline import analyze
+from analysis.text.english.phrasing import why_hard
 from epub_tools.book import Block, BlockKind, Book, Section, SectionKind
 from tests.needs import corpus
 from tests.sample_book import analysed_sample
@@ -85,9 +86,12 @@ def test_reasons_point_at_their_evidence():
         return [text[passage.start : passage.end] for passage in reasons[code].passages]
 
     assert shown("sentences")[0].startswith("Stability is the tendency")
-    assert "up to 42 words" in reasons["sentences"].words
+    assert "up to 42 words" in why_hard(reasons["sentences"], findings.concepts)
     assert len(shown("vocabulary")) == 3
-    assert all(f"“{word}”" in reasons["vocabulary"].words for word in shown("vocabulary"))
+    assert all(
+        f"“{word}”" in why_hard(reasons["vocabulary"], findings.concepts)
+        for word in shown("vocabulary")
+    )
     stability = next(section for section in book.sections if section.number == "2.4")
     early = findings.sections[stability.id].early_uses[:3]
     assert shown("burden") == [text[use.start : use.end] for use in early] != []

@@ -2,6 +2,7 @@ import networkx as nx
 import pytest
 
 from analysis.pipeline import analyze
+from analysis.text.english.phrasing import why_needed
 from tests.analysis.written import book, section
 from tests.sample_book import analysed_sample
 
@@ -14,7 +15,7 @@ def test_a_concept_needs_what_defines_it():
     edges = sample_edges()
     assert ("relative-humidity", "water-vapor") in edges
     assert ("geostrophic-wind", "coriolis-effect") in edges
-    assert edges["isobar", "air-pressure"].evidence == (
+    assert why_needed(edges["isobar", "air-pressure"], analysed_sample()[1].concepts) == (
         "The book defines “isobar” using “air pressure”."
     )
 

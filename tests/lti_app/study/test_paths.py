@@ -9,6 +9,7 @@ from sqlalchemy import select
 
 from analysis.findings import Label, Requirement
 from analysis.learning.knowledge import KNOWN
+from analysis.text.english.phrasing import why_needed
 from lti_app.course.edits import Change, record_edit
 from lti_app.study.aids import help_for
 from lti_app.study.learners import class_knowledge, learner_of
@@ -120,7 +121,7 @@ def test_a_concept_page_leads_to_its_neighbours_and_to_a_path(student, guide):
     edge = max(edges, key=lambda edge: edge.probability)
     page = student.page(f"concepts/{edge.concept}")
     assert student.url(f"concepts/{edge.needs}") in page.xpath("//figure//a/@href")
-    assert edge.evidence in words(page)
+    assert why_needed(edge, concepts) in words(page)
     home = guide.sections[concepts[edge.concept].home].title
     assert f"Then read {home}" in words(open_link(student, link(page, "Plan my path")))
 

@@ -1,0 +1,63 @@
+"""Putting findings into English."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from analysis.findings import Basis, Concept, Prerequisite, Reason
+
+
+def listed(names: Sequence[str]) -> str:
+    """Join names as a sentence would: "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def why_needed(edge: Prerequisite, concepts: Mapping[str, Concept]) -> str:
+    concept, needed = (_quoted([concepts[key].name]) for key in (edge.concept, edge.needs))
+    match edge.basis:
+        case Basis.DEFINITION:
+            return f"The book defines {concept} using {needed}."
+        case Basis.SENTENCES:
+            share = f"{edge.shared_sentences} of the {edge.sentences}"
+            return f"{share} sentences that explain {concept} use {needed}."
+        case Basis.NAME:
+            return f"The term {concept} is built on {needed}."
+        case Basis.STAFF:
+            return "Your instructor listed it as a prerequisite."
+        case Basis.UNRECORDED:
+            return f"The book explains {concept} using {needed}."
+
+
+def why_hard(reason: Reason, concepts: Mapping[str, Concept]) -> str:
+    """Plain enough for a student, and whole without examples: staff may have removed its terms."""
+    terms = _quoted(concepts[key].name for key in reason.concepts)
+    examples = _quoted(reason.examples)
+    match reason.code:
+        case "sentences" if reason.long_sentences == 1:
+            return f"One long sentence, of {reason.most_words} words."
+        case "sentences":
+            detail = f": {reason.long_sentences} of them, with up to {reason.most_words} words"
+            return f"Long sentences{detail if reason.long_sentences else ''}."
+        case "vocabulary":
+            said = [
+                _such_as("Hard terms", terms) if terms else "",
+                _such_as("Uncommon words", examples) if reason.passages else "",
+                "Many symbols and numbers." if reason.much_notation else "",
+            ]
+            return " ".join(filter(None, said)) or "Formal, abstract wording."
+        case "long-words":
+            return _such_as("Long words", examples)
+        case "dispersion":
+            seldom = "are seldom connected" if reason.on_wiki else "the book seldom connects"
+            pair = terms if len(reason.concepts) > 1 else ""
+            return _such_as(f"It covers ideas that {seldom}", pair)
+        case _:
+            return (
+                f"It uses {f'{terms}, which' if terms else 'terms that'} the book explains later."
+            )
+
+
+def _such_as(claim: str, examples: str) -> str:
+    return f"{claim}, such as {examples}." if examples else f"{claim}."
+
+
+def _quoted(words: Iterable[str]) -> str:
+    return listed([f"“{word}”" for word in words])
