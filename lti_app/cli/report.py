@@ -16,6 +16,7 @@ from epub_tools.write.quotations import Quotation, quote
 from lti_app.core.templating import configure_templates
 from lti_app.course.quotations import definition_of
 from lti_app.curation.strip import lay_out_strip
+from lti_app.server.filters import FILTERS
 from lti_app.web.assets import FOLDER, SHARED_SHEETS
 
 STYLE_SHEETS = (*SHARED_SHEETS, "curation/strip.css", "cli/report.css")
@@ -34,6 +35,7 @@ class EarlyConcept:
 def render_report(book: Book, findings: Findings) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     configure_templates(environment)
+    environment.filters.update(FILTERS)
     sections = {section.id: section for section in book.sections}
     labels = Counter(s.enrichment.label for s in findings.sections.values() if s.enrichment)
     return environment.get_template("cli/report.html").render(

@@ -1,11 +1,9 @@
-"""Where templates are, and the words and filters that all of them share."""
+"""Where templates are, and how they write numbers and dates."""
 
 from datetime import datetime
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
-
-from analysis.text.english.phrasing import why_hard, why_needed
 
 PACKAGE = Path(__file__).parent.parent
 
@@ -16,7 +14,6 @@ def configure_templates(environment: Environment) -> None:
     folder = packaged if packaged.is_dir() else PACKAGE.parent / "templates"
     environment.loader = FileSystemLoader(folder)
     environment.trim_blocks = environment.lstrip_blocks = True
-    environment.filters.update(count_of=count_of, day=day, why_hard=why_hard, why_needed=why_needed)
 
 
 def compile_templates(environment: Environment) -> None:
@@ -32,3 +29,12 @@ def count_of(number: int, noun: str, plural: str = "") -> str:
 
 def day(moment: datetime) -> str:
     return f"{moment.day} {moment:%B %Y}"
+
+
+def reading_time(minutes: float) -> str:
+    """
+    >>> reading_time(0.2), reading_time(59.7), reading_time(83)
+    ('1 min', '1 h', '1 h 23 min')
+    """
+    hours, rest = divmod(max(round(minutes), 1 if minutes else 0), 60)
+    return " ".join([f"{hours} h"] * bool(hours) + [f"{rest} min"] * bool(rest or not hours))

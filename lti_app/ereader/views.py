@@ -37,7 +37,6 @@ FEED_SEED = "feed_seed"  # among a launch's details
 PRIVATE = {"Cache-Control": "no-store"}
 
 
-@pages.app_template_global()
 def downloads_on(guide: Guide) -> bool:
     launch = current_launch()
     return downloads_allowed(current_db(), launch.course, guide.book_id, launch.role)
@@ -45,11 +44,16 @@ def downloads_on(guide: Guide) -> bool:
 
 @pages.get("/copies/<book>")
 def offer(book: str) -> ResponseReturnValue:
+    guide = find_guide(book)
     feed, token = _own_feed(), _token(current_launch().details.get(FEED_SEED, ""))
     is_ours = feed is not None and feed.token_hash == hash_of(token)
     address = _origin() + url_for("opds.feed", token=token) if is_ours else None
     page = render_template(
-        "ereader/copies.html", guide=find_guide(book), has_feed=feed is not None, address=address
+        "ereader/copies.html",
+        guide=guide,
+        downloads_on=downloads_on(guide),
+        has_feed=feed is not None,
+        address=address,
     )
     return page, PRIVATE
 

@@ -6,14 +6,15 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from sqlalchemy import ColumnElement, func, select
 
+from epub_tools.book import Section
 from epub_tools.write.marks import Mark, apply_marks
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
 from lti_app.course.guides import Guide
 from lti_app.course.visibility import downloads_allowed
 from lti_app.notes import exports, notes
-from lti_app.notes.audiences import Choice, Viewer, choices, viewer_of, visible_to
-from lti_app.notes.margins import Marked, look_of, marked_passages
+from lti_app.notes.audiences import Viewer, choices, viewer_of, visible_to
+from lti_app.notes.margins import look_of, marked_passages
 from lti_app.notes.passages import Quoter
 from lti_app.notes.threads import best_first, find_threads, mentioning, own_notes, thread_ids
 from lti_app.tables.courses import Role
@@ -29,16 +30,15 @@ from lti_app.web.context import (
     wants_json,
 )
 from lti_app.web.downloads import download
+from lti_app.web.frame import render_fragment
 
 pages = CoursePages("notes", EVERYONE)
 instructor_pages = CoursePages("moderation", {Role.INSTRUCTOR})
 
 THREADS_PER_PAGE = 50
+COMPOSER = {"colours": list(Colour), "longest_passage": notes.LONGEST_PASSAGE}
 
-pages.add_app_template_global(look_of)
 
-
-@pages.app_template_global()
 def current_viewer() -> Viewer:
     if "viewer" not in g:
         g.viewer = viewer_of(current_db(), current_launch())
@@ -46,41 +46,31 @@ def current_viewer() -> Viewer:
     return viewer
 
 
-@pages.app_template_global()
-def viewer_standing(**_page: object) -> tuple[Role, str]:
+def standing(guide: Guide, section: Section) -> tuple[Role, str]:
     """All that the choice of audiences depends on, besides the role."""
     return current_viewer().writes_as, current_viewer().group
 
 
-@pages.app_template_global()
-def audience_choices() -> dict[Audience, Choice]:
-    return choices(current_db(), current_viewer())
+def own_audiences(guide: Guide, section: Section) -> dict[str, object]:
+    return {"audiences": choices(current_db(), current_viewer())}
 
 
-@pages.app_template_global()
-def note_settings() -> dict[str, object]:
-    return {
-        "colours": list(Colour),
-        "flags": exports.FLAG_WORDS,
-        "longest_passage": notes.LONGEST_PASSAGE,
-    }
-
-
-@pages.app_template_global()
-def section_marks(guide: Guide, section_id: str) -> list[Marked]:
-    return marked_passages(current_db(), current_viewer(), guide.book_id, section_id)
+def own_marks(guide: Guide, section: Section) -> dict[str, object]:
+    return {"marks": marked_passages(current_db(), current_viewer(), guide.book_id, section.id)}
 
 
 @pages.get("/notes/<book>/<section>")
 def of_section(book: str, section: str) -> dict[str, object]:
     """What the reader's script asks for when the notes are opened or changed."""
-    guide = find_guide(book)
+    guide, viewer = find_guide(book), current_viewer()
     here = (Note.section_id == find_section(guide, section).id, Note.start.is_not(None))
-    threads = best_first(find_threads(current_db(), current_viewer(), guide, *here))
+    threads = best_first(find_threads(current_db(), viewer, guide, *here))
     return {
-        "html": render_template("notes/threads.html", threads=threads),
+        "html": render_fragment(
+            "notes/threads.html", threads=threads, viewer=viewer, flags=exports.FLAG_WORDS
+        ),
         "edition": guide.edition_id,
-        "marks": section_marks(guide, section),
+        "marks": marked_passages(current_db(), viewer, guide.book_id, section),
     }
 
 
@@ -178,11 +168,15 @@ def notebook(book: str) -> str:
         "notes/notebook.html",
         guide=guide,
         threads=find_threads(current_db(), viewer, guide, shown),
+        viewer=viewer,
+        flags=exports.FLAG_WORDS,
         total=len(found),
         skip=skip,
         unplaced=exports.UNPLACED,
         heading_of=exports.heading_of,
-        colours=[(colour, colour.capitalize()) for colour in Colour],
+        **COMPOSER,
+        audiences=choices(current_db(), viewer),
+        colour_names=[(colour, colour.capitalize()) for colour in Colour],
         chapters=[
             (part.id, part.title)
             for part in guide.book.sections
@@ -235,7 +229,6 @@ def for_print(book: str, section: str) -> str:
     )
 
 
-@pages.app_template_global()
 def unplaced_notes(guide: Guide) -> tuple[int, int]:
     """How many of the course's notes have lost their passage, and how many of those one may see."""
     lost = select(func.count()).where(Note.book_id == guide.book_id, Note.start.is_(None))

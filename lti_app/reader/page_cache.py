@@ -1,30 +1,35 @@
-"""Pages that are drawn and compressed once for a class, with gaps for each reader's own parts.
-
-A template leaves a gap with `{{ own("part.html") }}`, which is drawn again once the reader has
-changed anything. With `alike=f`, readers for whom `f(**context)` is equal share the part. With
-`live=true` it is drawn for every request. On any other page `own` simply includes the part.
-"""
+"""A page that is drawn and compressed once for a class, with gaps for each reader's own parts."""
 
 import secrets
 import struct
 import zlib
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from threading import Condition
 from typing import Any
 
 from cachetools import LRUCache, cached
-from flask import Response, current_app, g, request
-from jinja2 import pass_context
-from jinja2.runtime import Context
-from markupsafe import Markup
+from flask import Response, g, request
+
+from lti_app.web.frame import render_fragment
 
 MOST_BYTES = 6 * 2**20
 PIECE_BYTES = 150  # what keeping a piece costs, besides its text
-GAP = secrets.token_hex(16)  # no book or title can hold it
+GAP = secrets.token_hex(16)  # stands on both sides of a part's name; no book or title can hold it
 GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 LAST_BLOCK = b"\x03\0"
+
+Context = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """What fills a gap. Its functions are called with the page's `subject`, and only to draw it."""
+
+    template: str
+    gather: Callable[..., Context] = dict
+    alike: Callable[..., Hashable] | None = None  # readers for whom it is equal share a drawing
+    live: bool = False  # drawn for every request
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,88 +41,60 @@ class Piece:
 NOTHING = Piece(b"", b"")
 
 
-@dataclass(frozen=True, slots=True)
-class Gap:
-    template: str
-    alike: Callable[..., Hashable] | None
-    live: bool
-
-
-@pass_context
-def own(
-    context: Context,
-    template: str,
-    alike: Callable[..., Hashable] | None = None,
-    live: bool = False,
-) -> Markup:
-    if "gaps" not in g:
-        return Markup(_draw(template, context.get_all()))
-    g.gaps.append(Gap(template, alike, live))
-    return Markup(GAP)
-
-
 def class_page(
+    template: str,
+    gather: Callable[..., Context],
+    parts: Mapping[str, Part],
+    *,
     key: Hashable,
     reader: Hashable,
-    template: str,
-    shared: Callable[[], dict[str, Any]],
-    **context: Any,
+    subject: Context,
 ) -> Response:
-    """`key` stands for all that shows outside the gaps, and `reader` for the rest but live gaps.
+    """The template leaves a gap for a part with `{{ own.NAME }}`.
 
-    The gaps are drawn with `context`, and the page around them with `shared()` too.
+    `key` stands for all that shows outside the gaps, and `reader` for all in them but live parts.
     """
 
-    def fill(gap: Gap) -> Piece:
-        def draw() -> list[Piece]:
-            return [_piece(_for_any_launch(_draw(gap.template, context)))]
+    def draw(part: Part) -> Piece:
+        return _piece(render_fragment(part.template, **subject | part.gather(**subject)))
 
-        filled: list[Piece] = (
-            _parts((key, gap.template, gap.alike(**context)), draw) if gap.alike else draw()
-        )
-        return filled[0]
+    def fill(part: Part) -> Piece:
+        if part.alike is None:
+            return draw(part)
+        shared: Piece = _kept((key, part, part.alike(**subject)), lambda: [draw(part)])[0]
+        return shared
 
-    parts = _parts(key, lambda: _prepare(template, context | shared()))
-    gaps = (part for part in parts if isinstance(part, Gap) and not part.live)
-    filled = iter(_parts((key, reader), lambda: [fill(gap) for gap in gaps]))
-    pieces = []
-    for part in parts:
-        if isinstance(part, Gap):
-            part = _piece(_draw(part.template, context)) if part.live else next(filled)
-        pieces.append(part)
+    layout = _kept(key, lambda: _lay_out(template, subject | gather(**subject), parts))
+    lasting = (gap for gap in layout if isinstance(gap, Part) and not gap.live)
+    filled = iter(_kept((key, reader), lambda: [fill(part) for part in lasting]))
+    pieces = [
+        slot if isinstance(slot, Piece) else draw(slot) if slot.live else next(filled)
+        for slot in layout
+    ]
     if not request.accept_encodings["gzip"]:
         return Response(b"".join(piece.text for piece in pieces))
     return Response(_gzip(pieces), headers={"Content-Encoding": "gzip"})
 
 
-def _size(parts: list[Piece | Gap]) -> int:
-    pieces = (part for part in parts if isinstance(part, Piece))
+def _size(layout: list[Piece | Part]) -> int:
+    pieces = (slot for slot in layout if isinstance(slot, Piece))
     return sum(PIECE_BYTES + len(piece.text) + len(piece.deflated) for piece in pieces)
 
 
 @cached(LRUCache(MOST_BYTES, getsizeof=_size), key=lambda key, make: key, condition=Condition())
-def _parts(key: Hashable, make: Callable[[], list[Any]]) -> list[Any]:
+def _kept(key: Hashable, make: Callable[[], list[Any]]) -> list[Any]:
     return make()
 
 
-def _prepare(template: str, context: dict[str, Any]) -> list[Piece | Gap]:
-    with _nobody_signed_in() as gaps:
-        first, *rest = _for_any_launch(_draw(template, context)).split(GAP)
-    parts: list[Piece | Gap] = [_piece(first)]
-    for gap, text in zip(gaps, rest, strict=True):
-        parts += [gap, _piece(text)]
-    return parts
-
-
-@contextmanager
-def _nobody_signed_in() -> Iterator[list[Gap]]:
-    """So that a template which asks about the reader outside a gap fails, rather than leaks."""
-    launch, g.gaps = g.pop("launch"), []
+def _lay_out(template: str, context: Context, parts: Mapping[str, Part]) -> list[Piece | Part]:
+    gaps = {name: f"{GAP}{name}{GAP}" for name in parts}
+    # With nobody signed in, a template that asks about the reader fails, rather than leaks.
+    launch = g.pop("launch")
     try:
-        yield g.gaps
+        cuts = render_fragment(template, own=gaps, **context).split(GAP)
     finally:
         g.launch = launch
-        del g.gaps
+    return [parts[cut] if place % 2 else _piece(cut) for place, cut in enumerate(cuts)]
 
 
 def _for_any_launch(html: str) -> str:
@@ -126,14 +103,10 @@ def _for_any_launch(html: str) -> str:
     return html.replace(f'="{home}', '="' + "../" * request.path.removeprefix(home).count("/"))
 
 
-def _draw(template: str, context: dict[str, Any]) -> str:
-    return current_app.jinja_env.get_template(template).render(context)
-
-
 def _piece(html: str) -> Piece:
     if not html or html.isspace():
         return NOTHING
-    text, deflater = html.encode(), zlib.compressobj(wbits=-zlib.MAX_WBITS)
+    text, deflater = _for_any_launch(html).encode(), zlib.compressobj(wbits=-zlib.MAX_WBITS)
     return Piece(text, deflater.compress(text) + deflater.flush(zlib.Z_SYNC_FLUSH))
 
 

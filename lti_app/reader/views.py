@@ -20,8 +20,9 @@ from lti_app.course.books import edition_path, load_section
 from lti_app.course.guides import Guide, once_per_guide
 from lti_app.course.published import published_order
 from lti_app.reader.openings import opening_of
-from lti_app.reader.page_cache import class_page
-from lti_app.search.views import has_just_arrived
+from lti_app.reader.page_cache import Context, class_page
+from lti_app.reader.parts import OWN_PARTS, shared_parts
+from lti_app.search.views import has_just_arrived, print_pages, reading_place
 from lti_app.study.views.visits import study_marks
 from lti_app.tables.courses import Role
 from lti_app.web.context import (
@@ -50,28 +51,39 @@ class Neighbour:
 
 @pages.get("/books/<book>/")
 def contents(book: str) -> str:
-    return render_template("reader/contents.html", guide=find_guide(book))
+    guide = find_guide(book)
+    return render_template(
+        "reader/contents.html",
+        guide=guide,
+        place=reading_place(guide),
+        print_pages=print_pages(guide),
+    )
 
 
 @pages.get("/books/<book>/<section>")
 def section(book: str, section: str) -> Response:
     guide, launch = find_guide(book), current_launch()
-    heading = find_section(guide, section)
-
-    def shared() -> dict[str, object]:
-        whole = load_section(current_db(), guide.edition_id, section)
-        previous, following = _neighbours(guide, whole)
-        html = Markup(apply_marks(whole.html, study_marks(guide, whole)))
-        opening = opening_of(current_db(), guide, whole)
-        turns = {"previous": previous, "following": following}
-        return {"html": html, "opening": opening, "role": launch.role, **turns}
-
-    course = [one.stamp for one in current_guides().values()]
+    subject = {"guide": guide, "section": find_section(guide, section)}
+    course = [held.stamp for held in current_guides().values()]
     key = (*course, book, section, request.query_string, launch.role)
     # What others do, such as the class's answers, reaches a reader's own parts within the minute.
     minute = time.time() // 60
     reader = (launch.id, launch.membership.revision, launch.message, has_just_arrived(), minute)
-    return class_page(key, reader, "reader/section.html", shared, guide=guide, section=heading)
+    return class_page(
+        "reader/section.html", _for_class, OWN_PARTS, key=key, reader=reader, subject=subject
+    )
+
+
+def _for_class(guide: Guide, section: Section) -> Context:
+    whole = load_section(current_db(), guide.edition_id, section.id)
+    previous, following = _neighbours(guide, section)
+    return shared_parts(guide, section) | {
+        "html": Markup(apply_marks(whole.html, study_marks(guide, section))),
+        "opening": opening_of(current_db(), guide, whole),
+        "role": current_launch().role,
+        "previous": previous,
+        "following": following,
+    }
 
 
 def _neighbours(guide: Guide, section: Section) -> tuple[Neighbour | None, Neighbour | None]:

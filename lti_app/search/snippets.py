@@ -14,6 +14,7 @@ from epub_tools.write.quotations import Quotation, quote
 from lti_app.search.index import BREAK, Page
 
 SNIPPET = 220  # characters
+MOST_TINTED = 60  # matches in one link
 CANDIDATES = 20  # a section's first matches, of which the snippet shows the best
 _SPACE = re.compile(r"[ \n]")
 
@@ -55,6 +56,12 @@ class Hit:
             return len(near), match.start - max(near), block.end - block.start > SNIPPET // 3
 
         return max(self.matches[:CANDIDATES], key=merit)
+
+    @property
+    def anchor(self) -> str:
+        """The best match comes first, since the page opens there."""
+        spans = list(dict.fromkeys([self.best, *self.matches]))[:MOST_TINTED]
+        return "passage=" + ",".join(f"{span.start}-{span.end}" for span in spans)
 
     def snippet(self) -> Snippet:
         """The best match in its paragraph, or in its row of a table."""

@@ -7,7 +7,7 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import bindparam, select
 
-from epub_tools.book import PrintPage
+from epub_tools.book import PrintPage, Section
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.core.subprocess import run_alone
@@ -15,7 +15,7 @@ from lti_app.course.books import load_section
 from lti_app.course.guides import Guide, once_per_guide
 from lti_app.search.index import make_index, read_index, stored_index
 from lti_app.search.query import concept_named, patterns_for, respelled, search
-from lti_app.search.snippets import Hit, hit_on
+from lti_app.search.snippets import hit_on
 from lti_app.tables.reading import Place
 from lti_app.web.context import (
     EVERYONE,
@@ -34,7 +34,6 @@ OWN_PLACE = select(Place.section_id, Place.start).filter_by(
     course_id=bindparam("course"), user_id=bindparam("user"), book_id=bindparam("book")
 )
 HITS_PER_PAGE = 10
-MOST_TINTED = 60  # matches in one link
 NEAR = 600  # characters: about a phone's screen
 
 
@@ -56,7 +55,7 @@ def _first_index(guide: Guide) -> bytes:
 def results(book: str) -> str:
     guide, query = find_guide(book), request.args.get("q", "").strip()
     if not query:
-        return render_template("search/search.html", guide=guide)
+        return render_template("search/search.html", guide=guide, print_pages=print_pages(guide))
     db, concept = current_db(), concept_named(guide, query)
     index = read_index(stored_index(db, guide.edition_id) or _first_index(guide))
     patterns = patterns_for(index, query)
@@ -76,14 +75,6 @@ def results(book: str) -> str:
     )
 
 
-@pages.app_template_global()
-def matches_anchor(hit: Hit) -> str:
-    """The best match comes first, since the page opens there."""
-    spans = list(dict.fromkeys([hit.best, *hit.matches]))[:MOST_TINTED]
-    return "passage=" + ",".join(f"{span.start}-{span.end}" for span in spans)
-
-
-@pages.app_template_global()
 @once_per_guide
 def print_pages(guide: Guide) -> dict[str, tuple[str, PrintPage]]:
     """Each page of the printed book and its section's id, by its label in lower case."""
@@ -101,7 +92,9 @@ def go_to_page(book: str) -> ResponseReturnValue:
     # People copy "p. 12" from a syllabus.
     label = typed.casefold() if typed.casefold() in known else _bare(typed)
     if label not in known:
-        return render_template("search/search.html", guide=guide, missing_page=typed), 404
+        return render_template(
+            "search/search.html", guide=guide, print_pages=known, missing_page=typed
+        ), 404
     section, page = known[label]
     return redirect(url_for("reader.section", book=book, section=section, _anchor=page.anchor))
 
@@ -110,7 +103,6 @@ def _bare(typed: str) -> str:
     return re.sub(r"^(pages?|pp?g?)\.?\s*|\s*[-–].*", "", typed.casefold())
 
 
-@pages.app_template_global()
 def reading_place(guide: Guide) -> Stop | None:
     launch = current_launch()
     key = {"course": launch.course_id, "user": launch.user_id, "book": guide.book_id}
@@ -132,13 +124,12 @@ def has_just_arrived() -> bool:
     return f"/{current_launch().id}/" not in (request.referrer or "")
 
 
-@pages.app_template_global()
-def place_to_offer(guide: Guide, section_id: str) -> Stop | None:
+def place_to_offer(guide: Guide, section: Section) -> dict[str, Stop]:
     """Where someone who has just come in from the course stopped, unless they are there."""
-    if not has_just_arrived():
-        return None
-    place = reading_place(guide)
-    return place if place and (place.section_id != section_id or place.start > NEAR) else None
+    place = reading_place(guide) if has_just_arrived() else None
+    if place and (place.section_id != section.id or place.start > NEAR):
+        return {"place": place}
+    return {}
 
 
 @pages.post("/places/<book>/<section>")

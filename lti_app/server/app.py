@@ -13,17 +13,19 @@ from werkzeug.exceptions import HTTPException
 
 from analysis.findings import AnalysisError
 from epub_tools.book import BookError
+from epub_tools.convert.suffixes import SUFFIXES
 from lti_app.core.errors import Refusal
 from lti_app.core.outages import is_outage
 from lti_app.core.site import Site
 from lti_app.core.templating import configure_templates
-from lti_app.reader.page_cache import own
 from lti_app.server.blueprints import BLUEPRINTS
+from lti_app.server.filters import FILTERS
 from lti_app.server.monitoring import note_failure, request_id, watch_requests
 from lti_app.tables.courses import STAFF
 from lti_app.web.assets import serve_assets
-from lti_app.web.context import MEGABYTE, take_message, wants_json
+from lti_app.web.context import MEGABYTE, wants_json
 from lti_app.web.form_guard import first_answer, stamp_forms, what_to_hand_back
+from lti_app.web.frame import gather_frame
 from lti_app.web.rate import limit_rate
 
 # Nothing inline and nothing remote, so that even markup which slipped past sanitising is inert.
@@ -50,7 +52,9 @@ def create_app(site: Site, *, demo: bool = False) -> Flask:
     app.extensions["site"] = site
     configure_templates(app.jinja_env)
     stamp_forms(app.jinja_env)
-    app.jinja_env.globals.update(take_message=take_message, own=own, STAFF=STAFF)
+    app.jinja_env.filters.update(FILTERS)
+    app.jinja_env.globals.update(STAFF=STAFF, SUFFIXES=SUFFIXES)
+    app.context_processor(gather_frame)
     Compress(app)
     serve_assets(app)
     for blueprint in BLUEPRINTS:

@@ -27,6 +27,7 @@ import lti_app.server.health
 import lti_app.studio.views.links
 import lti_app.studio.views.studio
 import lti_app.studio.views.syllabus
+import lti_app.study.views.activity
 import lti_app.study.views.checks
 import lti_app.study.views.knowledge
 import lti_app.study.views.paths
@@ -68,6 +69,7 @@ BLUEPRINTS = [
     lti_app.studio.views.links.pages,
     lti_app.studio.views.studio.pages,
     lti_app.studio.views.syllabus.pages,
+    lti_app.study.views.activity.pages,
     lti_app.study.views.checks.pages,
     lti_app.study.views.checks.staff_pages,
     lti_app.study.views.knowledge.pages,

@@ -14,11 +14,12 @@ from epub_tools.book import Section
 from lti_app.core.database import insert_into
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
+from lti_app.course.books import last_of_each, own_books, removed_books
 from lti_app.course.edits import Change, record_edit
 from lti_app.course.guides import Guide, Shelf
 from lti_app.course.visibility import guides_for
 from lti_app.tables import new_id
-from lti_app.tables.books import CourseBook
+from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.counts import LaunchCount
 from lti_app.tables.courses import STAFF, Launch, Membership, Role
 from lti_app.web.form_guard import guard_forms, sending_page, tidy
@@ -152,14 +153,6 @@ def wants_json() -> bool:
     return request.accept_mimetypes.best == "application/json"
 
 
-def take_message() -> str:
-    launch = current_launch()
-    if message := launch.message:
-        launch.message = ""
-        current_db().commit()
-    return message
-
-
 def typed(field: str, *, most: int = 200, needed: bool = True) -> str:
     """What a person typed into a form's field."""
     text = tidy(request.form.get(field, ""))
@@ -205,3 +198,10 @@ def save_and_stay(message: str, *, anchor: str) -> Response:
         return save_and_go(message, anchor=anchor)
     current_db().commit()
     return jsonify(message=message)
+
+
+def reusable_books() -> list[Edition]:
+    """What the course has removed, and what the signed-in person uploaded in other courses."""
+    db, launch = current_db(), current_launch()
+    known = last_of_each([*removed_books(db, launch.course), *own_books(db, launch.user)])
+    return [edition for edition in known if edition.book_id not in current_guides()]

@@ -69,6 +69,7 @@ class _Visit:
     db: Session
     launch: Launch
     page: str = field(default_factory=new_id)
+    seen: int = 0  # the id of the course's latest edit
     forms_drawn: int = 0
     edits: list[Edit] = field(default_factory=list)  # made since the last commit
     claimed: bool = False
@@ -89,9 +90,14 @@ def _draw_stamp() -> Markup:
     if visit is None:
         return Markup()
     visit.forms_drawn += 1
-    seen = _latest_edit(visit.db, visit.launch.course)
-    stamp = f"{seen}.{visit.page}.{visit.forms_drawn}"
+    stamp = f"{visit.seen}.{visit.page}.{visit.forms_drawn}"
     return Markup('<input type="hidden" name="{}" value="{}">').format(STAMP, stamp)
+
+
+def note_latest_edit() -> None:
+    """The forms that are drawn from now on count as having seen it."""
+    if visit := g.get("staff_visit"):
+        visit.seen = _latest_edit(visit.db, visit.launch.course)
 
 
 @cached(LRUCache(maxsize=256), key=lambda db, course: course.revision, lock=Lock())
@@ -102,6 +108,7 @@ def _latest_edit(db: Session, course: Course) -> int:
 def guard_forms(db: Session, launch: Launch, *, staff_only: bool) -> None:
     """Call it as a member of staff is let in. Forms that students send too guard themselves."""
     visit = g.staff_visit = _Visit(db, launch)
+    note_latest_edit()
     if request.method != "POST" or not staff_only:
         return
 

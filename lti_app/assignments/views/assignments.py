@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import delete, select
+from sqlalchemy import delete
 
 from lti_app.assignments.activities import Assignment, course_assignments
 from lti_app.assignments.grade_rules import Line, Tally, Work, is_past, tally
@@ -16,13 +16,12 @@ from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.core.templating import count_of
 from lti_app.tables import now
-from lti_app.tables.activities import Done, Grade
-from lti_app.tables.courses import STAFF, Role
+from lti_app.tables.activities import Done
+from lti_app.tables.courses import STAFF
 from lti_app.web.context import (
     EVERYONE,
     CoursePages,
     current_db,
-    current_guides,
     current_launch,
     current_site,
     find_guide,
@@ -69,8 +68,7 @@ def _own_work() -> Work:
     return work
 
 
-@pages.app_template_global("own_tally")
-def _own_tally(assignment: Assignment) -> Tally:
+def own_tally(assignment: Assignment) -> Tally:
     return tally(assignment, _own_work())
 
 
@@ -79,7 +77,6 @@ def reading_url(reading: Reading) -> str:
     return url_for("reader.section", book=reading.book, section=reading.section)
 
 
-@pages.app_template_global()
 def place_of(book: str, section: str) -> Place:
     """A request is about one section, and a page asks above it and below."""
     if "assigned_place" not in g:
@@ -95,7 +92,7 @@ def _place(here: Reading) -> Place:
         assignment = next((one for one in _listed() if here in one.readings), assignment)
     if assignment is None:
         return Place(here in done)
-    earned, readings = _own_tally(assignment), assignment.readings
+    earned, readings = own_tally(assignment), assignment.readings
     if here not in readings:
         return Place(here in done, assignment, earned)
     at = readings.index(here)
@@ -108,15 +105,16 @@ def _place(here: Reading) -> Place:
 def listing() -> ResponseReturnValue:
     if current_launch().role in STAFF:
         return redirect(url_for("scheduling.settings"))
-    return render_template("assignments/list.html", assignments=_listed())
+    tallied = [(assignment, own_tally(assignment)) for assignment in _listed()]
+    return render_template("assignments/list.html", assignments=tallied)
 
 
 def landing_url(activity: str) -> str:
     """Where a launch lands: a student sees the text at once."""
-    to_do = _own_tally(find_assignment(activity)).to_do
+    to_do = own_tally(find_assignment(activity)).to_do
     if to_do and current_launch().role not in STAFF:
         return reading_url(to_do[0])
-    return url_for("assignments.show", activity=activity)
+    return url_for("activity.show", activity=activity)
 
 
 @pages.get("/activities/<activity>/start")
@@ -124,26 +122,11 @@ def resume(activity: str) -> ResponseReturnValue:
     return redirect(landing_url(activity))
 
 
-@pages.get("/activities/<activity>")
-def show(activity: str) -> ResponseReturnValue:
-    launch, assignment = current_launch(), find_assignment(activity)
-    if launch.role is Role.INSTRUCTOR:
-        return redirect(url_for("gradebook.grades", activity=activity))
-    own = select(Grade).filter_by(course_id=launch.course_id, user_id=launch.user_id)
-    return render_template(
-        "assignments/activity.html",
-        assignment=assignment,
-        guides=current_guides(),
-        grade=current_db().scalar(own.filter_by(activity_key=activity)),
-        closed=is_past(_own_tally(assignment).deadline, now()),
-    )
-
-
 def _refuse_to_lose_credit(here: Reading) -> None:
     """Once the due date has passed, a mark that is taken back could never count again."""
     for assignment in _listed():
         if assignment.graded and here in assignment.readings:
-            earned = _own_tally(assignment)
+            earned = own_tally(assignment)
             counted = any(line.counted and line.reading == here for line in earned.lines)
             if counted and is_past(earned.deadline, now()):
                 raise Refusal(
@@ -175,7 +158,7 @@ def mark(book: str, section: str) -> ResponseReturnValue:
     if left := place.assigned.open_checks:
         reminder = f"Done. This section still has {count_of(left, 'check')} toward your grade."
         return save_and_go(reminder, to=reading_url(here), anchor="done")
-    overview = url_for(".show", activity=place.assignment.key)
+    overview = url_for("activity.show", activity=place.assignment.key)
     title = find_guide(book).sections[section].title
     return save_and_go(
         f"“{title}” is done.", to=reading_url(place.onward) if place.onward else overview

@@ -12,6 +12,7 @@ from lti_app.core.templating import count_of
 from lti_app.course.books import course_books
 from lti_app.course.edits import Change
 from lti_app.course.guides import Guide, Standing, edge_change, once_per_guide
+from lti_app.course.visibility import downloads_allowed
 from lti_app.curation.strip import LABEL_WORDS, Chapter, lay_out_strip
 from lti_app.library import jobs as library_jobs
 from lti_app.library.readerships import readership_titles
@@ -25,6 +26,7 @@ from lti_app.web.context import (
     current_launch,
     current_site,
     find_guide,
+    find_held,
     find_section,
     save_and_go,
     save_edit,
@@ -45,9 +47,12 @@ def strip_of(guide: Guide) -> list[Chapter]:
 @pages.get("/teach/<book>/")
 def book(book: str) -> str:
     guide = find_guide(book)
+    launch = current_launch()
     return render_template(
         "curation/book.html",
         guide=guide,
+        edition=find_held(book).edition,
+        downloads_on=downloads_allowed(current_db(), launch.course, book, launch.role),
         chapters=strip_of(guide),
         label_words=LABEL_WORDS,
         readerships=readership_titles(current_site().files),

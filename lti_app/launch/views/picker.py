@@ -30,7 +30,9 @@ from lti_app.web.context import (
     current_launch,
     current_site,
     find_guide,
+    find_held,
     find_section,
+    reusable_books,
 )
 
 pages = CoursePages("picker", STAFF)
@@ -63,11 +65,14 @@ def pick() -> str:
     guides, order = current_guides(), _ordered()
     # The newest book, so that one which was just uploaded is in view.
     source = request.args.get("source") or next(reversed(guides), "")
+    guide = find_guide(source) if source and source != ORDER else None
     return render_template(
         "launch/picker.html",
         asked=_request(),
         guides=guides,
-        guide=find_guide(source) if source and source != ORDER else None,
+        guide=guide,
+        edition=find_held(source).edition if guide else None,
+        reusable=reusable_books(),
         source=source,
         order=order,
         has_weeks=source == ORDER and any(week.number for week in _weeks()),

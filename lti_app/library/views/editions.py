@@ -15,6 +15,7 @@ from lti_app.library.editions import (
     unplaced_edits,
 )
 from lti_app.library.uploads import take_uploads
+from lti_app.notes.views import unplaced_notes
 from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.courses import STAFF
 from lti_app.web.context import (
@@ -41,6 +42,7 @@ def edition(book: str) -> str:
         guide=guide,
         edition=held.edition,
         earlier=earlier,
+        unplaced_notes=unplaced_notes(guide),
         later=later_edition(db, held),
         dropped=dropped_sections(earlier, guide) if earlier else [],
         unplaced=unplaced_edits(db, current_launch().course, held, guide),

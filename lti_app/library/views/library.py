@@ -3,15 +3,15 @@
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from epub_tools.convert.suffixes import SUFFIXES
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
-from lti_app.course.books import course_books, last_of_each, own_books, removed_books
+from lti_app.course.books import course_books
 from lti_app.course.visibility import Visibility, showing_change, visibilities
 from lti_app.library import jobs as library_jobs
 from lti_app.library.carry_over import adopt_edition
 from lti_app.library.uploads import take_uploads
+from lti_app.search.views import reading_place
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import STAFF
 from lti_app.web.context import (
@@ -24,6 +24,7 @@ from lti_app.web.context import (
     current_site,
     find_guide,
     find_held,
+    reusable_books,
     save_and_go,
     save_edit,
     uploaded_files,
@@ -36,30 +37,15 @@ staff_pages = CoursePages("shelving", STAFF)
 
 @pages.get("/")
 def books() -> str:
+    db, launch, guides = current_db(), current_launch(), current_guides()
     return render_template(
         "library/books.html",
-        guides=current_guides(),
-        visibilities=visibilities(current_db(), current_launch().course),
+        guides=guides,
+        visibilities=visibilities(db, launch.course),
+        editions={held.book_id: held.edition for held in course_books(db, launch.course)},
+        places={book: reading_place(guide) for book, guide in guides.items()},
+        reusable=reusable_books() if launch.role in STAFF else [],
     )
-
-
-@pages.app_template_global()
-def course_editions() -> dict[str, Edition]:
-    held = course_books(current_db(), current_launch().course)
-    return {book.book_id: book.edition for book in held}
-
-
-@pages.app_template_global()
-def reusable_books() -> list[Edition]:
-    """What the course has removed, and what the signed-in person uploaded in other courses."""
-    db, launch = current_db(), current_launch()
-    known = last_of_each([*removed_books(db, launch.course), *own_books(db, launch.user)])
-    return [edition for edition in known if edition.book_id not in current_guides()]
-
-
-@pages.app_template_global()
-def upload_suffixes() -> str:
-    return ",".join(SUFFIXES)
 
 
 @staff_pages.post("/books")

@@ -14,6 +14,7 @@ const looking = document.getElementById('looking')
 
 let timer
 let saved
+let undecided = offer !== null && !location.hash && scrollY === 0 // so the place on offer still holds
 let turning = false // to another section, which will keep the place from then on
 
 /** `#at=120` opens at an offset; `#passage=120-180,300-310` tints passages and opens at the first. */
@@ -31,7 +32,7 @@ function followAddress(scroll) {
 
 function save() {
   const start = offsetInView()
-  if (start === saved || isDetour() || turning || offer?.hidden === false) return
+  if (start === saved || isDetour() || turning || undecided) return
   saved = start
   fetch(page.place, { method: 'POST', body: new URLSearchParams({ start }), keepalive: true }).catch(() => (saved = undefined))
 }
@@ -65,13 +66,12 @@ function readOn(event) {
   announce('Your place is now here.')
 }
 
-if (offer && !location.hash && scrollY === 0) {
-  document.getElementById('main').prepend(offer) // or Tab would reach it only past the whole text
-  offer.hidden = false
-  offer.addEventListener('click', ({ target }) => (offer.hidden = Boolean(target.closest('a, button'))))
-  addEventListener('scroll', () => (offer.hidden ||= scrollY > innerHeight / 2))
-}
-
+offer?.addEventListener('click', ({ target }) => {
+  if (!target.closest('a, button')) return
+  undecided = false
+  offer.hidden = true
+})
+addEventListener('scroll', () => (undecided &&= scrollY <= innerHeight / 2))
 document.getElementById('read-on')?.addEventListener('click', readOn)
 addEventListener('scroll', saveWhenIdle)
 addEventListener('click', leave)

@@ -1,6 +1,7 @@
 """The studio: ordering, checking, saving, publishing and exporting a syllabus."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import msgspec
 from flask import jsonify, render_template, request, url_for
@@ -14,7 +15,7 @@ from lti_app.core.templating import count_of
 from lti_app.course import published
 from lti_app.course.visibility import Visibility, visibilities
 from lti_app.studio import csv_json, drafts
-from lti_app.studio.board import Board, board_of, some_of
+from lti_app.studio.board import Board, board_of
 from lti_app.studio.changes import CHANGES, MOST_WEEKS, Desk
 from lti_app.studio.comparison import Side, compare, side_of
 from lti_app.studio.sources import Texts, course_collection, known_parts
@@ -25,16 +26,17 @@ from lti_app.web.context import (
     current_guides,
     current_launch,
     current_site,
+    reusable_books,
     save_and_go,
     typed,
     uploaded_files,
     wants_json,
 )
 from lti_app.web.downloads import download
+from lti_app.web.frame import render_fragment
 from lti_app.web.role_checks import confirm_role
 
 pages = CoursePages("studio", STAFF)
-pages.add_app_template_filter(some_of)
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,11 @@ def _withheld_titles(board: Board) -> list[str]:
 
 def _show(work: Work, said: str = "") -> ResponseReturnValue:
     board = work.board()
-    page = render_template(
-        "studio/board.html" if wants_json() else "studio/page.html",
+    render = partial(render_fragment, "studio/board.html")
+    if not wants_json():
+        reusable = reusable_books()
+        render = partial(render_template, "studio/page.html", reusable=reusable)
+    page = render(
         board=board,
         collection=work.collection,
         guides=current_guides(),

@@ -34,7 +34,6 @@ from lti_app.web.context import (
 from lti_app.web.form_guard import changed_fields
 
 pages = CoursePages("checks", EVERYONE)
-pages.add_app_template_global(next_question)
 staff_pages = CoursePages("check_review", STAFF)
 
 RULINGS = {
@@ -48,7 +47,16 @@ RULINGS = {
 def ask(book: str, check: str) -> str:
     """A question or its outcome. With a goal, it leads on to the next one on the path."""
     attempts = attempts_at(current_db(), current_launch(), _offered(book, check))
-    return render_template("study/check.html", attempts=attempts, journey=current_journey())
+    journey = current_journey()
+    leads_on = attempts.finished and journey and not attempts.question.graded
+    plan = journey.plan() if leads_on else None
+    return render_template(
+        "study/check.html",
+        attempts=attempts,
+        journey=journey,
+        plan=plan,
+        following=next_question(journey, plan) if plan else None,
+    )
 
 
 @pages.post("/checks/<book>/<check>")

@@ -1,11 +1,14 @@
 """What a reader knows, what they can read next, and a page for each concept."""
 
+from dataclasses import dataclass
+
 from flask import render_template
 
 from analysis.course.several_books import section_key
 from analysis.learning.knowledge import KNOWN, Sign
 from analysis.learning.plans.next_steps import read_next, readers_of
 from lti_app.study.views.journeys import Journey, current_journey, current_learner, current_syllabus
+from lti_app.tables.study import Claim
 from lti_app.web.context import EVERYONE, CoursePages, find_guide, find_section
 
 pages = CoursePages("knowledge", EVERYONE)
@@ -18,11 +21,18 @@ GROUNDS = {
     Sign.SAID_KNOWN: "you said that you know it",
     Sign.SAID_UNSURE: "you said that you are not sure",
 }
+CLAIMS: dict[Sign | None, Claim] = {Sign.SAID_KNOWN: Claim.KNOWN, Sign.SAID_UNSURE: Claim.UNSURE}
 
 
-@pages.app_template_global()
-def belief_in(key: str) -> tuple[bool, float, str]:
-    """Whether paths take a concept as known, how likely that is, and on what grounds."""
+@dataclass(frozen=True)
+class Belief:
+    known: bool  # as paths take it
+    probability: float
+    grounds: str
+    claim: Claim | None  # the reader's own word, if that is the latest sign
+
+
+def _belief_in(key: str) -> Belief:
     learner, domain = current_learner(), current_syllabus().domain
     probability = learner.knowledge.concepts[key]
     if (sign := learner.latest(key)) is not None:
@@ -31,7 +41,7 @@ def belief_in(key: str) -> tuple[bool, float, str]:
         grounds = "your course has covered or assumes it"
     else:
         grounds = "a guess, from related concepts and your class’s answers"
-    return probability >= KNOWN, probability, grounds
+    return Belief(probability >= KNOWN, probability, grounds, CLAIMS.get(sign))
 
 
 @pages.get("/knowledge")
@@ -57,12 +67,14 @@ def overview() -> str:
 @pages.get("/knowledge/<book>/<section>")
 def of_section(book: str, section: str) -> str:
     guide, key = find_guide(book), section_key(book, section)
+    heading, taught = find_section(guide, section), current_syllabus().taught_in(key)
     return render_template(
         "study/section_knowledge.html",
-        section=find_section(guide, section),
+        section=heading,
         key=key,
         journey=Journey(current_syllabus()),
-        taught=current_syllabus().taught_in(key),
+        taught=taught,
+        beliefs={concept.id: _belief_in(concept.id) for concept in taught},
     )
 
 
@@ -72,14 +84,18 @@ def concept(key: str) -> str:
     syllabus = journey.syllabus
     concept = syllabus.concept(key)
     guide, own_id = syllabus.own_concept(key)
+    prerequisites = syllabus.map.prerequisites.get(key, [])
+    dependents = syllabus.map.dependents.get(key, [])
+    near = [key, *(edge.needs for edge in prerequisites), *(edge.concept for edge in dependents)]
     return render_template(
         "study/concept.html",
         guide=guide,
         own_id=own_id,
         journey=journey,
         concept=concept,
-        prerequisites=syllabus.map.prerequisites.get(key, []),
-        dependents=syllabus.map.dependents.get(key, []),
+        prerequisites=prerequisites,
+        dependents=dependents,
+        beliefs={nearby: _belief_in(nearby) for nearby in near},
         companions=[one for one in syllabus.taught_in(concept.home) if one.id != key][:COMPANIONS],
         readers=readers_of(syllabus.map, key),
     )

@@ -1,6 +1,5 @@
 """A reader's path, and what the reader's page shows of it."""
 
-from collections.abc import Iterable
 from urllib.parse import quote
 
 from flask import render_template, request
@@ -12,18 +11,14 @@ from analysis.text.english.phrasing import listed
 from lti_app.assignments.grades import regrade_student
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
-from lti_app.course.quotations import meaning_of, solution_of, stem_of
-from lti_app.study.aids import effort_of
 from lti_app.study.learners import claim_concept, claim_section, reader_key
 from lti_app.study.views.journeys import (
-    Journey,
     current_journey,
-    current_learner,
     current_syllabus,
     forget_learner,
 )
 from lti_app.study.views.panels import panel_of
-from lti_app.study.views.visits import path_shown, visit_to
+from lti_app.study.views.visits import visit_to
 from lti_app.tables.activities import Done
 from lti_app.tables.study import Claim
 from lti_app.web.context import (
@@ -39,27 +34,11 @@ from lti_app.web.context import (
 )
 
 pages = CoursePages("paths", EVERYONE)
-pages.add_app_template_filter(effort_of)
-pages.add_app_template_filter(meaning_of)
-pages.add_app_template_filter(solution_of)
-pages.add_app_template_filter(stem_of)
-pages.add_app_template_global(current_learner)
-pages.add_app_template_global(panel_of)
-pages.add_app_template_global(path_shown)
-pages.add_app_template_global(visit_to)
 
 OUTCOMES = {
     Claim.KNOWN: "Left out of your paths: {}.",
     Claim.UNSURE: "Back in the paths that need it: {}.",
 }
-
-
-@pages.app_template_global()
-def journey_to(readings: Iterable[tuple[str, str]]) -> Journey:
-    """The journey to some (book id, section id) pairs, such as an assignment's."""
-    syllabus = current_syllabus()
-    keys = (section_key(*reading) for reading in readings)
-    return Journey(syllabus, tuple(key for key in keys if key in syllabus.findings.sections))
 
 
 @pages.get("/path")
@@ -79,8 +58,14 @@ def path() -> str:
 @pages.get("/help/<book>/<section>")
 def aids(book: str, section: str) -> str:
     guide = find_guide(book)
-    place = find_section(guide, section)
-    return render_template("study/aids.html", guide=guide, section=place)
+    visit = visit_to(guide, find_section(guide, section))
+    return render_template(
+        "study/aids.html",
+        guide=guide,
+        section=visit.section,
+        journey=visit.journey,
+        help=visit.help,
+    )
 
 
 @pages.post("/claims")

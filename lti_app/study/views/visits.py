@@ -1,22 +1,21 @@
 """One reader's visit to one section: all that the page adds around the book's text."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from threading import Lock
+from typing import Any
 
 from cachetools import LRUCache, cached
 from flask import g, request
 
 from analysis.course.several_books import section_key
-from analysis.findings import Concept
-from analysis.learning.plans.next_steps import Prospect, needed_for
-from analysis.learning.plans.planner import Plan, Step
+from analysis.learning.plans.next_steps import needed_for
+from analysis.learning.plans.planner import Step
 from epub_tools.book import Section
 from epub_tools.write.marks import Mark
 from lti_app.course.checks import approved_checks, question_on
 from lti_app.course.guides import Guide
 from lti_app.study.aids import Help, help_for
-from lti_app.study.answers import Attempts, attempts_at
+from lti_app.study.answers import attempts_at
 from lti_app.study.suggestions import own_vote
 from lti_app.study.views.journeys import PASSAGE, Journey, current_journey, current_learner
 from lti_app.study.views.panels import Panel, panel_of
@@ -39,36 +38,6 @@ class Visit:
         """The way back leads to where the reader first left the goal, however far they go."""
         return self.journey if self.is_detour else self.journey.but(anchor=anchor)
 
-    @cached_property
-    def plan(self) -> Plan | None:
-        if not self.is_detour and len(self.journey.goal_sections) > LARGEST_GOAL:
-            return None
-        return self.journey.plan()
-
-    @property
-    def step(self) -> Step | None:
-        """This section's place in the path, on a detour."""
-        steps = (*self.plan.preparation, *self.plan.extras) if self.is_detour and self.plan else ()
-        return next((step for step in steps if step.section == self.key), None)
-
-    def vote_on(self, reader: str) -> bool | None:
-        return own_vote(current_db(), current_launch(), self.journey.syllabus, reader, self.key)
-
-    @property
-    def taught(self) -> list[Concept]:
-        return self.journey.syllabus.taught_in(self.key)[:TAUGHT_SHOWN]
-
-    @property
-    def needed_for(self) -> list[Prospect]:
-        return needed_for(self.journey.syllabus.map, section=self.key, count=3)
-
-    @property
-    def graded(self) -> list[Attempts]:
-        db, launch = current_db(), current_launch()
-        approved = approved_checks(db, launch.course, self.guide).get(self.section.id, ())
-        questions = (question_on(db, launch.course, self.guide, check) for check in approved)
-        return [attempts_at(db, launch, question) for question in questions if question]
-
 
 def visit_to(guide: Guide, section: Section) -> Visit:
     if "visit" not in g:
@@ -86,16 +55,62 @@ def visit_to(guide: Guide, section: Section) -> Visit:
     return visit
 
 
+def outlook(guide: Guide, section: Section) -> dict[str, Any]:
+    """What the whole class is shown around the text."""
+    visit = visit_to(guide, section)
+    syllabus = visit.journey.syllabus
+    return {
+        "visit": visit,
+        "taught": syllabus.taught_in(visit.key)[:TAUGHT_SHOWN],
+        "readers": needed_for(syllabus.map, section=visit.key, count=3),
+    }
+
+
+def step_at(guide: Guide, section: Section) -> Step | None:
+    """This section's place in the path, on a detour."""
+    visit = visit_to(guide, section)
+    if visit.is_detour and "step" not in g:
+        plan = visit.journey.plan()
+        steps = (*plan.preparation, *plan.extras)
+        g.step = next((step for step in steps if step.section == visit.key), None)
+    step: Step | None = g.get("step")
+    return step
+
+
 def path_shown(guide: Guide, section: Section) -> Panel | Step | None:
     """All that stands above the text of the reader's own path."""
     visit = visit_to(guide, section)
-    return visit.step if visit.is_detour else _panel(visit)
+    return step_at(guide, section) if visit.is_detour else _panel(visit)
 
 
 # On the first day a whole lecture hall has one estimate, and opens one section.
 @cached(LRUCache(maxsize=64), key=lambda visit: (current_learner().stamp, visit.key), lock=Lock())
 def _panel(visit: Visit) -> Panel | None:
-    return panel_of(visit.journey, visit.plan) if visit.plan else None
+    journey = visit.journey
+    return panel_of(journey, journey.plan()) if len(journey.goal_sections) <= LARGEST_GOAL else None
+
+
+def own_path(guide: Guide, section: Section) -> dict[str, Any]:
+    return {"visit": visit_to(guide, section), "shown": path_shown(guide, section)}
+
+
+def own_step(guide: Guide, section: Section) -> dict[str, Any]:
+    visit, step = visit_to(guide, section), step_at(guide, section)
+    if step is None:
+        return {}
+    syllabus = visit.journey.syllabus
+    vote = own_vote(current_db(), current_launch(), syllabus, step.serves[0], visit.key)
+    return {"journey": visit.journey, "step": step, "vote": vote}
+
+
+def own_checks(guide: Guide, section: Section) -> dict[str, Any]:
+    db, launch = current_db(), current_launch()
+    approved = approved_checks(db, launch.course, guide).get(section.id, ())
+    questions = (question_on(db, launch.course, guide, check) for check in approved)
+    return {
+        "journey": visit_to(guide, section).journey,
+        "graded": [attempts_at(db, launch, question) for question in questions if question],
+    }
 
 
 def study_marks(guide: Guide, section: Section) -> list[Mark]:

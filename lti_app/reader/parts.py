@@ -1,0 +1,51 @@
+"""What each feature adds to a section's page.
+
+What is the same for a class is gathered by `shared_parts`, and included by reader/section.html.
+What depends on the reader gets a row in `OWN_PARTS`, and `{{ own.NAME }}` in that template. It is
+gathered and drawn again once the reader has saved anything, and otherwise once a minute at most.
+Every template here also has `guide` and `section`.
+"""
+
+from epub_tools.book import Section
+from lti_app.assignments.views.assignments import place_of
+from lti_app.course.guides import Guide
+from lti_app.notes import views as notes
+from lti_app.reader.page_cache import Context, Part
+from lti_app.search import views as search
+from lti_app.study.views import visits
+from lti_app.web.frame import take_message
+
+
+def shared_parts(guide: Guide, section: Section) -> Context:
+    return {
+        **visits.outlook(guide, section),
+        **notes.COMPOSER,
+        "print_pages": search.print_pages(guide),
+    }
+
+
+def _message(guide: Guide, section: Section) -> Context:
+    return {"saved_message": take_message()}
+
+
+def _assignment(guide: Guide, section: Section) -> Context:
+    return {
+        "place": place_of(guide.book_id, section.id),
+        "is_detour": visits.visit_to(guide, section).is_detour,
+        "step": visits.step_at(guide, section),
+    }
+
+
+OWN_PARTS = {
+    "outbox": Part("notes/owner.html"),
+    "preview": Part("curation/preview.html"),
+    "message": Part("web/message.html", _message),
+    "resume": Part("reader/resume.html", search.place_to_offer),
+    "assignment": Part("assignments/before.html", _assignment),
+    "path": Part("study/own_path.html", visits.own_path, alike=visits.path_shown),
+    "done": Part("assignments/after.html", _assignment),
+    "step": Part("study/own_step.html", visits.own_step),
+    "checks": Part("study/own_checks.html", visits.own_checks),
+    "marks": Part("notes/marks.html", notes.own_marks, live=True),
+    "audiences": Part("notes/audiences.html", notes.own_audiences, alike=notes.standing),
+}

@@ -1,0 +1,25 @@
+"""Every filter that templates have. A filter only formats: it needs no request or database."""
+
+from analysis.text.english.phrasing import why_hard, why_needed
+from lti_app.core.templating import count_of, day, reading_time
+from lti_app.course.quotations import meaning_of, solution_of, stem_of
+from lti_app.notes.margins import look_of
+from lti_app.studio.board import some_of
+from lti_app.study.aids import effort_of
+
+FILTERS = {
+    formatter.__name__: formatter
+    for formatter in (
+        count_of,
+        day,
+        effort_of,
+        look_of,
+        meaning_of,
+        reading_time,
+        solution_of,
+        some_of,
+        stem_of,
+        why_hard,
+        why_needed,
+    )
+}
