@@ -29,6 +29,7 @@ def drawings(site, monkeypatch):
 def test_no_sql_runs_while_a_page_is_drawn(db, app, course, guide, instructor, drawings):
     assign_weeks(db, course, guide)
     enrol(db, course, guide, range(6))
+    db.commit()
     student = sign_in(app, "Student 0", "student")
     goal = next(found for found in guide.findings.sections.values() if found.requires)
     detour = f"books/{guide.book_id}/{goal.requires[0].section}?goal={guide.book_id}:{goal.id}"
@@ -39,7 +40,8 @@ def test_no_sql_runs_while_a_page_is_drawn(db, app, course, guide, instructor, d
         for person in (student, instructor):
             course.revision = new_id()  # or a cache that another page filled would hide a query
             db.commit()
-            person.get(path).close()
+            with person.get(path) as response:
+                assert response.status_code < 500, path
     names = {name for name, _ in drawings}
     assert len(names) > 35
     assert {"reader/section.html", "study/own_step.html", "web/error.html"} <= names
@@ -58,6 +60,6 @@ def test_no_feature_hands_templates_a_function_of_its_own(app):
     ours = {
         name
         for name, value in offered.items()
-        if getattr(value, "__module__", "").startswith("lti_app")
+        if getattr(value, "__module__", "").startswith(("lti_app", "analysis"))
     }
     assert ours == {*FILTERS, "form_stamp"}
