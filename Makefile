@@ -3,8 +3,10 @@ BIN := .venv/bin
 STORAGE := launch/test_installing.py launch/test_launch.py launch/test_links.py \
 	launch/test_roster.py assignments/test_grades.py notes/test_notes.py test_bad_input.py \
 	library privacy
+QUICK := analysis epub_tools lti_app scoring tests/analysis tests/epub_tools \
+	$(addprefix tests/lti_app/,core launch/test_launch.py notes/test_notes.py reader/test_reader.py)
 
-.PHONY: install demo test test-cluster lint
+.PHONY: install demo test test-quick test-cluster lint
 
 install: .venv/installed
 
@@ -18,6 +20,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# For while you work: the doctests, the two libraries, and the heart of the web application.
+test-quick: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --quick -rfE $(QUICK)
 
 # The storage, job and launch tests once more, on PostgreSQL and S3.
 test-cluster: install

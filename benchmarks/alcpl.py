@@ -9,8 +9,8 @@ from analysis.fitting.datasets.prerequisites import labelled_concepts
 from analysis.fitting.prerequisites import fit_concept_pairs
 from analysis.prerequisites.edges import LEAST_PROBABILITY
 from analysis.text.token_arrays import Flags, Floats
-from benchmarks import CORPUS
 from epub_tools.read import read_book
+from scoring import CORPUS
 
 BANDS = (0.25, 0.5, 0.75)
 

@@ -4,9 +4,9 @@ import time
 from dataclasses import replace
 
 from analysis.pipeline import analyze
-from benchmarks.textbooks import book_path
 from epub_tools.book import Book, Section
 from epub_tools.read import read_book
+from scoring.answers import book_path
 
 WARM_UP = "problems-of-philosophy"
 SMALL = "openstax-python-converted"

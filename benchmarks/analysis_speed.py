@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 from analysis.pipeline import analyze, collector_paused
-from benchmarks.textbooks import book_path
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
+from scoring.answers import book_path
 
 BOOK = "openstax-college-physics-2e-converted"
 WARM_UP = "problems-of-philosophy"

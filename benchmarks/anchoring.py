@@ -13,10 +13,10 @@ from dataclasses import replace
 
 from analysis.course.editions import match_sections
 from analysis.findings import Passage
-from benchmarks import CORPUS
 from epub_tools.book import Block, BlockKind, Book, Section
 from epub_tools.read import read_book
 from lti_app.notes.anchoring import Alignment
+from scoring import CORPUS
 
 SURVIVING, DOOMED = 500, 100  # notes whose passage has a word left, and notes whose has none
 SENTENCE = re.compile(r".+?(?:[.!?]\s+(?=[A-Z])|\Z)", re.DOTALL)

@@ -14,11 +14,11 @@ from analysis.pipeline import analyze
 from analysis.text.english.normal_form import concept_id
 from analysis.wiki.articles import match_articles
 from benchmarks import wikispeedia
-from benchmarks.textbooks import book_path, gold_terms
 from epub_tools.read import read_book
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.wiki.mediawiki import MediaWiki
+from scoring.answers import authors_terms, book_path
 
 BOOKS = ("openstax-chemistry-2e-converted", "openstax-microeconomics-3e-converted")
 
@@ -27,7 +27,7 @@ def report_glossary(name, findings, matches, titles):
     """A term counts if a title is its name, with or without a bracket, in whatever sense."""
     mapped = {key for found in matches.by_section.values() for key in found}
     mapped |= {concept_id(its) for key in mapped for its in findings.concepts[key].aliases}
-    terms = {concept_id(term.partition(" (")[0]) for _, term in gold_terms(name)} & titles.keys()
+    terms = {concept_id(term.partition(" (")[0]) for _, term in authors_terms(name)} & titles.keys()
     missed = sorted(terms - mapped)
     share = 1 - len(missed) / len(terms)
     print(f"{name}: {share:.1%} of the {len(terms)} glossary terms with an article are mapped")

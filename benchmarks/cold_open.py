@@ -25,10 +25,10 @@ from zipfile import ZipFile
 import requests
 from playwright.sync_api import sync_playwright
 
-from benchmarks import CORPUS
 from benchmarks.slow_link import SlowLink
 from epub_tools.book import SectionKind
 from epub_tools.read import read_book
+from scoring import CORPUS
 
 BOOKS = ("openstax-statistics-2e-converted", "openstax-college-physics-2e-converted")
 RUNS = 5

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from benchmarks.campus import LARGEST_BOOK, SMALL_BOOK
-from benchmarks.textbooks import book_path
+from scoring.answers import book_path
 
 
 def seconds(home: str, *arguments: object) -> float:

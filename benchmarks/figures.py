@@ -11,9 +11,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from analysis.text.vectors import paragraphs
 from analysis.wiki.captions import caption_fits, subject_of
 from analysis.wiki.matching import assign
-from benchmarks.textbooks import book_path
 from epub_tools.book import SectionKind
 from epub_tools.read import read_book
+from scoring.answers import book_path
 
 BOOKS = ("microeconomics-3e", "chemistry-2e", "sociology-3e", "college-physics-2e")
 REPORT = "{:.1%}; plain TF-IDF {:.1%}; ours {:.1%} if those with only a number count as misses"

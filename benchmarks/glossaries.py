@@ -6,9 +6,10 @@ from statistics import fmean
 from analysis.concepts.extraction import find_concepts
 from analysis.concepts.index import ConceptIndex
 from analysis.text.prose import read_prose
-from benchmarks.textbooks import SCORED, book_path, gold_terms, scorer
+from benchmarks.textbooks import SCORED
 from epub_tools.book import Book, SectionKind
 from epub_tools.read import read_book
+from scoring.answers import authors_terms, book_path, term_key
 
 GLOSSARIES = (
     *SCORED,
@@ -27,7 +28,6 @@ OTHER_LISTS = (
 
 def share_at_home(name: str, book: Book, index: ConceptIndex) -> float:
     """A chapter's glossary does not say where a term is taught, so any home in it is right."""
-    key = scorer().term_key
     files = {section.id: {section.href.partition("#")[0]} for section in book.sections}
     chapter_glossaries = [
         section
@@ -41,10 +41,10 @@ def share_at_home(name: str, book: Book, index: ConceptIndex) -> float:
     homes: dict[str, set[str]] = defaultdict(set)
     wanted = defaultdict(set)
     for concept in index.concepts.values():
-        homes[key(concept.name)] |= files[concept.home]
-    for file, term in gold_terms(name):
-        wanted[key(term)].add(file)
-    return fmean(bool(homes[term] & its) for term, its in wanted.items())
+        homes[term_key(concept.name)] |= files[concept.home]
+    for file, term in authors_terms(name):
+        wanted[term_key(term)].add(file)
+    return fmean(bool(homes[term] & defining) for term, defining in wanted.items())
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ from zipfile import ZipFile
 
 from PIL import Image
 
-from benchmarks import CORPUS
+from scoring import CORPUS
 
 BOOKS = (
     "textbooks/openstax-college-physics-2e-converted",
@@ -32,12 +32,12 @@ UPLOAD = """
 import resource, sys, time
 from pathlib import Path
 from werkzeug.datastructures import FileStorage
-from lti_app.courses import local_course, local_user
-from lti_app.settings import Settings
-from lti_app.site import open_site
+from lti_app.course.members import local_course, local_user
+from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
 from lti_app.tables import now
 from lti_app.tables.courses import Launch, Role
-from lti_app.uploads import take_uploads
+from lti_app.library.uploads import take_uploads
 
 site = open_site(Settings(home=Path(sys.argv[2])))
 with site.session() as db, db.begin():

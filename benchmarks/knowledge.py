@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from analysis.learning.knowledge import Evidence, estimate, fit_rasch, make_domain
-from benchmarks import CORPUS
+from scoring import CORPUS
 
 DATA = CORPUS / "data"
 

@@ -11,8 +11,8 @@ from analysis.enrichment.paper import PUBLISHED
 from analysis.findings import Label
 from analysis.pipeline import analyze
 from analysis.text.english.phrasing import why_hard
-from benchmarks.textbooks import book_path
 from epub_tools.read import read_book
+from scoring.answers import book_path
 
 BOOKS = (
     "think-python-2e",

@@ -8,7 +8,7 @@ from sklearn.model_selection import KFold
 from analysis.enrichment.readability import load_model, make_judge
 from analysis.fitting.datasets.rated import clear_excerpts, read_rows
 from analysis.fitting.language import fit_language, split_text, text_features
-from benchmarks import CORPUS
+from scoring import CORPUS
 
 
 def difficulties(model, texts):

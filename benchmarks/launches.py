@@ -20,7 +20,6 @@ import click
 import numpy as np
 import psutil
 
-from benchmarks.textbooks import book_path
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.course.books import read_upload
@@ -30,6 +29,7 @@ from lti_app.demo.app import COURSE, add_demo_book
 from lti_app.library.jobs import analyse_now
 from lti_app.server.app import create_app
 from lti_app.tables.books import Analysis, Edition
+from scoring.answers import book_path
 from tests.cluster import wait_until
 from tests.nodes import served
 from tests.platforms.base import LEARNER, Visit

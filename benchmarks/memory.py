@@ -13,7 +13,6 @@ import psutil
 import requests
 
 from benchmarks.campus import LARGEST_BOOK, SMALL_BOOK
-from benchmarks.textbooks import book_path
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.course.books import import_book, read_upload
@@ -22,6 +21,7 @@ from lti_app.library.jobs import analyse_now
 from lti_app.search.index import make_index
 from lti_app.server.app import create_app
 from lti_app.tables.books import Analysis, Edition
+from scoring.answers import book_path
 from tests.nodes import served
 from tests.people import sign_in
 

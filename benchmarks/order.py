@@ -14,8 +14,8 @@ from analysis.order.measures import distance
 from analysis.order.suggestions import by_the_paper, suggest
 from analysis.order.syllabus import Syllabus, own_order
 from benchmarks.order_collections import analysed, arogd, courses, openstax
-from benchmarks.textbooks import book_path
 from epub_tools.read import read_book
+from scoring.answers import book_path
 
 GROUPS = {group.__name__: group for group in (openstax, courses, arogd)}
 FITTED_TO = (  # the corpus's textbooks whose licences allow commercial use

@@ -9,11 +9,12 @@ from io import BytesIO
 
 from analysis.order.collection import Collection, collect
 from analysis.pipeline import analyze
-from benchmarks import CORPUS
-from benchmarks.textbooks import SCORED, book_path, scorer
+from benchmarks.textbooks import SCORED
 from epub_tools.book import Book
 from epub_tools.convert.files import as_epub
 from epub_tools.read import read_book
+from scoring import CORPUS
+from scoring.plain_books import chapter_pages
 
 Documents = list[tuple[str, str]]  # each file's ending and its text
 
@@ -27,12 +28,7 @@ NAVIGATION = re.compile(r"\[[^\]]*\]\((?!http)[^)]*\)")
 
 
 def openstax() -> dict[str, Documents]:
-    """The very pages that the corpus's own scorer hands to `foreread order`."""
-    head = '<!DOCTYPE html><html lang="en"><meta charset="utf-8">'
-    return {
-        name: [(".html", head + "\n".join(page)) for page in scorer().chapters(book_path(name))]
-        for name in SCORED
-    }
+    return {name: [(".html", page) for page in chapter_pages(name)] for name in SCORED}
 
 
 def courses() -> dict[str, Documents]:

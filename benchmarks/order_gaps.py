@@ -13,9 +13,10 @@ from analysis.order.gap_fillers import mend
 from analysis.order.review import check
 from analysis.order.syllabus import Reading, lay_out
 from analysis.pipeline import analyze
-from benchmarks.textbooks import book_path, gold_terms, plain_book, scorer
 from epub_tools.book import Book
 from epub_tools.read import read_book
+from scoring.answers import authors_terms, book_path, term_key
+from scoring.plain_books import plain_book
 
 # Each book, and a chapter on which later ones are known to depend.
 BOOKS = {
@@ -27,9 +28,8 @@ BOOKS = {
 
 
 def measure(name: str, book: Book, example: str) -> None:
-    term_key = scorer().term_key
     collection = collect({name: book}, {name: analyze(book)})
-    glossary = [(href, term_key(term)) for href, term in gold_terms(name)]
+    glossary = [(href, term_key(term)) for href, term in authors_terms(name)]
     every_term = {term for _, term in glossary}
     right = judged = unmended = 0
     shares = []

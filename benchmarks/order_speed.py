@@ -16,7 +16,7 @@ from statistics import median
 from analysis.order.review import check
 from analysis.order.suggestions import by_the_paper, suggest
 from analysis.order.syllabus import own_order
-from benchmarks.textbooks import SCORED, book_path
+from benchmarks.textbooks import SCORED
 from epub_tools.read import read_book
 from lti_app.core.settings import Settings
 from lti_app.core.site import Site, open_site
@@ -25,6 +25,7 @@ from lti_app.course.members import local_course, local_user
 from lti_app.library.jobs import analyse_now
 from lti_app.server.app import create_app
 from lti_app.studio.sources import Texts, course_collection
+from scoring.answers import book_path
 from tests.people import sign_in
 
 DOCUMENTS = 500

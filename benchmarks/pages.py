@@ -13,11 +13,11 @@ from pathlib import Path
 import click
 
 from benchmarks.campus import LARGEST_BOOK, mid_term
-from benchmarks.textbooks import book_path
 from lti_app.core.site import Site
 from lti_app.course.books import load_section
 from lti_app.course.guides import Guide
 from lti_app.server.app import create_app
+from scoring.answers import book_path
 from tests.lti_app.notes.noting import draft_on
 from tests.people import run_jobs, sign_in
 from tests.routes import counting_queries, course_pages

@@ -16,8 +16,8 @@ from analysis.learning.plans.planner import StepKind, make_plan
 from analysis.learning.plans.solver import choose
 from analysis.pipeline import analyze
 from analysis.terms import DEFAULT_READERSHIP
-from benchmarks.textbooks import book_path
 from epub_tools.read import read_book
+from scoring.answers import book_path
 
 BOOKS = [
     "openstax-college-physics-2e-converted",

@@ -3,7 +3,6 @@
 First against the model-labelled pairs, then against the authors' own references, which no fit sees.
 """
 
-from dataclasses import replace
 from statistics import fmean
 from unittest.mock import patch
 
@@ -15,13 +14,14 @@ from analysis.fitting.datasets.prerequisites import labelled_sections
 from analysis.fitting.prerequisites import fit_section_pairs
 from analysis.learning.plans.course_map import SURE
 from analysis.pipeline import analyze, collector_paused
-from benchmarks import CORPUS
 from benchmarks.alcpl import print_calibration
-from benchmarks.textbooks import SCORED, book_path, plain_book, score_findings, scorer
+from benchmarks.textbooks import SCORED
 from epub_tools.book import Book
 from epub_tools.read import read_book
+from scoring import CORPUS
+from scoring.measures import has_references, reference_score, required_files
+from scoring.plain_books import plain_book
 
-FEWEST_REFERENCES = 30  # as in score.py
 SUBSTANTIAL = 300  # words
 LINE = "{}: requires {:.3f}, {:.1f} edges a section; a path's steps alone {:.3f}, {:.1f}"
 
@@ -39,9 +39,7 @@ def main() -> None:
     print_calibration(chances, labels)
 
     rows = []
-    for name in SCORED:
-        if len(scorer().gold_rows(book_path(name), "xrefs")) < FEWEST_REFERENCES:
-            continue
+    for name in filter(has_references, SCORED):
         book = plain_book(name)
         with patch("analysis.prerequisites.sections.shipped", return_value=models[name]):
             findings = analyze(book)
@@ -52,12 +50,12 @@ def main() -> None:
 
 def _measure(name: str, book: Book, findings: Findings, least: float) -> tuple[float, float]:
     """The score of the edges from this weight up, and their number in a section."""
-    sections = {
-        key: replace(it, requires=tuple(edge for edge in it.requires if edge.weight >= least))
-        for key, it in findings.sections.items()
-    }
-    edges = fmean(len(it.requires) for it in sections.values() if it.words >= SUBSTANTIAL)
-    return score_findings(name, book, replace(findings, sections=sections))["requires"], edges
+    edges = fmean(
+        sum(edge.weight >= least for edge in section.requires)
+        for section in findings.sections.values()
+        if section.words >= SUBSTANTIAL
+    )
+    return reference_score(name, required_files(book, findings, least)), edges
 
 
 if __name__ == "__main__":

@@ -11,13 +11,13 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.textbooks import book_path
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.core.templating import compile_templates
 from lti_app.course.books import read_upload
 from lti_app.demo.app import add_demo_book, create_demo_app
 from lti_app.library.jobs import analyse_now
+from scoring.answers import book_path
 
 QUERIES = (
     "kinetic energy",

@@ -16,10 +16,10 @@ import click
 import requests
 
 from benchmarks.campus import LARGEST_BOOK, mid_term
-from benchmarks.textbooks import book_path
 from lti_app.core.site import Site
 from lti_app.course.guides import Guide
 from lti_app.server.app import create_app
+from scoring.answers import book_path
 from tests.cluster import free_port, wait_until
 from tests.nodes import served
 from tests.people import sign_in

@@ -17,7 +17,7 @@ from analysis.fitting.terms import METHODS, fit_readership, fit_term_model, held
 from analysis.terms import DEFAULT_READERSHIP
 from analysis.terms.estimate import estimate, measure
 from analysis.terms.rating import predictors, rate_terms, shipped_readerships
-from benchmarks import CORPUS
+from scoring import CORPUS
 
 DATA = CORPUS / "data"
 SURVEY = 46  # terms, as in the paper

@@ -7,7 +7,6 @@ from pathlib import Path
 from sqlalchemy import delete, select
 
 from benchmarks import wikispeedia
-from benchmarks.textbooks import book_path
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.course.books import read_upload
@@ -16,6 +15,7 @@ from lti_app.library import jobs as library_jobs
 from lti_app.tables.wiki import OfferSearch
 from lti_app.wiki import jobs as wiki_jobs
 from lti_app.wiki.offers import found_by
+from scoring.answers import book_path
 from tests.wikis.standin import standing_in
 
 BOOK = "openstax-college-physics-2e-converted"

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from analysis.fitting.datasets.rated import read_rows
-from benchmarks import CORPUS
+from scoring import CORPUS
 from tests.wikis.dumps import as_wikitext, dump, revision
 from tests.wikis.mediawiki import LocalWiki
 

@@ -27,20 +27,11 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
-pytest_plugins = ["tests.cluster"]
+pytest_plugins = ["tests.cluster", "tests.skips"]
 
 
 def pytest_addoption(parser):
     parser.addoption("--cluster", action="store_true", help="put `site` on PostgreSQL and S3")
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome = "failed"
-        report.longrepr = f"CI must run every test. {report.longrepr[-1]}"
-    return report
 
 
 @pytest.fixture(autouse=True)

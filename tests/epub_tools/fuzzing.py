@@ -24,7 +24,6 @@ import nh3
 import tinycss2
 from lxml import etree
 
-from benchmarks.book_text import letters
 from epub_tools.book import Book, BookError
 from epub_tools.container.archive import DAMAGE, MAX_DOCUMENT_BYTES, open_archive
 from epub_tools.container.package import is_page, read_package
@@ -34,6 +33,7 @@ from epub_tools.read import read_book
 from epub_tools.write.annotated_copy import Additions, Box, Highlight, Line, Popup, annotate
 from epub_tools.write.marks import Mark, apply_marks
 from tests.epub_tools.mutations import mutated, own_seeds
+from tests.epub_tools.source_letters import letters
 
 SLOW_SECONDS = 4
 LARGEST_SEED = 30_000  # bytes of markup

@@ -6,11 +6,11 @@ from zipfile import ZipFile
 
 import pytest
 
-from benchmarks.book_text import difference
 from epub_tools.container.served_files import open_resource
 from epub_tools.read import read_book
 from tests import needs
 from tests.epub_tools.small_books import codes
+from tests.epub_tools.source_letters import difference
 
 
 def path_of(name):

@@ -5,7 +5,6 @@ import pytest
 from lxml import etree
 from PIL import Image
 
-from benchmarks.annotated_copies import errors, faults_in_text, random_additions
 from epub_tools.read import read_book
 from epub_tools.write.annotated_copy import (
     Additions,
@@ -18,6 +17,7 @@ from epub_tools.write.annotated_copy import (
 )
 from tests import needs
 from tests.epub_tools.small_books import edited, files, with_ncx, zipped
+from tests.epub_tools.write.copy_checks import errors, faults_in_text, random_additions
 
 BODIES = {
     "a.xhtml": """<hgroup><h1>Tides</h1><p>An outline</p></hgroup><!-- sea --><p>The sea, caf&#233;
