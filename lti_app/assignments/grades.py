@@ -10,7 +10,7 @@ from lti_app.assignments.activities import course_assignments
 from lti_app.assignments.grade_rules import Tally, tally
 from lti_app.assignments.jobs.delivery import deliver
 from lti_app.assignments.work import load_work
-from lti_app.core.database import upsert
+from lti_app.core.database import FRESH, upsert
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.course.members import class_of
@@ -43,7 +43,8 @@ def regrade(site: Site, db: Session, course: Course, user_ids: Sequence[int]) ->
     db.refresh(course)
     works = load_work(db, course, user_ids)
     theirs = select(Grade).filter_by(course_id=course.id).where(Grade.user_id.in_(user_ids))
-    stored = db.scalars(theirs.execution_options(populate_existing=True))
+    # Locked, or the sender could settle a grade between our reading it and our changing it.
+    stored = db.scalars(theirs.with_for_update(), execution_options=FRESH)
     grades = {(grade.activity_key, grade.user_id): grade for grade in stored}
     for assignment in course_assignments(db, course).values():
         if not assignment.ready:

@@ -114,7 +114,8 @@ def add_to_course(db: Session, course: Course, edition: Edition) -> CourseBook:
     key = {"course_id": course.id, "book_id": edition.book_id}
     # An analysis that ends now waits for us, and so finds this course among the edition's readers.
     db.execute(select(Edition.id).filter_by(id=edition.id).with_for_update(read=True))
-    upsert(db, Adoption, {"course_id": course.id, "edition_id": edition.id}, adopted_at=now())
+    adoption = {"course_id": course.id, "edition_id": edition.id}
+    upsert(db, Adoption, adoption, adopted_at=now(), taken_up=True)
     held = db.get(CourseBook, key, populate_existing=True) or CourseBook(**key)
     held.edition = db.get_one(Edition, edition.id)
     db.add(held)
@@ -128,9 +129,9 @@ def course_books(db: Session, course: Course) -> list[CourseBook]:
 
 
 def adopted_editions(course_id: int) -> Select[Edition]:
-    """All that a course has ever read, the latest last."""
+    """All that a course has uploaded or read. The one that it read latest comes last."""
     query = select(Edition).join(Adoption).filter_by(course_id=course_id)
-    return query.order_by(Adoption.adopted_at)
+    return query.order_by(Adoption.taken_up, Adoption.adopted_at)
 
 
 def removed_books(db: Session, course: Course) -> list[Edition]:

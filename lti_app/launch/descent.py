@@ -9,12 +9,13 @@ from sqlalchemy.orm import Session
 
 from lti_app.course.books import course_books
 from lti_app.launch.arrival import Arrival
-from lti_app.launch.links import copy_of, take_turn, teaches
+from lti_app.launch.links import copy_of, teaches
 from lti_app.library.course_copy import copy_course
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
 from lti_app.tables.lti import CourseSync
+from lti_app.tables.stamps import take_turn
 
 
 def inherit(db: Session, arrival: Arrival) -> list[int]:
@@ -31,7 +32,7 @@ def inherit(db: Session, arrival: Arrival) -> list[int]:
         return []
     nearest = sources[0]
     # Moodle tells of whole copies alone, and a course that has ended is last term's.
-    likely = linked or arrival.message.product == "moodle" or _has_ended(db, nearest)
+    likely = arrival.message.product == "moodle" or _has_ended(db, nearest)
     if likely and nearest.id not in arrival.sync.declined and not _has_own(db, course, nearest):
         take_after(db, nearest, course)
         return []
@@ -69,7 +70,7 @@ def _has_own(db: Session, course: Course, source: Course) -> bool:
 def take_after(db: Session, source: Course, course: Course) -> bool:
     """Make the course a copy of `source`. False if it is some course's copy already."""
     take_turn(db, course)
-    sync = db.get_one(CourseSync, course.id)
+    sync = db.get_one(CourseSync, course.id, populate_existing=True)
     if sync.copied:
         return False
     sync.copied = True

@@ -12,21 +12,17 @@ from lti_app.course.books import course_books
 from lti_app.launch.arrival import Arrival
 from lti_app.library.carry_over import adopt_edition
 from lti_app.lti.adapter import LaunchError
+from lti_app.lti.message import Message
 from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Delivery, Grade
-from lti_app.tables.courses import STAFF, Course, Membership, Role
+from lti_app.tables.courses import STAFF, Course, Membership
+from lti_app.tables.stamps import take_turn
 
 
 def teaches(db: Session, arrival: Arrival, source: Course) -> bool:
     member = db.get(Membership, (source.id, arrival.user.id))
     there = member is not None and member.active and member.role in STAFF
     return there and arrival.message.role in STAFF
-
-
-def take_turn(db: Session, course: Course) -> None:
-    """Wait for any other launch that is changing the course, and then see what it did."""
-    db.execute(update(Course).filter_by(id=course.id).values(title=Course.title))
-    db.expire_all()
 
 
 def copy_of(db: Session, activity: Activity, course: Course) -> Activity:
@@ -47,10 +43,15 @@ def _borrow(db: Session, arrival: Arrival, key: str) -> Activity:
     """One link that came from another course, with any books that this one lacks."""
     message, course = arrival.message, arrival.course
     elsewhere = select(Activity, Course).join(Course).where(Activity.key == key)
-    for activity, source in db.execute(elsewhere.filter_by(platform_id=course.platform_id)).all():
+    holders = db.execute(elsewhere.filter_by(platform_id=course.platform_id)).all()
+    history = message.copied_from
+    nearest_first = sorted(
+        holders, key=lambda row: [*history, row.Course.lms_id].index(row.Course.lms_id)
+    )
+    for activity, source in nearest_first:
         needed = {book for book, _ in activity.readings}
         needed -= {held.book_id for held in course_books(db, course)}
-        if not needed or source.lms_id in message.copied_from or teaches(db, arrival, source):
+        if not needed or source.lms_id in history or teaches(db, arrival, source):
             for held in course_books(db, source):
                 if held.book_id in needed:
                     adopt_edition(db, course, held.edition)
@@ -84,6 +85,7 @@ def open_activity(db: Session, arrival: Arrival) -> Activity | None:
     activity = _behind(db, course, link.id, key)
     if activity is None:
         take_turn(db, course)
+        db.expire_all()  # a classmate's launch may have bound it meanwhile
         activity = _behind(db, course, link.id, key) or _bind(db, arrival, link.id, key)
     line_item = message.line_item
     if activity.link_id == link.id:
@@ -108,21 +110,21 @@ def _bind(db: Session, arrival: Arrival, link_id: str, key: str) -> Activity:
         link_id = f"{link_id} {key}"  # Open edX gives one id to all that is selected together
     elif earlier:  # the reading was selected again, and the gradebook's column stays
         earlier.link_id = earlier.line_item = None
-        activity.erased_figures = earlier.erased_figures
+        activity.erased_figures, activity.restored = earlier.erased_figures, earlier.restored
         grades = update(Grade).filter_by(course_id=course.id, activity_key=earlier.key)
         db.execute(delete(Grade).filter_by(course_id=course.id, activity_key=activity.key))
-        db.execute(grades.values(activity_key=activity.key))
+        db.execute(grades.values(activity_key=activity.key, protected=True))
     activity.link_id, activity.staff_only = link_id, earlier is None or earlier.staff_only
     db.add(activity)
     return activity
 
 
-def note_release(activity: Activity, role: Role, published: bool | None) -> None:
-    """Staff can open a link that the LMS hides, so their launch alone does not show it to all."""
-    if role not in STAFF:
+def note_release(activity: Activity, message: Message) -> None:
+    """Staff and administrators can open a link that the LMS hides, so they prove nothing."""
+    if message.published is not None:
+        activity.staff_only = not message.published
+    elif message.role not in STAFF and (message.is_enrolled or not message.subject):
         activity.staff_only = False
-    elif published is not None:
-        activity.staff_only = not published
 
 
 def _unclaimed(db: Session, arrival: Arrival, key: str) -> Activity:

@@ -30,7 +30,7 @@ from lti_app.course.visibility import withhold_if_new
 from lti_app.tables.books import Adoption, CourseBook, Edition
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
-from lti_app.tables.stamps import renew_stamps
+from lti_app.tables.stamps import take_turn
 
 
 def take_upload(
@@ -44,7 +44,7 @@ def take_upload(
         return known
     renamed = _as_successor(db, replaces, upload) if replaces else upload
     edition = store_edition(site, db, launch.user, renamed, replaces)
-    renew_stamps(db, [launch.course_id])  # which waits for a second sending of the same file
+    take_turn(db, launch.course)  # which waits for a second sending of the same file
     if known := _had_before(db, launch.course, upload, replaces):
         site.files.rm_file(edition_path(edition.id))
         db.rollback()

@@ -12,7 +12,7 @@ from lti_app.lti.client import PlatformError
 from lti_app.lti.platforms import services_of
 from lti_app.lti.roles import TEST_USER, limit_sign_ins, role_in_course
 from lti_app.lti.services import Member
-from lti_app.tables import now
+from lti_app.tables import new_id, now
 from lti_app.tables.courses import STAFF, Course, Launch, Membership, Platform, Role, User
 from lti_app.tables.lti import CourseSync
 
@@ -49,7 +49,7 @@ def read_now(db: Session, sync: CourseSync) -> bool:
             if not sync.roster_problem:
                 sync.roster_read_at = now()
     if members and _enrol(db, course, members, platform.product):
-        sync.graded_revision = ""
+        sync.graded_revision = new_id()  # which is no stamp, so the class is regraded
     sync.roster_owed = False
     db.commit()
     return bool(members)

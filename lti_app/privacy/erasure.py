@@ -58,7 +58,7 @@ def export_course(db: Session, course: Course) -> bytes:
 
 def erase_person(db: Session, user: User, course: Course) -> None:
     """Erase a person from a course, and altogether if it was their only one."""
-    keep_figures_unnamed(db, course.id, user.id)
+    keep_figures_unnamed(db, course, user)
     for table, tests in _tables_with(user_id=user.id, course_id=course.id):
         db.execute(delete(table).where(*tests))
     for table, tests in _tables_with(course_id=course.id):

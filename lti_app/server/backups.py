@@ -22,6 +22,7 @@ from lti_app.core.database import alone, connect_sqlite, migrate
 from lti_app.core.errors import Refusal
 from lti_app.core.files import PROBE, list_files, write_file
 from lti_app.core.site import Site
+from lti_app.tables.activities import Activity
 from lti_app.tables.books import StoredBook
 from lti_app.tables.courses import Course, Platform
 from lti_app.tables.schema import all_tables
@@ -67,6 +68,8 @@ def restore(site: Site, path: Path) -> None:
                     write_file(site.files, name, member)
             with _migrated(database) as source, site.engine.begin() as target:
                 _copy_tables(source, target)
+                with_columns = update(Activity).where(Activity.line_item.is_not(None))
+                target.execute(with_columns.values(restored=True))
     except (BadZipFile, KeyError) as error:
         raise Refusal(
             f"{path.name} is not a whole backup. Give a file that `foreread backup` wrote."

@@ -41,8 +41,10 @@ class Activity(Table):
     used_at: Mapped[datetime | None]  # about when it was last opened, or sent a grade
     compare_at: Mapped[datetime | None] = mapped_column(index=True)  # its column with our grades
     compared_at: Mapped[datetime | None]
-    # What was last sent for students who are now erased, each as a share and the points.
-    erased_figures: Mapped[list[tuple[float, float]] | None] = mapped_column(JSON)
+    # What was last sent for students who are now erased: shares and points, by a hash of their id.
+    erased_figures: Mapped[dict[str, list[tuple[float, float]]] | None] = mapped_column(JSON)
+    # It came from a backup, so its column may hold grades that we sent and have forgotten.
+    restored: Mapped[bool] = mapped_column(default=False)
 
 
 class Done(Table):
@@ -86,6 +88,8 @@ class Grade(Table):
     next_try_at: Mapped[datetime] = mapped_column(default=now)
     sent_share: Mapped[float | None]
     sent_out_of: Mapped[float | None]  # what the activity was worth then
+    # `sent_share` was for work that no longer counts here, so only an instructor lowers it.
+    protected: Mapped[bool] = mapped_column(default=False)
     offered_share: Mapped[float | None]  # posted, though we may have missed the answer
     held_share: Mapped[float | None]  # in the gradebook, when we last looked
     replacing: Mapped[bool] = mapped_column(default=False)  # an instructor lets `held_share` go

@@ -105,6 +105,7 @@ class Adoption(Table):
         ForeignKey("editions.id", ondelete="CASCADE"), primary_key=True, index=True
     )
     adopted_at: Mapped[Created]
+    taken_up: Mapped[bool] = mapped_column(default=False)  # else it was only uploaded
 
 
 class WithheldBook(Table):

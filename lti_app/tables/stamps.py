@@ -25,6 +25,12 @@ def stamp_of(db: Session, course: Course) -> str:
     return course.revision
 
 
+def take_turn(db: Session, course: Course) -> None:
+    """Wait for whoever is changing the course, and keep others from it until we commit."""
+    db.execute(update(Course).filter_by(id=course.id).values(title=Course.title))
+    db.refresh(course)
+
+
 def take_restamped(db: Session) -> set[int]:
     """The ids of the courses that this session has changed since it was last asked."""
     db.flush()

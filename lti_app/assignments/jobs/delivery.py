@@ -124,13 +124,14 @@ def _deliver_one(db: Session, column: Column, activity: Activity, grade: Grade) 
         course_id=grade.course_id, activity_key=grade.activity_key, user_id=grade.user_id
     )
 
+    unchanged = row.filter_by(share=share, finished_at=finished_at)
+
     def note(**values: Any) -> None:
         db.execute(row.values(**values))
         db.commit()
 
     def settle(delivery: Delivery, problem: str = "", **values: Any) -> None:
         """A grade that changed in the meantime goes on waiting."""
-        unchanged = row.filter_by(share=share, finished_at=finished_at)
         db.execute(unchanged.values(delivery=delivery, problem=problem, **values))
         db.commit()
 
@@ -148,13 +149,16 @@ def _deliver_one(db: Session, column: Column, activity: Activity, grade: Grade) 
             note(sent_share=entry.share, sent_out_of=points)
         submitted_at = _handing_in(db, grade) if column.product == "canvas" else None
         if verdict is Delivery.WAITING or (verdict is Delivery.SENT and submitted_at):
-            note(offered_share=share)
+            offered = db.scalar(unchanged.values(offered_share=share).returning(Grade.user_id))
+            db.commit()
+            if not offered:  # the student's work changed while we read the gradebook
+                return True
             given, complete = round(share * points, 4), finished_at is not None
             score = Score(student, given, points, complete, submitted_at, entry.share is None)
             ready = column.post(score)
             handed_in = grade.handed_in or submitted_at is not None
             compare_within(db, activity.course_id, activity.key)
-            note(sent_share=share, sent_out_of=points, handed_in=handed_in)
+            note(sent_share=share, sent_out_of=points, handed_in=handed_in, protected=False)
             # Moodle answers alike whether it shows our grade or a teacher's override.
             entry = column.entry(student) if column.product == "moodle" else Entry(share)
             verdict = Delivery.SENT if same_figure(entry.share, share, points) else Delivery.KEPT
@@ -169,7 +173,8 @@ def _deliver_one(db: Session, column: Column, activity: Activity, grade: Grade) 
         else:
             settle(Delivery.WAITING, found.words)
         return found.outlook is not Outlook.PLATFORM_DOWN
-    settle(verdict, held_share=entry.share, replacing=False)
+    protected = grade.protected and verdict is not Delivery.SENT
+    settle(verdict, held_share=entry.share, replacing=False, protected=protected)
     return ready
 
 

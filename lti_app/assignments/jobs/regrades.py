@@ -23,13 +23,14 @@ def regrade_course(site: Site, course_id: int) -> None:
         carry_through(site, db, course, knowingly=False)  # for a change that no form made
         db.commit()
         revision = course.revision
+        graded = db.scalar(select(CourseSync.graded_revision).filter_by(course_id=course_id))
         rows = (select(one.user_id).filter_by(course_id=course_id) for one in (Done, Answer, Grade))
         members = db.scalars(union(*rows)).all()
         for start in range(0, len(members), AT_A_TIME):
             regrade(site, db, course, members[start : start + AT_A_TIME])
-        db.execute(
-            update(CourseSync).filter_by(course_id=course_id).values(graded_revision=revision)
-        )
+        # Unless a roster has asked for another regrade meanwhile.
+        unchanged = update(CourseSync).filter_by(course_id=course_id, graded_revision=graded)
+        db.execute(unchanged.values(graded_revision=revision))
         db.commit()
 
 

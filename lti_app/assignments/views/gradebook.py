@@ -17,6 +17,7 @@ from lti_app.assignments.views.assignments import find_assignment
 from lti_app.assignments.work import load_work
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
+from lti_app.core.templating import count_of
 from lti_app.course.edits import record_edit
 from lti_app.course.members import class_of, students_of
 from lti_app.lti import roster_job
@@ -35,6 +36,10 @@ from lti_app.web.paging import asked_page
 from lti_app.web.role_checks import confirm_role
 
 pages = CoursePages("gradebook", {Role.INSTRUCTOR})
+
+HELD_BACK = Grade.delivery.in_([Delivery.KEPT, Delivery.AHEAD, Delivery.EXCUSED])
+HIGHER = (Grade.delivery == Delivery.AHEAD) & (Grade.held_share > Grade.share + 1e-4)
+UNRECOGNISED = (Grade.delivery == Delivery.KEPT) & Grade.held_share.is_not(None)
 
 
 @dataclass(frozen=True)
@@ -87,6 +92,8 @@ def grades(activity: str) -> str:
     stuck_first = sorted(students, key=lambda key: key not in stuck)
     shown, wanted, next_start = asked_page(stuck_first, lambda key: students[key].shown_name)
     stored = _grades(activity, Grade.user_id.in_(shown))
+    linked = db.get_one(Activity, (course.id, assignment.key))
+    in_class = Grade.user_id.in_(class_of(course.id))
     return render_template(
         "assignments/grades.html",
         assignment=assignment,
@@ -104,7 +111,9 @@ def grades(activity: str) -> str:
         sync=db.get(CourseSync, course.id),
         other_dates=_other_dates(assignment),
         handed_in=len(_grades(activity, Grade.handed_in.is_(True)).keys() & students.keys()),
-        compared_at=db.get_one(Activity, (course.id, assignment.key)).compared_at,
+        compared_at=linked.compared_at,
+        higher=list(_grades(activity, HIGHER, in_class).values()),
+        doubted=_grades(activity, UNRECOGNISED, in_class) if linked.restored else {},
         product=db.scalar(select(Platform.product).filter_by(id=course.platform_id)),
     )
 
@@ -145,17 +154,37 @@ def compare(activity: str) -> ResponseReturnValue:
     return _send_soon("The gradebook is being read. Reload in a moment.")
 
 
+def _chosen_grades(activity: str, condition: ColumnElement[bool]) -> list[Grade]:
+    chosen = Grade.user_id.in_(_students().keys() & set(request.form.getlist("student", int)))
+    if found := _grades(activity, chosen, condition):
+        return list(found.values())
+    raise Refusal("No grade that is still held back was chosen. Reload the page.", status=409)
+
+
 @pages.post("/activities/<activity>/replaced")
 def replace(activity: str) -> ResponseReturnValue:
-    """The instructor lets our grade take the place of what the gradebook holds."""
+    """The instructor lets our grades take the place of what the gradebook holds."""
     confirm_role(current_db(), current_launch())
-    held_back = Grade.delivery.in_([Delivery.KEPT, Delivery.AHEAD, Delivery.EXCUSED])
-    grade = _grades(activity, held_back).get(_chosen_student().id)
-    if grade is None:
-        raise Refusal("That grade is no longer held back. Reload the page.", status=409)
-    grade.replacing = True
-    queue_again(grade)
-    return _send_soon("Foreread's grade will replace the one in the gradebook.")
+    chosen = _chosen_grades(activity, HELD_BACK)
+    for grade in chosen:
+        grade.replacing = True
+        queue_again(grade)
+    return _send_soon(f"Foreread will replace {count_of(len(chosen), 'grade')} in the gradebook.")
+
+
+@pages.post("/activities/<activity>/recognised")
+def recognise(activity: str) -> ResponseReturnValue:
+    """After a restore, the instructor says which figures we sent since the backup was made."""
+    db, launch, assignment = current_db(), current_launch(), find_assignment(activity)
+    if "none" in request.form:
+        db.get_one(Activity, (launch.course_id, assignment.key)).restored = False
+        return save_and_go("The grades that were entered by hand stand.")
+    confirm_role(db, launch)
+    for grade in _chosen_grades(activity, UNRECOGNISED):
+        grade.sent_share, grade.sent_out_of = grade.held_share, assignment.points
+        grade.protected = True
+        queue_again(grade)
+    return _send_soon("Those grades will rise as the students work, and are not lowered.")
 
 
 @pages.post("/roster")

@@ -87,7 +87,7 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
     standing, revision = standing_of(db, arrival), course.revision
     role, member_as = standing.role, standing.member_as
     sources = descent.inherit(db, arrival)
-    details = _details(db, arrival, role)
+    details = _details(db, arrival)
     if standing.read_only:
         details["read_only"] = True
     elif sources and role in STAFF:
@@ -115,13 +115,13 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
     return started
 
 
-def _details(db: Session, arrival: Arrival, role: Role) -> dict[str, Any]:
+def _details(db: Session, arrival: Arrival) -> dict[str, Any]:
     message = arrival.message
     if message.deep_linking is None:
         activity = links.open_activity(db, arrival)
         if activity is None:
             return {}
-        links.note_release(activity, role, message.published)
+        links.note_release(activity, message)
         return {"activity": activity.key}
     if message.role not in STAFF:
         raise LaunchError(

@@ -88,13 +88,16 @@ def test_a_course_with_work_of_its_own_is_never_taken_for_a_copy(canvas, link):
     assert is_asked(teacher) and edits_of(canvas, teacher) == []
 
 
-def test_a_true_copy_needs_no_answer_even_after_a_later_import(canvas, link):
+def test_a_link_from_a_live_course_brings_its_reading_and_the_rest_waits_for_a_yes(canvas, link):
     copy = canvas.lms.copy_course(canvas.course)
     canvas.lms.import_page(canvas.lms.add_course(), copy)
-    teacher = canvas.launch(canvas.teacher, copy.links[0])
-    assert not is_asked(teacher) and len(edits_of(canvas, teacher)) == 1
     student = canvas.launch(canvas.lms.enrol(copy, "Student", LEARNER), copy.links[0])
-    assert RULE in student.text(page_of(link))
+    assert RULE in student.text(page_of(link)) and edits_of(canvas, student) == []
+    teacher = canvas.launch(canvas.lms.enrol(copy, "Successor", INSTRUCTOR), copy.links[0])
+    assert is_asked(teacher) and edits_of(canvas, teacher) == []
+    onward = teacher.post("source", data={"source": canvas.course_id})
+    assert onward.location.endswith(page_of(link))
+    assert not is_asked(canvas.launch(canvas.teacher, copy.links[0]))
 
 
 def test_moodle_names_only_true_copies_so_nobody_is_asked(moodle):

@@ -25,6 +25,14 @@ def test_an_unpublished_assignment_is_in_no_students_list(canvas):
     assert canvas.launch(canvas.student, link).landing.endswith(canvas.section("1.1"))
 
 
+@pytest.mark.parametrize("published", [False, "$Canvas.assignment.published"])
+def test_an_administrator_with_no_role_releases_nothing(canvas, published):
+    (link,) = canvas.pick("1.1", title=TITLE)
+    link.published = published
+    canvas.attempt(Person("admin", "Administrator", [ADMINISTRATOR], permissions=()), link)
+    assert not is_listed(canvas)
+
+
 def test_where_the_lms_does_not_say_a_link_is_listed_once_a_student_has_opened_it(moodle):
     (link,) = moodle.pick("1.1", title=TITLE)
     moodle.launch(moodle.teacher, link)
