@@ -13,8 +13,16 @@ from sqlalchemy.orm import Session
 from lti_app.assignments.contents import Contents, course_contents
 from lti_app.assignments.tasks import ALWAYS, Reading, Spell, Task, advance
 from lti_app.core.database import FRESH
-from lti_app.course.checks import Status
-from lti_app.course.edits import Change, edited
+from lti_app.course.changes import (
+    CheckChange,
+    CheckStatus,
+    ConceptChange,
+    DueDateChange,
+    ExtensionChange,
+    GradingChange,
+    WithdrawalChange,
+)
+from lti_app.course.edits import in_force
 from lti_app.tables import now
 from lti_app.tables.activities import Activity, Grading
 from lti_app.tables.courses import Course
@@ -63,31 +71,17 @@ class Assignment:
         return self.due_at and max(self.due_at, self.extensions.get(user_id, self.due_at))
 
 
-def grading_change(key: str, grading: Grading) -> Change:
-    return Change("grading", grading.value, key)
-
-
-def withdrawal_change(key: str, withdrawn: bool) -> Change:
-    return Change("withdrawn", withdrawn or None, key)
-
-
-def due_change(key: str, due_at: datetime | None) -> Change:
-    """Record it as not lasting: last term's dates would make all of next term's work late."""
-    return Change("due", due_at and due_at.isoformat(), key)
-
-
-def extension_change(key: str, user_id: int, until: datetime | None) -> Change:
-    return Change(f"extension {key}", until and until.isoformat(), str(user_id))
-
-
 def grading_of(db: Session, course: Course, activity: Activity) -> Grading:
-    return Grading(edited(db, course, "grading").get(activity.key, activity.grading))
+    return in_force(db, course, GradingChange).get(activity.key, activity.grading)
 
 
 def _approved(db: Session, course: Course, book: str) -> list[str]:
-    concepts, rulings = (edited(db, course, kind, book) for kind in ("concept", "check"))
-    approved = (key for key, ruling in rulings.items() if ruling["status"] == Status.APPROVED)
-    return [key for key in approved if concepts.get(key, True)]
+    concepts = in_force(db, course, ConceptChange, book)
+    return [
+        key
+        for key, ruling in in_force(db, course, CheckChange, book).items()
+        if ruling.status is CheckStatus.APPROVED and concepts.get(key) != "removed"
+    ]
 
 
 def _checks_set(
@@ -131,8 +125,7 @@ def assignment_of(
     ]
     opening = Spell(ALWAYS) if history is None else Spell(now(), knowingly=knowingly)
     advanced = advance(history or (), [*map(Task, readings), *checks], opening)
-    due = edited(db, course, "due").get(activity.key)
-    extensions = edited(db, course, f"extension {activity.key}")
+    extensions = in_force(db, course, ExtensionChange)
     return Assignment(
         key=activity.key,
         title=activity.title,
@@ -146,9 +139,9 @@ def assignment_of(
         ),
         history=advanced,
         points=activity.points,
-        due_at=datetime.fromisoformat(due) if due else None,
-        extensions={int(user): datetime.fromisoformat(date) for user, date in extensions.items()},
-        withdrawn=activity.key in edited(db, course, "withdrawn"),
+        due_at=in_force(db, course, DueDateChange).get(activity.key),
+        extensions={user: date for (key, user), date in extensions.items() if key == activity.key},
+        withdrawn=activity.key in in_force(db, course, WithdrawalChange),
         opened=activity.link_id is not None,
         released=activity.link_id is not None and not activity.staff_only,
         has_column=activity.line_item is not None,

@@ -22,7 +22,8 @@ from lti_app.assignments.grade_rules import Work, tally
 from lti_app.assignments.keys import mark_again
 from lti_app.assignments.work import load_work
 from lti_app.core.site import Site
-from lti_app.course.edits import standing_edits
+from lti_app.course.changes import CheckChange, CheckRuling
+from lti_app.course.edits import in_force_by_book
 from lti_app.course.members import class_of
 from lti_app.tables.activities import Grade
 from lti_app.tables.courses import Course
@@ -70,11 +71,10 @@ def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -
     return falls
 
 
-def _rulings(db: Session, course: Course) -> dict[tuple[str, str], bytes]:
+def _rulings(db: Session, course: Course) -> dict[tuple[str, str], CheckRuling]:
     return {
-        (book, concept): msgspec.json.encode(ruling)
-        for (kind, book), rulings in standing_edits(db, course).items()
-        if kind == "check"
+        (book, concept): ruling
+        for book, rulings in in_force_by_book(db, course, CheckChange).items()
         for concept, ruling in rulings.items()
     }
 

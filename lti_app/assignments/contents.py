@@ -9,7 +9,8 @@ from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from lti_app.course.books import course_books, load_outline
-from lti_app.course.edits import edited
+from lti_app.course.changes import ConceptChange, NewConcept
+from lti_app.course.edits import in_force
 from lti_app.tables.books import Analysis, Edition
 from lti_app.tables.courses import Course
 
@@ -43,8 +44,8 @@ def course_contents(db: Session, course: Course) -> dict[str, Contents]:
     for held in course_books(db, course):
         found = books[held.book_id] = _as_found(held.edition)
         if found.homes:
-            edits = edited(db, course, "concept", held.book_id).items()
-            added = {key: new["home"] for key, new in edits if new}
+            edits = in_force(db, course, ConceptChange, held.book_id).items()
+            added = {key: new.home for key, new in edits if isinstance(new, NewConcept)}
             added = {key: home for key, home in added.items() if home in found.sections}
             books[held.book_id] = replace(found, homes={**found.homes, **added})
     return books

@@ -1,14 +1,15 @@
 """Marking answers again after a check's key has changed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from lti_app.course.changes import CheckChange, CheckRuling
 from lti_app.course.checks import question_on
-from lti_app.course.edits import edited
+from lti_app.course.edits import in_force, logged_changes
 from lti_app.course.guides import course_guides
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
@@ -20,12 +21,12 @@ class Key(NamedTuple):
     options: frozenset[str]
 
 
-def _key_in(ruling: Mapping[str, Any]) -> Key:
-    return Key(ruling["answer"], frozenset([ruling["answer"], *ruling["wrong"]]))
+def _key_in(ruling: CheckRuling) -> Key:
+    return Key(ruling.answer, frozenset([ruling.answer, *ruling.wrong]))
 
 
 def _key_now(db: Session, course: Course, book: str, concept: str) -> Key | None:
-    if ruling := edited(db, course, "check", book).get(concept):
+    if ruling := in_force(db, course, CheckChange, book).get(concept):
         return _key_in(ruling)
     guide = course_guides(db, course).get(book)
     question = question_on(db, course, guide, concept) if guide else None
@@ -51,16 +52,16 @@ def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]])
     answered = [check for check in map(tuple, db.execute(asked)) if check in checks]
     if not answered:
         return False
-    log = db.scalars(select(Edit.changes).filter_by(course_id=course.id).order_by(Edit.id))
-    ruled = [change for changes in log for change in changes if change["kind"] == "check"]
+    log = logged_changes(db, Edit.course_id == course.id)
+    ruled = [change for change in log if isinstance(change, CheckChange)]
     changed = False
     for book, concept in answered:
         if (key := _key_now(db, course, book, concept)) is None:
             continue
         past = [
-            _key_in(change["value"])
+            _key_in(change.value)
             for change in ruled
-            if (change["book"], change["target"]) == (book, concept) and change["value"]
+            if (change.book, change.target) == (book, concept) and change.value
         ]
         offered = key.options.union(*(earlier.options for earlier in past))
         is_right = Answer.chosen.in_(_right_answers(key, past))

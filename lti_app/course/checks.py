@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 
 from sqlalchemy.orm import Session
 
@@ -10,23 +9,18 @@ from analysis.findings import Concept
 from analysis.learning.checks import Check, CheckMaker, index_definitions
 from lti_app.core.digests import digest_of
 from lti_app.core.errors import Refusal
-from lti_app.course.edits import Change, edited
+from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus
+from lti_app.course.edits import in_force
 from lti_app.course.guides import Guide, once_per_guide
 from lti_app.course.quotations import true_names
 from lti_app.tables.courses import Course
-
-
-class Status(StrEnum):
-    PRACTICE = "practice"
-    APPROVED = "approved"  # for grading
-    HIDDEN = "hidden"
 
 
 @dataclass(frozen=True)
 class Question:
     book_id: str
     check: Check
-    status: Status
+    status: CheckStatus
     concept: Concept
     names: Mapping[str, str] = field(default_factory=dict)
 
@@ -40,7 +34,7 @@ class Question:
 
     @property
     def graded(self) -> bool:
-        return self.status is Status.APPROVED
+        return self.status is CheckStatus.APPROVED
 
 
 def check_token(concept_id: str) -> str:
@@ -72,19 +66,18 @@ def question_on(db: Session, course: Course, guide: Guide, concept_id: str) -> Q
     concept = guide.findings.concepts.get(concept_id)
     if concept is None:
         return None
-    ruling = edited(db, course, "check", guide.book_id).get(concept_id)
+    ruling = in_force(db, course, CheckChange, guide.book_id).get(concept_id)
     if ruling:
-        check = Check(concept_id, ruling["stem"], ruling["answer"], tuple(ruling["wrong"]))
-        return Question(guide.book_id, check, Status(ruling["status"]), concept, _names(guide))
+        check = Check(concept_id, ruling.stem, ruling.answer, ruling.wrong)
+        return Question(guide.book_id, check, ruling.status, concept, _names(guide))
     made = _made(guide, concept_id)
-    return Question(guide.book_id, made, Status.PRACTICE, concept) if made else None
+    return Question(guide.book_id, made, CheckStatus.PRACTICE, concept) if made else None
 
 
-def ruling_on(question: Question) -> Change:
-    """Keeps the words too, so that a later analysis cannot alter what staff have read."""
+def ruling_on(question: Question) -> CheckChange:
     check = question.check
-    words = {"stem": check.stem, "answer": check.answer, "wrong": list(check.wrong)}
-    return Change("check", words | {"status": question.status}, check.concept, question.book_id)
+    ruling = CheckRuling(check.stem, check.answer, check.wrong, question.status)
+    return CheckChange(ruling, check.concept, question.book_id)
 
 
 def reworded(question: Question, stem: str, answer: str, wrong: Iterable[str]) -> Question:
@@ -100,8 +93,8 @@ def reworded(question: Question, stem: str, answer: str, wrong: Iterable[str]) -
 def approved_checks(db: Session, course: Course, guide: Guide) -> dict[str, list[str]]:
     """The ids of the checks that count for a grade, by the section that teaches each."""
     approved: dict[str, list[str]] = {}
-    for concept_id, ruling in edited(db, course, "check", guide.book_id).items():
+    for concept_id, ruling in in_force(db, course, CheckChange, guide.book_id).items():
         concept = guide.findings.concepts.get(concept_id)
-        if concept and ruling["status"] == Status.APPROVED:
+        if concept and ruling.status is CheckStatus.APPROVED:
             approved.setdefault(concept.home, []).append(concept_id)
     return approved

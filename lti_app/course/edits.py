@@ -1,34 +1,25 @@
 """A course's edits: a log in which the latest change to each thing holds until it is undone."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from threading import Lock
 from typing import Any
 
+import msgspec
 from cachetools import LRUCache, cached
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from lti_app.course.changes import BaseChange, Change, SettingChange, Target, Value
+from lti_app.course.summaries import Summary
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
 from lti_app.tables.stamps import stamp_of
-
-ACROSS_BOOKS = "requirement-across-books"  # a kind of edit, whose targets are pairs of keys
-
-
-@dataclass(frozen=True)
-class Change:
-    kind: str
-    value: Any  # anything that JSON holds; None takes back earlier changes to the target
-    target: str = ""  # such as a section's or concept's id
-    book: str = ""  # "" for the whole course
 
 
 def record_edit(
     db: Session,
     launch: Launch,
-    summary: str,
+    summary: Summary,
     changes: Iterable[Change],
     *,
     lasting: bool = True,
@@ -39,8 +30,8 @@ def record_edit(
         course_id=launch.course_id,
         author_id=launch.user_id,
         user_id=student_id,
-        summary=summary,
-        changes=[asdict(change) for change in changes],
+        summary=msgspec.to_builtins(summary),
+        changes=as_stored(changes),
         lasting=lasting and student_id is None,
     )
     db.add(edit)
@@ -48,25 +39,51 @@ def record_edit(
     return edit
 
 
-def set_undone(course: Course, edit: Edit, undone: bool) -> None:
-    edit.undone = undone
+def as_stored(changes: Iterable[Change]) -> list[dict[str, Any]]:
+    return [msgspec.to_builtins(change) for change in changes]
 
 
-def edited(db: Session, course: Course, kind: str, book: str = "") -> dict[str, Any]:
-    """The values that hold now, by target. The result is shared: do not change it."""
-    return standing_edits(db, course).get((kind, book), {})
+def changes_of(edit: Edit) -> list[Change]:
+    return msgspec.convert(edit.changes, list[Change])
+
+
+def summary_of(edit: Edit) -> Summary:
+    return msgspec.convert(edit.summary, Summary)
+
+
+def logged_changes(db: Session, *among: ColumnElement[bool]) -> Iterator[Change]:
+    """Oldest first, whether or not they still hold."""
+    for stored in db.scalars(select(Edit.changes).where(*among).order_by(Edit.id)):
+        yield from msgspec.convert(stored, list[Change])
+
+
+def in_force(
+    db: Session, course: Course, kind: type[BaseChange[Value, Target]], book: str = ""
+) -> Mapping[Target, Value]:
+    """The values that hold now, by target."""
+    return in_force_by_book(db, course, kind).get(book, {})
+
+
+def setting_in_force(
+    db: Session, course: Course, kind: type[SettingChange[Value]], book: str = ""
+) -> Value | None:
+    return in_force(db, course, kind, book).get("")
+
+
+def in_force_by_book(
+    db: Session, course: Course, kind: type[BaseChange[Value, Target]]
+) -> Mapping[str, Mapping[Target, Value]]:
+    return _replayed(db, course).get(kind, {})
 
 
 @cached(LRUCache(maxsize=256), key=stamp_of, lock=Lock())
-def standing_edits(db: Session, course: Course) -> dict[tuple[str, str], dict[str, Any]]:
-    """The values that hold now, by kind and book, then by target."""
-    values: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
-    log = select(Edit.changes).filter_by(course_id=course.id, undone=False).order_by(Edit.id)
-    for changes in db.scalars(log):
-        for change in (Change(**fields) for fields in changes):
-            targets = values[change.kind, change.book]
-            if change.value is None:
-                targets.pop(change.target, None)
-            else:
-                targets[change.target] = change.value
-    return dict(values)
+def _replayed(db: Session, course: Course) -> dict[type, dict[str, dict[Any, Any]]]:
+    """The values that hold now, by kind, book and target."""
+    values: dict[type, dict[str, dict[Any, Any]]] = {}
+    for change in logged_changes(db, Edit.course_id == course.id, ~Edit.undone):
+        targets = values.setdefault(type(change), {}).setdefault(change.book, {})
+        if change.value is None:
+            targets.pop(change.target, None)
+        else:
+            targets[change.target] = change.value
+    return values

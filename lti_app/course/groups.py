@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import Row, read_table
-from lti_app.course.edits import Change, edited
+from lti_app.course.changes import GroupChange
+from lti_app.course.edits import in_force
 from lti_app.tables.courses import Course, User
 
-KIND = "group"
 MAX_NAME = 60
 ID_HEADING = "Foreread number"
 
@@ -25,12 +25,12 @@ _STUDENT = {
 }
 
 
-def groups_of(db: Session, course: Course) -> dict[int, str]:
+def groups_of(db: Session, course: Course) -> Mapping[int, str]:
     """Each grouped student's group, by user id."""
-    return {int(student): name for student, name in edited(db, course, KIND).items()}
+    return in_force(db, course, GroupChange)
 
 
-def group_changes(current: Mapping[int, str], wanted: Mapping[int, str]) -> list[Change]:
+def group_changes(current: Mapping[int, str], wanted: Mapping[int, str]) -> list[GroupChange]:
     """An empty name takes a student out of their group. "team a" joins "Team A"."""
     spellings = {name.casefold(): name for key, name in current.items() if key not in wanted}
     changes = []
@@ -40,7 +40,7 @@ def group_changes(current: Mapping[int, str], wanted: Mapping[int, str]) -> list
             raise Refusal(f"“{name[:20]}…” is too long for a group. Use {MAX_NAME} characters.")
         name = spellings.setdefault(name.casefold(), name)
         if name != current.get(student, ""):
-            changes.append(Change(KIND, name or None, str(student)))
+            changes.append(GroupChange(name or None, student))
     return changes
 
 

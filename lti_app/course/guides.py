@@ -1,9 +1,8 @@
 """A guide is a book as one course sees it: the findings, with the course's edits on top."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cache, wraps
 from threading import Condition, Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -16,7 +15,24 @@ from analysis.findings import Findings, Label
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Book, Section
 from lti_app.course.books import course_books, load_book, load_findings, load_outline
-from lti_app.course.edits import Change, edited
+from lti_app.course.changes import (
+    Aid,
+    AidChange,
+    BadgeChange,
+    BaseChange,
+    ConceptChange,
+    DefinitionChange,
+    NewConcept,
+    PrerequisiteChange,
+    ReadershipChange,
+    RequirementChange,
+    Standing,
+    StandingChange,
+    Target,
+    TermMarkChange,
+    Value,
+)
+from lti_app.course.edits import in_force, setting_in_force
 from lti_app.course.quotations import with_quotations
 from lti_app.tables.books import Analysis, CourseBook
 from lti_app.tables.courses import Course
@@ -28,37 +44,6 @@ Result = TypeVar("Result")
 GROWTH = 4  # bytes of memory, with the syllabus and all, to a byte of stored JSON
 SHELF_BYTES = 50_000
 WHOLE = 1_000_000  # the parts into which `book_cache_mb` is shared out
-
-
-class Standing(StrEnum):
-    COVERED = "covered"  # taught in class
-    ASSUMED = "assumed"  # known from an earlier course
-
-
-class AidKind(StrEnum):
-    NOTE = "note"
-    LINK = "link"
-    IMAGE = "image"
-    VIDEO = "video"
-
-
-@dataclass(frozen=True)
-class Aid:
-    """Help that the course's staff added to a section."""
-
-    id: str
-    section: str
-    kind: AidKind
-    title: str
-    text: str = ""
-    url: str = ""  # for a link or video; an image is served by us, under the aid's id
-    # The credit, for what comes from elsewhere.
-    author: str = ""
-    licence: str = ""
-    licence_url: str = ""
-    source: str = ""
-    source_url: str = ""
-    image_type: str = "image/webp"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +59,8 @@ class Guide:
     findings: Findings  # empty until the analysis is done
     readership: str
     labels: dict[str, Label]  # by section
-    standings: dict[str, Standing]  # by section
-    marked_terms: dict[str, bool]  # concepts that staff want always, or never, marked
+    standings: Mapping[str, Standing]  # by section
+    marked_terms: Mapping[str, bool]  # concepts that staff want always, or never, marked
     aids: dict[str, list[Aid]]  # by section
     prepared: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -156,30 +141,30 @@ def course_guides(db: Session, course: Course) -> Shelf:
 
 
 def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
-    def edits(kind: str) -> dict[str, Any]:
-        return edited(db, course, kind, held.book_id)
+    def edits(kind: type[BaseChange[Value, Target]]) -> Mapping[Target, Value]:
+        return in_force(db, course, kind, held.book_id)
 
     book = load_outline(held.edition)
-    # A concept's edit is False to drop it, or the name and home of one to add.
     whole = cache(lambda: load_book(db, held.edition_id))
     added = [
-        _added(whole, held.edition_id, key, **new) for key, new in edits("concept").items() if new
+        _added(whole, held.edition_id, key, new.name, new.home)
+        for key, new in edits(ConceptChange).items()
+        if isinstance(new, NewConcept)
     ]
-    dropped = {key for key, new in edits("concept").items() if not new}
+    dropped = {key for key, new in edits(ConceptChange).items() if new == "removed"}
     found = load_findings(held.edition) or Findings(sections={}, concepts={}, quoted=True)
     if not found.quoted:
         found = _quoted(whole, held.edition.revision, found)
     findings = correct(
         with_concepts(found, added, dropped),
-        definitions=edits("definition"),
-        prerequisites={pair_of(target): on for target, on in edits("prerequisite").items()},
-        requirements={pair_of(target): on for target, on in edits("requirement").items()},
+        definitions=edits(DefinitionChange),
+        prerequisites=edits(PrerequisiteChange),
+        requirements=edits(RequirementChange),
     )
     found_labels = {s.id: s.enrichment.label for s in findings.sections.values() if s.enrichment}
     aids: dict[str, list[Aid]] = {}
-    for aid_id, aid in edits("aid").items():
-        fields = aid | {"kind": AidKind(aid["kind"])}
-        aids.setdefault(aid["section"], []).append(Aid(aid_id, **fields))
+    for aid in edits(AidChange).values():
+        aids.setdefault(aid.section, []).append(aid)
     return Guide(
         stamp=(course.revision, held.edition.revision),
         book_id=held.book_id,
@@ -188,10 +173,10 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
         sections={section.id: section for section in book.sections},
         analysis=held.edition.analysis,
         findings=findings,
-        readership=edited(db, course, "readership").get("", DEFAULT_READERSHIP),
-        labels=found_labels | {section: Label(label) for section, label in edits("badge").items()},
-        standings={section: Standing(value) for section, value in edits("standing").items()},
-        marked_terms=edits("term"),
+        readership=setting_in_force(db, course, ReadershipChange) or DEFAULT_READERSHIP,
+        labels={**found_labels, **edits(BadgeChange)},
+        standings=edits(StandingChange),
+        marked_terms=edits(TermMarkChange),
         aids=aids,
     )
 
@@ -211,16 +196,6 @@ def _added(
 def _quoted(whole: Callable[[], Book], revision: str, found: Findings) -> Findings:
     """Findings as 0.1.0 stored them. This reads the whole book, which an edit need not repeat."""
     return with_quotations(whole(), found)
-
-
-def edge_change(kind: str, book_id: str, later: str, earlier: str, holds: bool) -> Change:
-    """Add or remove a "prerequisite" between concepts, or a "requirement" between sections."""
-    return Change(kind, holds, f"{later} {earlier}", book_id)
-
-
-def pair_of(target: str) -> tuple[str, str]:
-    later, _, earlier = target.partition(" ")
-    return later, earlier
 
 
 def aid_path(aid_id: str) -> str:

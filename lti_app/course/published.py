@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import msgspec
 from sqlalchemy.orm import Session
 
 from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Section
 from lti_app.core.errors import Refusal
-from lti_app.core.templating import count_of
-from lti_app.course.edits import Change, edited, record_edit
+from lti_app.course.changes import SavedSyllabus, SyllabusChange, VersionChange
+from lti_app.course.edits import in_force, record_edit, setting_in_force
 from lti_app.course.guides import Shelf, course_guides
+from lti_app.course.summaries import Wording
 from lti_app.course.syllabus_lines import brought_up_to_date, editions_of, line_numbers
 from lti_app.tables.courses import Course, Launch
 
@@ -36,24 +35,25 @@ class Week:
 def publish(db: Session, launch: Launch, syllabus: Syllabus) -> None:
     if not syllabus.readings:
         raise Refusal("The syllabus is empty. Add a reading, then publish it.")
-    editions = editions_of(course_guides(db, launch.course))
-    change = Change("syllabus", {"draft": msgspec.to_builtins(syllabus), "editions": editions})
-    summary = f"Published a syllabus of {count_of(len(syllabus.readings), 'reading')}"
-    record_edit(db, launch, summary, [change])
+    summary = Wording.SYLLABUS_PUBLISHED(count=len(syllabus.readings))
+    record_edit(db, launch, summary, [SyllabusChange(_saved(db, launch.course, syllabus))])
 
 
 def withdraw(db: Session, launch: Launch) -> None:
-    record_edit(db, launch, "Withdrew the syllabus", [Change("syllabus", None)])
+    record_edit(db, launch, Wording.SYLLABUS_WITHDRAWN(), [SyllabusChange(None)])
 
 
-def _restored(db: Session, course: Course, value: dict[str, Any]) -> Syllabus:
-    syllabus = msgspec.convert(value.get("draft", value), Syllabus)
-    return brought_up_to_date(db, syllabus, value.get("editions", {}), course_guides(db, course))
+def _saved(db: Session, course: Course, syllabus: Syllabus) -> SavedSyllabus:
+    return SavedSyllabus(syllabus, editions_of(course_guides(db, course)))
+
+
+def _restored(db: Session, course: Course, saved: SavedSyllabus) -> Syllabus:
+    return brought_up_to_date(db, saved.draft, saved.editions, course_guides(db, course))
 
 
 def published_syllabus(db: Session, course: Course) -> Syllabus | None:
-    value = edited(db, course, "syllabus").get("")
-    return _restored(db, course, value) if value else None
+    saved = setting_in_force(db, course, SyllabusChange)
+    return _restored(db, course, saved) if saved else None
 
 
 def published_weeks(db: Session, course: Course, guides: Shelf) -> list[Week]:
@@ -89,17 +89,16 @@ def published_order(db: Session, course: Course, guides: Shelf) -> list[tuple[st
 
 
 def saved_versions(db: Session, course: Course) -> dict[str, Syllabus]:
-    versions = edited(db, course, "version")
-    return {name: _restored(db, course, value) for name, value in versions.items()}
+    versions = in_force(db, course, VersionChange)
+    return {name: _restored(db, course, saved) for name, saved in versions.items()}
 
 
 def save_version(db: Session, launch: Launch, name: str, syllabus: Syllabus) -> None:
-    if name in edited(db, launch.course, "version"):
+    if name in in_force(db, launch.course, VersionChange):
         raise Refusal(f"A version is called “{name}” already. Choose another name, or delete it.")
-    editions = editions_of(course_guides(db, launch.course))
-    change = Change("version", msgspec.to_builtins(syllabus) | {"editions": editions}, name)
-    record_edit(db, launch, f"Saved the syllabus as “{name}”", [change])
+    change = VersionChange(_saved(db, launch.course, syllabus), name)
+    record_edit(db, launch, Wording.VERSION_SAVED(name=name), [change])
 
 
 def delete_version(db: Session, launch: Launch, name: str) -> None:
-    record_edit(db, launch, f"Deleted the syllabus “{name}”", [Change("version", None, name)])
+    record_edit(db, launch, Wording.VERSION_DELETED(name=name), [VersionChange(None, name)])

@@ -11,16 +11,13 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.database import upsert
 from lti_app.course.books import adopted_editions
-from lti_app.course.edits import Change, edited
+from lti_app.course.changes import DownloadBanChange, ShowingChange, WithdrawalChange
+from lti_app.course.edits import in_force, setting_in_force
 from lti_app.course.guides import Shelf, course_guides
 from lti_app.course.published import published_order
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import Edition, WithheldBook
 from lti_app.tables.courses import STAFF, Course, Role
-
-NO_DOWNLOADS = "no-downloads"  # the kind of edit
-
-SHOWN = "shown"  # the kind of edit
 
 
 class Visibility(StrEnum):
@@ -40,10 +37,6 @@ def came_in_shown(db: Session, course: Course, book_id: str) -> bool:
     return db.get(WithheldBook, (course.id, book_id)) is None
 
 
-def showing_change(book_id: str, shown: bool) -> Change:
-    return Change(SHOWN, shown, book=book_id)
-
-
 def visibilities(db: Session, course: Course) -> dict[str, Visibility]:
     """By book id."""
     shelf = course_guides(db, course)
@@ -58,7 +51,7 @@ def visibilities(db: Session, course: Course) -> dict[str, Visibility]:
 
 
 def _assigned_books(db: Session, course: Course) -> set[str]:
-    withdrawn = edited(db, course, "withdrawn")
+    withdrawn = in_force(db, course, WithdrawalChange)
     activities = select(Activity.key, Activity.readings).filter_by(course_id=course.id)
     released = activities.where(Activity.link_id.is_not(None), ~Activity.staff_only)
     return {
@@ -72,7 +65,7 @@ def _assigned_books(db: Session, course: Course) -> set[str]:
 def _unassigned(db: Session, course: Course, book_id: str) -> Visibility:
     if any(book == book_id for book, _ in published_order(db, course, course_guides(db, course))):
         return Visibility.PUBLISHED
-    shown = edited(db, course, SHOWN, book_id).get("", came_in_shown(db, course, book_id))
+    shown = in_force(db, course, ShowingChange, book_id).get("", came_in_shown(db, course, book_id))
     return Visibility.SHOWN if shown else Visibility.WITHHELD
 
 
@@ -96,8 +89,4 @@ def guides_for(db: Session, course: Course, role: Role, *, also: str = "") -> Sh
 
 def downloads_allowed(db: Session, course: Course, book_id: str, role: Role) -> bool:
     """Never to a guest, who may be anyone at all."""
-    return role is not Role.GUEST and not edited(db, course, NO_DOWNLOADS, book_id).get("")
-
-
-def downloads_change(book_id: str, allowed: bool) -> Change:
-    return Change(NO_DOWNLOADS, None if allowed else True, book=book_id)
+    return role is not Role.GUEST and not setting_in_force(db, course, DownloadBanChange, book_id)

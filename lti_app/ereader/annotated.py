@@ -23,7 +23,8 @@ from epub_tools.write.annotated_copy import (
 from lti_app.assignments.activities import course_assignments
 from lti_app.core.site import Site
 from lti_app.course.books import edition_path, load_book
-from lti_app.course.guides import Aid, AidKind, Guide, aid_path
+from lti_app.course.changes import Aid, AidKind
+from lti_app.course.guides import Guide, aid_path
 from lti_app.course.quotations import meaning_of
 from lti_app.course.visibility import guides_for
 from lti_app.notes.exports import FLAG_WORDS, UNPLACED

@@ -9,8 +9,10 @@ from sqlalchemy import delete
 
 from lti_app.core.errors import Refusal
 from lti_app.core.leftovers import scratch_folder
+from lti_app.course.changes import DownloadBanChange
 from lti_app.course.guides import Guide
-from lti_app.course.visibility import downloads_allowed, downloads_change, guides_for
+from lti_app.course.summaries import Wording
+from lti_app.course.visibility import downloads_allowed, guides_for
 from lti_app.ereader.feeds import open_feed, renew_feed
 from lti_app.notes.exports import file_name
 from lti_app.tables import hash_of, now
@@ -99,8 +101,9 @@ def revoke_feed() -> ResponseReturnValue:
 @staff_pages.post("/download-rights/<book>")
 def switch(book: str) -> ResponseReturnValue:
     guide, allowed = find_guide(book), request.form.get("on") == "yes"
-    summary = f"Downloads of “{guide.book.title}” are {'on' if allowed else 'off'}."
-    return save_edit(summary, downloads_change(book, allowed), anchor="downloads")
+    wording = Wording.DOWNLOADS_ON if allowed else Wording.DOWNLOADS_OFF
+    ban = DownloadBanChange(None if allowed else True, book=book)
+    return save_edit(wording(title=guide.book.title), ban, anchor="downloads")
 
 
 @feeds.get("")

@@ -1,13 +1,14 @@
 """Giving next term's course what this term's staff made."""
 
 from collections.abc import Iterable
-from operator import itemgetter
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.course.books import course_books
-from lti_app.course.visibility import SHOWN, came_in_shown
+from lti_app.course.changes import ShowingChange
+from lti_app.course.edits import as_stored, changes_of, logged_changes
+from lti_app.course.visibility import came_in_shown
 from lti_app.library.carry_over import adopt_edition, copy_staff_notes
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Course
@@ -28,18 +29,17 @@ def copy_course(db: Session, source: Course, target: Course) -> None:
 
 
 def _copy_edits(db: Session, source: Course, target: Course, own_books: Iterable[str]) -> None:
-    subject = itemgetter("kind", "book", "target")
-    own_log = db.scalars(select(Edit.changes).filter_by(course_id=target.id, undone=False))
-    decided = {subject(change) for changes in own_log for change in changes}
-    decided |= {(SHOWN, book, "") for book in own_books}
+    own_log = logged_changes(db, Edit.course_id == target.id, ~Edit.undone)
+    decided = {change.subject for change in own_log}
+    decided |= {ShowingChange(None, book=book).subject for book in own_books}
     own_activities = set(db.scalars(select(Activity.key).filter_by(course_id=target.id)))
     lasting = select(Edit).filter_by(course_id=source.id, lasting=True, undone=False)
     for edit in db.scalars(lasting.order_by(Edit.id)).all():
         changes = [
             change
-            for change in edit.changes
-            if subject(change) not in decided and change["target"] not in own_activities
+            for change in changes_of(edit)
+            if change.subject not in decided and change.target not in own_activities
         ]
         if changes:
             kept = {name: getattr(edit, name) for name in ("author_id", "summary", "created_at")}
-            db.add(Edit(course_id=target.id, changes=changes, lasting=True, **kept))
+            db.add(Edit(course_id=target.id, changes=as_stored(changes), lasting=True, **kept))

@@ -6,13 +6,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, and_, exists, or_
 from sqlalchemy.orm import Session
 
-from lti_app.course.edits import edited
+from lti_app.course.changes import NoteHidingChange
+from lti_app.course.edits import in_force
 from lti_app.course.groups import groups_of
 from lti_app.tables import hash_of
 from lti_app.tables.courses import STAFF, Course, Launch, Role
 from lti_app.tables.notes import Audience, Note, Reader
-
-HIDING = "hidden-note"  # the kind of edit, whose target is a note's id
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def choices(db: Session, viewer: Viewer) -> dict[Audience, Choice]:
 
 
 def hidden_notes(db: Session, course: Course) -> frozenset[str]:
-    return frozenset(edited(db, course, HIDING))
+    return frozenset(in_force(db, course, NoteHidingChange))
 
 
 def visible_to(db: Session, viewer: Viewer) -> ColumnElement[bool]:

@@ -12,16 +12,11 @@ from sqlalchemy.orm import Session
 from lti_app.core.database import insert_into, upsert
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import NoteHidingChange
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide
-from lti_app.notes.audiences import (
-    HIDING,
-    Viewer,
-    choices,
-    group_members,
-    members_stamp,
-    visible_to,
-)
+from lti_app.course.summaries import Wording
+from lti_app.notes.audiences import Viewer, choices, group_members, members_stamp, visible_to
 from lti_app.notes.selectors import CONTEXT, Selector, find_quote, selector_of
 from lti_app.tables import hash_of
 from lti_app.tables.books import CourseBook
@@ -282,6 +277,6 @@ def set_vote(db: Session, viewer: Viewer, note: Note, helpful: bool) -> None:
 
 def set_hidden(db: Session, launch: Launch, note: Note, hidden: bool) -> None:
     """An edit of the course, so that its history can undo it. It holds none of the note's words."""
-    summary = "Hid a shared note" if hidden else "Showed a hidden note again"
-    change = Change(HIDING, hidden or None, note.id)
+    summary = Wording.NOTE_HIDDEN() if hidden else Wording.NOTE_SHOWN()
+    change = NoteHidingChange(hidden or None, note.id)
     record_edit(db, launch, summary, [change], student_id=note.user_id)

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Mapping
 from threading import Lock
 
-import msgspec
 from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
@@ -11,12 +10,12 @@ from analysis.course.several_books import section_key
 from analysis.order.collection import Collection, collect
 from epub_tools.book import Book
 from lti_app.course.books import course_books, load_book
-from lti_app.course.edits import ACROSS_BOOKS, edited, standing_edits
-from lti_app.course.guides import course_guides, pair_of
+from lti_app.course.changes import ConceptChange, CrossBookChange, RequirementChange, StandingChange
+from lti_app.course.edits import in_force, in_force_by_book
+from lti_app.course.guides import course_guides
 from lti_app.tables.courses import Course
 
 KEPT_SECTIONS = 8000  # in all the collections that a process keeps: about 15 MB
-CORRECTIONS = ("concept", "requirement", ACROSS_BOOKS)  # the kinds of edit that a check heeds
 
 
 class Texts(Mapping[str, Book]):
@@ -38,8 +37,12 @@ class Texts(Mapping[str, Book]):
 
 def _state(db: Session, course: Course, texts: Texts) -> Hashable:
     """Not the course's revision, or publishing would have every book read again."""
-    edits = [pair for pair in standing_edits(db, course).items() if pair[0][0] in CORRECTIONS]
-    return msgspec.json.encode(edits), *(held.edition.revision for held in texts.held.values())
+    heeded = (
+        in_force_by_book(db, course, ConceptChange),
+        in_force_by_book(db, course, RequirementChange),
+        in_force(db, course, CrossBookChange),
+    )
+    return repr(heeded), *(held.edition.revision for held in texts.held.values())
 
 
 @cached(
@@ -48,10 +51,9 @@ def _state(db: Session, course: Course, texts: Texts) -> Hashable:
     lock=Lock(),
 )
 def course_collection(db: Session, course: Course, texts: Texts) -> Collection:
-    rulings = {pair_of(pair): holds for pair, holds in edited(db, course, ACROSS_BOOKS).items()}
+    rulings = dict(in_force(db, course, CrossBookChange))
     for book in texts:
-        for pair, holds in edited(db, course, "requirement", book).items():
-            later, earlier = pair_of(pair)
+        for (later, earlier), holds in in_force(db, course, RequirementChange, book).items():
             rulings[section_key(book, later), section_key(book, earlier)] = holds
     findings = {book: guide.findings for book, guide in course_guides(db, course).items()}
     return collect(texts, findings, rulings)
@@ -62,6 +64,6 @@ def known_parts(db: Session, course: Course, collection: Collection) -> list[int
     keys = (
         section_key(book, section)
         for book in collection.sources
-        for section in edited(db, course, "standing", book)
+        for section in in_force(db, course, StandingChange, book)
     )
     return [collection.number[key] for key in keys if key in collection.number]

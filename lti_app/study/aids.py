@@ -16,7 +16,8 @@ from epub_tools.book import Figure
 from epub_tools.write.quotations import Quotation
 from lti_app.core.templating import count_of
 from lti_app.course.books import load_section
-from lti_app.course.guides import Aid, Guide
+from lti_app.course.changes import Aid
+from lti_app.course.guides import Guide
 from lti_app.course.quotations import caption_of, meaning_of
 from lti_app.study.curriculum import Syllabus
 

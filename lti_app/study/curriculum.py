@@ -30,8 +30,9 @@ from epub_tools.book import Section
 from lti_app.core.digests import digest_of
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_texts
-from lti_app.course.edits import ACROSS_BOOKS, edited
-from lti_app.course.guides import Guide, Shelf, pair_of
+from lti_app.course.changes import CrossBookChange, ReadershipChange
+from lti_app.course.edits import in_force, setting_in_force
+from lti_app.course.guides import Guide, Shelf
 from lti_app.course.published import published_order
 from lti_app.tables.courses import Course
 
@@ -104,8 +105,7 @@ def syllabus_of(db: Session, course: Course, shelf: Shelf) -> Syllabus:
 def _join(db: Session, course: Course, shelf: Shelf) -> Syllabus:
     guides = dict(shelf)
     findings = join_books(_by_book(guides), _loans(db, guides))
-    if rulings := edited(db, course, ACROSS_BOOKS):
-        requirements = {pair_of(target): holds for target, holds in rulings.items()}
+    if requirements := in_force(db, course, CrossBookChange):
         findings = correct(findings, definitions={}, prerequisites={}, requirements=requirements)
     sections = {}
     for key, section in findings.sections.items():
@@ -121,7 +121,7 @@ def _join(db: Session, course: Course, shelf: Shelf) -> Syllabus:
         for section in guide.standings.keys() & guide.findings.sections.keys()
         for part in guide.subtree(section)
     )
-    readership = edited(db, course, "readership").get("", DEFAULT_READERSHIP)
+    readership = setting_in_force(db, course, ReadershipChange) or DEFAULT_READERSHIP
     domain = domain_of(findings, readership, course_map.knowing(covered).concepts)
     return Syllabus(course.id, guides, course_map, domain, covered, readership)
 

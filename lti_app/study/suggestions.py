@@ -9,8 +9,8 @@ from analysis.course.several_books import section_key, split_key
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import write_table
-from lti_app.course.edits import ACROSS_BOOKS, Change, edited
-from lti_app.course.guides import edge_change
+from lti_app.course.changes import Change, CrossBookChange, RequirementChange, SuggestionChange
+from lti_app.course.edits import in_force
 from lti_app.course.members import class_of
 from lti_app.study.curriculum import Syllabus
 from lti_app.study.learners import reader_key
@@ -66,25 +66,24 @@ def tallies(db: Session, course: Course, syllabus: Syllabus) -> list[Tally]:
         .group_by(*pair)
         .order_by(func.count().desc(), *pair)
     )
-    sections, rulings = syllabus.findings.sections, edited(db, course, "suggestion")
+    sections, rulings = syllabus.findings.sections, in_force(db, course, SuggestionChange)
     found = []
     for book, section_id, needed_book, needed_id, yes, votes in rows:
         section, candidate = section_key(book, section_id), section_key(needed_book, needed_id)
         if section in sections and candidate in sections:
             listed = any(reader == section for reader, _ in syllabus.map.needed_by[candidate])
-            ruling = rulings.get(f"{section} {candidate}")
+            ruling = rulings.get((section, candidate))
             found.append(Tally(section, candidate, yes, votes - yes, listed, ruling))
     return found
 
 
 def decision(section: str, candidate: str, *, needed: bool, changes_paths: bool) -> list[Change]:
-    target = f"{section} {candidate}"
-    changes = [Change("suggestion", needed, target)]
+    changes: list[Change] = [SuggestionChange(needed, (section, candidate))]
     (book, later), (other_book, earlier) = split_key(section), split_key(candidate)
     if changes_paths and book == other_book:
-        changes.append(edge_change("requirement", book, later, earlier, needed))
+        changes.append(RequirementChange(needed, (later, earlier), book))
     elif changes_paths:
-        changes.append(Change(ACROSS_BOOKS, needed, target))
+        changes.append(CrossBookChange(needed, (section, candidate)))
     return changes
 
 

@@ -19,7 +19,8 @@ class Edit(Table):
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="SET NULL"))
     # The student whom it concerns, as with an extension. It is erased with them.
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"))
-    summary: Mapped[str]
+    # Read these two with `summary_of` and `changes_of`, in `course.edits`.
+    summary: Mapped[dict[str, Any]] = mapped_column(JSON)
     changes: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
     lasting: Mapped[bool]  # whether a copy of the course keeps it
     undone: Mapped[bool] = mapped_column(default=False)

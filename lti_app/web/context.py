@@ -15,8 +15,10 @@ from lti_app.core.database import insert_into
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.course.books import last_of_each, own_books, removed_books
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import Change
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide, Shelf
+from lti_app.course.summaries import Summary
 from lti_app.course.visibility import guides_for
 from lti_app.tables import new_id
 from lti_app.tables.books import CourseBook, Edition
@@ -170,10 +172,10 @@ def chosen(field: str, choices: Collection[str]) -> str:
     raise Refusal(f"That {field} is not among the choices. Reload the page and choose again.")
 
 
-def save_edit(summary: str, *changes: Change, to: str = "", anchor: str = "") -> Response:
+def save_edit(summary: Summary, *changes: Change, to: str = "", anchor: str = "") -> Response:
     """End a form that edits the course."""
     record_edit(current_db(), current_launch(), summary, changes)
-    return save_and_go(summary, to=to, anchor=anchor)
+    return save_and_go(str(summary), to=to, anchor=anchor)
 
 
 def uploaded_files(field: str) -> list[FileStorage]:

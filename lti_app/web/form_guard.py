@@ -30,6 +30,7 @@ from werkzeug.exceptions import HTTPException
 
 from lti_app.core.database import insert_into
 from lti_app.core.errors import Refusal
+from lti_app.course.edits import changes_of, summary_of
 from lti_app.tables import hash_of, new_id
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
@@ -212,25 +213,19 @@ def _refuse_to_overwrite(visit: _Visit, stamp: Stamp) -> None:
     this_page = select(SentForm.edits).filter_by(launch_id=launch.id, page=stamp.page)
     known = {edit_id for edits in db.scalars(this_page) for edit_id in edits}
     since = select(Edit).filter_by(course_id=launch.course_id, undone=False)
-    standing = {
-        _subject(change): (edit, change["value"])
+    latest = {
+        change.subject: (edit, change)
         for edit in db.scalars(since.where(Edit.id > stamp.seen).order_by(Edit.id))
         if edit not in visit.edits
-        for change in edit.changes
+        for change in changes_of(edit)
     }
-    for change in (change for edit in visit.edits for change in edit.changes):
-        newer, value = standing.get(_subject(change), (None, None))
-        # As JSON, since one side has been stored and the other has not.
-        differs = msgspec.json.encode(value) != msgspec.json.encode(change["value"])
-        if newer and newer.id not in known and differs:
+    for change in (change for edit in visit.edits for change in changes_of(edit)):
+        newer, newer_change = latest.get(change.subject, (None, None))
+        if newer and newer.id not in known and newer_change != change:
             who = newer.author.name if newer.author and newer.author.name else "Someone else"
             who = "In another tab, you" if newer.author_id == launch.user_id else who
-            summary = newer.summary.removesuffix(".")
+            summary = str(summary_of(newer)).removesuffix(".")
             raise Overtaken(f"{who} made a change after this page was shown: {summary}.", {})
-
-
-def _subject(change: Mapping[str, Any]) -> tuple[str, str, str]:
-    return change["kind"], change["book"], change["target"]
 
 
 def tidy(text: str) -> str:

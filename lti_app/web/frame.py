@@ -4,7 +4,8 @@ from typing import Any
 
 from flask import current_app, g
 
-from lti_app.course.edits import edited
+from lti_app.course.changes import SyllabusChange
+from lti_app.course.edits import setting_in_force
 from lti_app.web.context import current_db, current_launch
 from lti_app.web.form_guard import note_latest_edit
 
@@ -16,7 +17,9 @@ def gather_frame() -> dict[str, Any]:
     note_latest_edit()
     return {
         "saved_message": take_message(),
-        "has_syllabus": bool(edited(current_db(), current_launch().course, "syllabus")),
+        "has_syllabus": bool(
+            setting_in_force(current_db(), current_launch().course, SyllabusChange)
+        ),
     }
 
 

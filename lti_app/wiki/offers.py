@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import msgspec
@@ -12,8 +12,9 @@ from sqlalchemy.orm import Session
 from analysis.findings import Label
 from lti_app.core.files import write_file
 from lti_app.core.site import Site
-from lti_app.course.edits import Change, edited
-from lti_app.course.guides import Aid, AidKind, Guide, aid_path
+from lti_app.course.changes import Aid, AidChange, AidKind, Change, RejectionChange
+from lti_app.course.edits import in_force
+from lti_app.course.guides import Guide, aid_path
 from lti_app.tables.courses import Course
 from lti_app.tables.wiki import OfferSearch
 
@@ -73,9 +74,9 @@ def offered_pictures(db: Session) -> set[str]:
 
 
 def verdict_on(db: Session, course: Course, book_id: str, offer: Offer) -> Verdict:
-    if offer.aid.id in edited(db, course, "aid", book_id):
+    if offer.aid.id in in_force(db, course, AidChange, book_id):
         return Verdict.ACCEPTED
-    rejected = offer.aid.id in edited(db, course, "rejected", book_id)
+    rejected = offer.aid.id in in_force(db, course, RejectionChange, book_id)
     return Verdict.REJECTED if rejected else Verdict.WAITING
 
 
@@ -85,8 +86,7 @@ def decide(site: Site, book_id: str, offer: Offer, verdict: Verdict) -> list[Cha
     if accepted and aid.kind is AidKind.IMAGE and not site.files.exists(aid_path(aid.id)):
         with site.files.open(offer.picture) as picture:
             write_file(site.files, aid_path(aid.id), picture)
-    fields = {name: value for name, value in asdict(aid).items() if name != "id"}
     return [
-        Change("aid", fields if accepted else None, aid.id, book_id),
-        Change("rejected", verdict is Verdict.REJECTED or None, aid.id, book_id),
+        AidChange(aid if accepted else None, aid.id, book_id),
+        RejectionChange(verdict is Verdict.REJECTED or None, aid.id, book_id),
     ]

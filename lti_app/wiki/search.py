@@ -22,7 +22,8 @@ from epub_tools.container.served_files import open_resource
 from lti_app.core.files import write_file
 from lti_app.core.site import Site
 from lti_app.course.books import edition_path
-from lti_app.course.guides import Aid, AidKind, Guide
+from lti_app.course.changes import Aid, AidKind
+from lti_app.course.guides import Guide
 from lti_app.course.quotations import caption_of
 from lti_app.wiki.client import WikiError
 from lti_app.wiki.licences import is_free, stated_licence

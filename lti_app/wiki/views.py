@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
-from lti_app.core.templating import count_of
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide
+from lti_app.course.summaries import Wording
 from lti_app.curation.views.aids import send_image
 from lti_app.tables import now
 from lti_app.tables.books import Analysis
@@ -41,7 +41,11 @@ from lti_app.wiki.offers import (
 
 pages = CoursePages("offers", STAFF)
 
-DONE = {Verdict.ACCEPTED: "Accepted", Verdict.REJECTED: "Rejected", Verdict.WAITING: "Put back"}
+DONE = {
+    Verdict.ACCEPTED: Wording.OFFERS_ACCEPTED,
+    Verdict.REJECTED: Wording.OFFERS_REJECTED,
+    Verdict.WAITING: Wording.OFFERS_PUT_BACK,
+}
 
 
 def _search(book: str) -> OfferSearch | None:
@@ -102,15 +106,18 @@ def review(book: str) -> ResponseReturnValue:
     offers = [offer for offer, was in known.items() if was is not verdict]
     if not offers:
         return save_and_go("That was already done.")
-    changes = [its for offer in offers for its in decide(current_site(), book, offer, verdict)]
+    changes = [
+        change for offer in offers for change in decide(current_site(), book, offer, verdict)
+    ]
     first = offers[0].aid
-    what = f"the {first.kind} “{first.title}”" if len(offers) == 1 else count_of(len(offers), "aid")
+    named = Wording.AID(kind=first.kind, title=first.title)
+    aids = named if len(offers) == 1 else Wording.AIDS(count=len(offers))
     sections = {offer.aid.section for offer in offers}
     place = guide.sections[first.section].title if len(sections) == 1 else guide.book.title
-    summary = f"{DONE[verdict]} {what} for “{place}”."
+    summary = DONE[verdict](aids=aids, place=place)
     record_edit(current_db(), current_launch(), summary, changes)
     # The page's script says it at once, so it must not be said again on the next page.
-    message = "" if wants_json() else summary
+    message = "" if wants_json() else str(summary)
     return save_and_go(message, anchor=f"for-{first.section}" if len(offers) == 1 else "")
 
 

@@ -4,12 +4,13 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import func, select
 
-from lti_app.assignments.activities import RULES, due_change, grading_change, withdrawal_change
+from lti_app.assignments.activities import RULES
 from lti_app.assignments.dates import read_date
 from lti_app.assignments.views.assignments import current_assignments
-from lti_app.core.templating import count_of
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import Change, DueDateChange, GradingChange, WithdrawalChange
+from lti_app.course.edits import record_edit
 from lti_app.course.members import class_of
+from lti_app.course.summaries import Wording
 from lti_app.tables.activities import Delivery, Grade, Grading
 from lti_app.tables.courses import STAFF, Role
 from lti_app.web.context import CoursePages, current_db, current_launch, save_and_go
@@ -40,15 +41,17 @@ def settings() -> str:
 
 def _changes(key: str) -> tuple[list[Change], list[Change]]:
     """What differs from the page as it was shown, so that a colleague's later change stays."""
-    form, rules, dates = request.form, [], []
+    form = request.form
+    rules: list[Change] = []
+    dates: list[Change] = []
     grading = form.get(f"grading-{key}", type=Grading)
     if grading and grading != form.get(f"was-grading-{key}"):
-        rules.append(grading_change(key, grading))
+        rules.append(GradingChange(grading, key))
     if (withdrawn := f"withdrawn-{key}" in form) != (f"was-withdrawn-{key}" in form):
-        rules.append(withdrawal_change(key, withdrawn))
+        rules.append(WithdrawalChange(withdrawn or None, key))
     due_at = read_date(form.get(f"due-{key}", ""))
     if due_at != read_date(form.get(f"was-due-{key}", "")):
-        dates.append(due_change(key, due_at))
+        dates.append(DueDateChange(due_at, key))
     return rules, dates
 
 
@@ -59,9 +62,9 @@ def save() -> ResponseReturnValue:
     rules = [change for changes, _ in found for change in changes]
     dates = [change for _, changes in found for change in changes]
     summaries = []
-    for what, changes, lasting in (("settings", rules, True), ("due date", dates, False)):
+    for wording, changes in ((Wording.SETTINGS_CHANGED, rules), (Wording.DUE_DATES_CHANGED, dates)):
         if changes:
-            activities = count_of(len({one.target for one in changes}), "activity", "activities")
-            summaries.append(f"Changed the {what} of {activities}")
-            record_edit(db, launch, summaries[-1], changes, lasting=lasting)
+            summary = wording(count=len({change.target for change in changes}))
+            record_edit(db, launch, summary, changes, lasting=changes is rules)
+            summaries.append(str(summary))
     return save_and_go(". ".join(summaries or ["Nothing had changed"]) + ".")

@@ -5,10 +5,10 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import MAX_BYTES, write_table
-from lti_app.core.templating import count_of
 from lti_app.course.edits import record_edit
 from lti_app.course.groups import ID_HEADING, group_changes, groups_of, read_groups
 from lti_app.course.members import students_of
+from lti_app.course.summaries import Wording
 from lti_app.tables.courses import Role
 from lti_app.web.context import (
     CoursePages,
@@ -60,6 +60,6 @@ def _save(wanted: dict[int, str]) -> ResponseReturnValue:
     changes = group_changes(groups_of(db, launch.course), wanted)
     if not changes:
         return save_and_go("Everyone is in that group already.")
-    summary = f"Changed the group of {count_of(len(changes), 'student')}."
+    summary = Wording.GROUPS_CHANGED(count=len(changes))
     record_edit(db, launch, summary, changes, lasting=False)
-    return save_and_go(summary)
+    return save_and_go(str(summary))

@@ -8,8 +8,9 @@ from flask.typing import ResponseReturnValue
 from lti_app.core.errors import Refusal
 from lti_app.core.images import store_image
 from lti_app.core.leftovers import mark_unfinished
-from lti_app.course.edits import Change
-from lti_app.course.guides import Aid, AidKind, aid_path
+from lti_app.course.changes import Aid, AidChange, AidKind
+from lti_app.course.guides import aid_path
+from lti_app.course.summaries import Wording
 from lti_app.tables import new_id
 from lti_app.tables.courses import STAFF
 from lti_app.web.context import (
@@ -60,27 +61,23 @@ def add(book: str, section: str) -> ResponseReturnValue:
     request.max_content_length = MAX_IMAGE_BYTES
     place = find_section(find_guide(book), section)
     kind, aid_id = AidKind(chosen("kind", list(AidKind))), new_id()
-    aid = {
-        "section": place.id,
-        "kind": kind,
-        "title": typed("title"),
-        "text": typed("text", most=4000, needed=kind == AidKind.NOTE),
-    }
-    if kind in (AidKind.LINK, AidKind.VIDEO):
-        aid["url"] = _web_address(typed("address", most=2000))
+    title, text = typed("title"), typed("text", most=4000, needed=kind == AidKind.NOTE)
+    linked = kind in (AidKind.LINK, AidKind.VIDEO)
+    url = _web_address(typed("address", most=2000)) if linked else ""
+    aid = Aid(aid_id, place.id, kind, title, text, url)
     if kind == AidKind.IMAGE:
         with slow_turn():
             mark_unfinished(current_site(), current_db(), aid_path(aid_id))
             store_image(current_site(), aid_path(aid_id), request.files["image"].read())
-    summary = f"Added the {kind} “{aid['title']}” to “{place.title}”."
-    return save_edit(summary, Change("aid", aid, aid_id, book), anchor="aids")
+    summary = Wording.AID_ADDED(kind=kind, title=title, section=place.title)
+    return save_edit(summary, AidChange(aid, aid_id, book), anchor="aids")
 
 
 @staff_pages.post("/teach/<book>/removed-aids/<aid>")
 def remove(book: str, aid: str) -> ResponseReturnValue:
     found = _find_aid(book, aid)
-    summary = f"Removed the {found.kind} “{found.title}”."
-    return save_edit(summary, Change("aid", None, aid, book), anchor="aids")
+    summary = Wording.AID_REMOVED(kind=found.kind, title=found.title)
+    return save_edit(summary, AidChange(None, aid, book), anchor="aids")
 
 
 def _web_address(text: str) -> str:

@@ -8,10 +8,22 @@ from analysis.learning.plans.course_map import SURE
 from analysis.terms import READERSHIPS
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
-from lti_app.core.templating import count_of
 from lti_app.course.books import course_books
-from lti_app.course.edits import Change
-from lti_app.course.guides import Guide, Standing, edge_change, once_per_guide
+from lti_app.course.changes import (
+    BadgeChange,
+    Change,
+    ConceptChange,
+    DefinitionChange,
+    NewConcept,
+    PrerequisiteChange,
+    ReadershipChange,
+    RequirementChange,
+    Standing,
+    StandingChange,
+    TermMarkChange,
+)
+from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.summaries import Wording
 from lti_app.course.visibility import downloads_allowed
 from lti_app.curation.strip import LABEL_WORDS, Chapter, lay_out_strip
 from lti_app.library import jobs as library_jobs
@@ -36,6 +48,16 @@ from lti_app.web.form_guard import changed_fields
 
 pages = CoursePages("teaching", STAFF)
 
+LABELLED = {
+    Label.ENRICH: Wording.LABELLED_ENRICH,
+    Label.EXAMINE: Wording.LABELLED_EXAMINE,
+    Label.DONT: Wording.LABELLED_DONT,
+}
+STANDINGS = {
+    "": (None, Wording.STILL_TO_READ),
+    "covered": (Standing.COVERED, Wording.COVERED),
+    "assumed": (Standing.ASSUMED, Wording.ASSUMED),
+}
 MARKING = {"": None, "always": True, "never": False}
 
 
@@ -66,23 +88,23 @@ def set_readership() -> ResponseReturnValue:
     if name not in READERSHIPS:  # fitted by the operator, perhaps since the last analysis
         for held in course_books(current_db(), current_launch().course):
             library_jobs.owe_analysis(held.edition)
-    response = save_edit(f"Set the readership: {titles[name]}.", Change("readership", name))
+    response = save_edit(Wording.READERSHIP_SET(title=titles[name]), ReadershipChange(name))
     enqueue(current_site(), library_jobs.sweep)
     return response
 
 
 @pages.post("/teach/<book>/standings")
 def set_standings(book: str) -> ResponseReturnValue:
-    guide, standing = find_guide(book), chosen("standing", ["", *Standing])
+    guide = find_guide(book)
+    standing, wording = STANDINGS[chosen("standing", STANDINGS)]
     parts = [find_section(guide, key) for key in request.form.getlist("section")]
     if not parts:
         raise Refusal("No chapter or section was ticked. Go back and tick those to mark.")
     keys = dict.fromkeys(section.id for part in parts for section in guide.subtree(part.id))
-    what = f"“{guide.title(parts[0].id)}”" if len(parts) == 1 else count_of(len(keys), "section")
-    changes = (Change("standing", standing or None, key, book) for key in keys)
-    return save_edit(
-        f"Marked {what} as {standing or 'still to read'}.", *changes, anchor="chapters"
-    )
+    first = Wording.SECTION(title=guide.title(parts[0].id))
+    summary = wording(sections=first if len(parts) == 1 else Wording.SECTIONS(count=len(keys)))
+    changes = (StandingChange(standing, key, book) for key in keys)
+    return save_edit(summary, *changes, anchor="chapters")
 
 
 @pages.get("/teach/<book>/sections/<section>")
@@ -106,9 +128,7 @@ def set_badge(book: str, section: str) -> ResponseReturnValue:
     guide = find_guide(book)
     title = guide.title(find_section(guide, section).id)
     label = Label(chosen("label", LABEL_WORDS))
-    effect = "get a badge" if label == Label.ENRICH else "see no badge"
-    summary = f"Labelled “{title}” as “{LABEL_WORDS[label]}”: students {effect} there."
-    return save_edit(summary, Change("badge", label, section, book))
+    return save_edit(LABELLED[label](title=title), BadgeChange(label, section, book))
 
 
 @pages.post("/teach/<book>/sections/<section>/requirements")
@@ -116,10 +136,10 @@ def set_requirement(book: str, section: str) -> ResponseReturnValue:
     guide, holds = find_guide(book), "add" in request.form
     later = find_section(guide, section)
     earlier = guide.sections[chosen("prerequisite", guide.sections.keys() - {section})]
-    builds = "now builds" if holds else "no longer builds"
+    wording = Wording.REQUIREMENT_ADDED if holds else Wording.REQUIREMENT_REMOVED
     return save_edit(
-        f"“{guide.title(later.id)}” {builds} on “{guide.title(earlier.id)}”.",
-        edge_change("requirement", book, later.id, earlier.id, holds),
+        wording(later=guide.title(later.id), earlier=guide.title(earlier.id)),
+        RequirementChange(holds, (later.id, earlier.id), book),
         anchor="builds-on",
     )
 
@@ -146,10 +166,10 @@ def add_concept(book: str, section: str) -> ResponseReturnValue:
         return save_and_go(f"The book has “{known.name}” already. Change it here.", to=there)
     key = f"added-{new_id()}"
     return save_edit(
-        f"Added the term “{name}” to “{guide.title(home.id)}”.",
-        Change("concept", {"name": name, "home": home.id}, key, book),
-        Change("definition", typed("definition", most=1000), key, book),
-        Change("term", True, key, book),
+        Wording.TERM_ADDED(name=name, section=guide.title(home.id)),
+        ConceptChange(NewConcept(name, home.id), key, book),
+        DefinitionChange(typed("definition", most=1000), key, book),
+        TermMarkChange(True, key, book),
         anchor="teaches",
     )
 
@@ -180,18 +200,18 @@ def change_concept(book: str, concept: str) -> ResponseReturnValue:
     found = _find_concept(guide, concept)
     if "remove" in request.form:
         home = url_for(".section", book=book, section=found.home)
-        dropped = Change("concept", False, concept, book)
-        return save_edit(f"Removed the term “{found.name}”.", dropped, to=home, anchor="teaches")
+        dropped = ConceptChange("removed", concept, book)
+        return save_edit(Wording.TERM_REMOVED(name=found.name), dropped, to=home, anchor="teaches")
     marking, definition = chosen("marking", MARKING), typed("definition", most=2000, needed=False)
-    by_field = {
-        "marking": Change("term", MARKING[marking], concept, book),
-        "definition": Change("definition", definition, concept, book),
+    by_field: dict[str, Change] = {
+        "marking": TermMarkChange(MARKING[marking], concept, book),
+        "definition": DefinitionChange(definition, concept, book),
     }
     changed = changed_fields(_concept_fields(guide, found))
     if not changed:
         return save_and_go("Nothing had changed.")
     changes = (change for field, change in by_field.items() if field in changed)
-    return save_edit(f"Changed the term “{found.name}”.", *changes)
+    return save_edit(Wording.TERM_CHANGED(name=found.name), *changes)
 
 
 @pages.post("/teach/<book>/concepts/<concept>/prerequisites")
@@ -204,8 +224,9 @@ def set_prerequisite(book: str, concept: str) -> ResponseReturnValue:
             "That is not another of this book's terms. Pick one from the list, or first add it "
             "on the page of the section that teaches it."
         )
+    wording = Wording.PREREQUISITE_ADDED if holds else Wording.PREREQUISITE_REMOVED
     return save_edit(
-        f"“{later.name}” {'now needs' if holds else 'no longer needs'} “{earlier.name}”.",
-        edge_change("prerequisite", book, later.id, earlier.id, holds),
+        wording(later=later.name, earlier=earlier.name),
+        PrerequisiteChange(holds, (later.id, earlier.id), book),
         anchor="needs",
     )

@@ -6,6 +6,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import joinedload
 
 from lti_app.core.errors import Refusal
+from lti_app.course.edits import summary_of
 from lti_app.tables.courses import STAFF, Role
 from lti_app.tables.edits import Edit
 from lti_app.web.context import CoursePages, current_db, current_launch, save_and_go
@@ -28,9 +29,8 @@ def changes() -> str:
     if 0 < (before := request.args.get("before", 0, type=int)) < 2**31:
         query = query.where(Edit.id < before)
     edits = current_db().scalars(query.limit(PAGE_LENGTH + 1)).all()
-    return render_template(
-        "curation/history.html", edits=edits[:PAGE_LENGTH], more=len(edits) > PAGE_LENGTH
-    )
+    shown = [(edit, summary_of(edit)) for edit in edits[:PAGE_LENGTH]]
+    return render_template("curation/history.html", edits=shown, more=len(edits) > PAGE_LENGTH)
 
 
 @pages.post("/changes/<int(max=2147483647):edit_id>")
@@ -39,4 +39,4 @@ def undo(edit_id: int) -> ResponseReturnValue:
     if edit is None:
         raise Refusal("This course has no such change.", status=404)
     edit.undone = "redo" not in request.form
-    return save_and_go(f"{'Undone' if edit.undone else 'Redone'}: {edit.summary}")
+    return save_and_go(f"{'Undone' if edit.undone else 'Redone'}: {summary_of(edit)}")

@@ -6,14 +6,15 @@ import msgspec
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_app.assignments.activities import RULES, due_change
+from lti_app.assignments.activities import RULES
 from lti_app.assignments.dates import read_date
 from lti_app.assignments.tasks import Reading
 from lti_app.core.errors import Refusal
-from lti_app.core.templating import count_of
 from lti_app.course.books import load_section
+from lti_app.course.changes import DueDateChange
 from lti_app.course.edits import record_edit
 from lti_app.course.published import Week, published_order, published_weeks
+from lti_app.course.summaries import Wording
 from lti_app.launch.selection import LONGEST_TITLE, Bundle, Split, bundles, with_subsections
 from lti_app.launch.views.lti import TOWARD_THE_LMS
 from lti_app.lti.adapter import LinkItem, deep_link_response
@@ -135,10 +136,8 @@ def send() -> ResponseReturnValue:
     ]
     db.add_all(activities)
     if due_at:
-        summary = (
-            f"Set the due date of {count_of(len(activities), 'new activity', 'new activities')}"
-        )
-        changes = [due_change(activity.key, due_at) for activity in activities]
+        summary = Wording.DUE_DATES_SET(count=len(activities))
+        changes = [DueDateChange(due_at, activity.key) for activity in activities]
         record_edit(db, launch, summary, changes, lasting=False)
     url = f"{public_url(current_site().settings)}/lti/launch"
     column = points if grading is not Grading.NONE and asked.accept_lineitem else None

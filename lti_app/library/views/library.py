@@ -7,7 +7,9 @@ from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
 from lti_app.course.books import course_books
-from lti_app.course.visibility import Visibility, showing_change, visibilities
+from lti_app.course.changes import ShowingChange
+from lti_app.course.summaries import Wording
+from lti_app.course.visibility import Visibility, visibilities
 from lti_app.library import jobs as library_jobs
 from lti_app.library.carry_over import adopt_edition
 from lti_app.library.uploads import take_uploads
@@ -99,8 +101,8 @@ def show(book: str) -> ResponseReturnValue:
             "publish a syllabus without it.",
             status=409,
         )
-    summary = f"Showed “{title}” to students." if shown else f"Hid “{title}” from students."
-    return save_edit(summary, showing_change(book, shown))
+    wording = Wording.BOOK_SHOWN if shown else Wording.BOOK_HIDDEN
+    return save_edit(wording(title=title), ShowingChange(shown, book=book))
 
 
 @staff_pages.get("/analyses/<book>")

@@ -9,10 +9,12 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.assignments.grades import regrade_student
 from lti_app.core.errors import Refusal
-from lti_app.course.checks import Question, Status, concept_behind, question_on, reworded, ruling_on
+from lti_app.course.changes import CheckStatus
+from lti_app.course.checks import Question, concept_behind, question_on, reworded, ruling_on
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide
 from lti_app.course.quotations import stem_of
+from lti_app.course.summaries import Wording
 from lti_app.study.answers import attempts_at, first_tries, record_answer
 from lti_app.study.views.journeys import current_journey
 from lti_app.study.views.panels import next_question
@@ -37,9 +39,9 @@ pages = CoursePages("checks", EVERYONE)
 staff_pages = CoursePages("check_review", STAFF)
 
 RULINGS = {
-    Status.APPROVED: "Approved {} for grading.",
-    Status.PRACTICE: "Kept {} for practice only.",
-    Status.HIDDEN: "Hid {}.",
+    CheckStatus.APPROVED: Wording.CHECKS_APPROVED,
+    CheckStatus.PRACTICE: Wording.CHECKS_FOR_PRACTICE,
+    CheckStatus.HIDDEN: Wording.CHECKS_HIDDEN,
 }
 
 
@@ -94,7 +96,7 @@ def review(book: str, section: str) -> str:
 @staff_pages.post("/review/<book>/checks")
 def rule(book: str) -> ResponseReturnValue:
     """Give one status to the checks that the form names."""
-    status = Status(chosen("status", RULINGS))
+    status = CheckStatus(chosen("status", RULINGS))
     checks = request.form.getlist("check")
     found = [_found(book, check) for check in checks]
     # "Approve all" must pass over those that were hidden after the page was drawn.
@@ -103,12 +105,12 @@ def rule(book: str) -> ResponseReturnValue:
     if not found:
         raise Refusal("No check is left to change. Reload the page.")
     questions = [replace(question, status=status) for question in found]
-    named = f"{len(questions)} checks"
+    named = Wording.CHECKS(count=len(questions))
     if len(questions) == 1:
-        named = f"the check on “{questions[0].check.answer}”"
-    summary = RULINGS[status].format(named)
+        named = Wording.CHECK(answer=questions[0].check.answer)
+    summary = RULINGS[status](checks=named)
     record_edit(current_db(), current_launch(), summary, map(ruling_on, questions))
-    return save_and_stay(summary, anchor=f"check-{checks[0]}")
+    return save_and_stay(str(summary), anchor=f"check-{checks[0]}")
 
 
 @staff_pages.post("/review/<book>/checks/<check>/words")
@@ -119,7 +121,7 @@ def reword(book: str, check: str) -> ResponseReturnValue:
         words[name] = typed(name, most=1000 if name == "question" else 200, needed=False)
     stem, answer, *wrong = words.values()
     question = reworded(question, stem, answer, wrong)
-    summary = f"Edited the check on “{question.check.answer}”."
+    summary = Wording.CHECK_EDITED(answer=question.check.answer)
     return save_edit(summary, ruling_on(question), anchor=f"check-{check}")
 
 
@@ -151,6 +153,6 @@ def _found(book: str, check: str) -> Question:
 
 def _offered(book: str, token: str) -> Question:
     question = _found(book, concept_behind(find_guide(book), token))
-    if question.status is Status.HIDDEN:
+    if question.status is CheckStatus.HIDDEN:
         raise Refusal("Your instructor has withdrawn this check. Go on reading.", status=404)
     return question

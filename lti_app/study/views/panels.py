@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from analysis.learning.checks import worth_checking
 from analysis.learning.plans.planner import Plan, Step
-from lti_app.course.checks import Question, Status, question_on
+from lti_app.course.changes import CheckStatus
+from lti_app.course.checks import Question, question_on
 from lti_app.study.aids import effort_of
 from lti_app.study.answers import attempts_at
 from lti_app.study.views.journeys import Journey, current_learner
@@ -50,7 +51,7 @@ def next_question(journey: Journey, plan: Plan) -> Question | None:
     db, launch = current_db(), current_launch()
     for key in worth_checking(plan, current_learner().knowledge):
         question = question_on(db, launch.course, *journey.syllabus.own_concept(key))
-        practice = question and question.status is Status.PRACTICE
+        practice = question and question.status is CheckStatus.PRACTICE
         if question and practice and not attempts_at(db, launch, question).finished:
             return question
     return None

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from analysis.course.several_books import section_key
 from lti_app.core.errors import Refusal
+from lti_app.course.summaries import Wording
 from lti_app.study.suggestions import Tally, cast_vote, decision, labelled_pairs, tallies
 from lti_app.study.views.journeys import Journey, current_syllabus
 from lti_app.tables.courses import Role
@@ -64,10 +65,9 @@ def decide() -> ResponseReturnValue:
     accepted = chosen("decision", ("accept", "dismiss")) == "accept"
     needed = tally.listed != accepted
     later, earlier = map(syllabus.title, pair)
-    summary = (
-        f"{'Accepted' if accepted else 'Dismissed'} a suggestion: "
-        f"“{later}” {'needs' if needed else 'does not need'} “{earlier}”."
-    )
+    ruling = Wording.NEEDS if needed else Wording.DOES_NOT_NEED
+    wording = Wording.SUGGESTION_ACCEPTED if accepted else Wording.SUGGESTION_DISMISSED
+    summary = wording(ruling=ruling(later=later, earlier=earlier))
     return save_edit(summary, *decision(*pair, needed=needed, changes_paths=accepted))
 
 

@@ -7,8 +7,10 @@ from flask import request
 from sqlalchemy import select, update
 
 from lti_app.assignments.jobs import delivery
+from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus
 from lti_app.course.checks import check_token
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.edits import record_edit, summary_of
+from lti_app.course.summaries import Wording
 from lti_app.lti.client import PlatformError
 from lti_app.lti.platforms import overviews
 from lti_app.lti.scores import Outlook, diagnose
@@ -196,9 +198,14 @@ def test_approved_checks_count_in_full_at_the_first_try_and_half_at_the_second(m
     link, student = assign(moodle, "1.1", grading="checks")
     book, concepts = moodle.guide.book_id, moodle.guide.findings.concepts.values()
     checks = [one.id for one in concepts if one.home == moodle.section("1.1")][:3]
-    ruling = {"stem": "Which?", "answer": "right", "wrong": ["wrong"], "status": "approved"}
+    ruling = CheckRuling("Which?", "right", ("wrong",), CheckStatus.APPROVED)
     launch = db.get(Launch, moodle.launch(moodle.teacher).launch_id)
-    record_edit(db, launch, "Approved", [Change("check", ruling, one, book) for one in checks])
+    record_edit(
+        db,
+        launch,
+        Wording.SENTENCE(sentence="Approved"),
+        [CheckChange(ruling, one, book) for one in checks],
+    )
     db.commit()
     assert moodle.mark(student, "1.1").location.endswith("#done")  # where the checks are
     tries = (["right"], ["wrong", "right"], ["wrong", "wrong", "right"])
@@ -257,7 +264,8 @@ def test_many_activities_change_at_once_and_the_change_can_be_undone(moodle, db)
     # A colleague's page, opened before that, changes only what they changed on it.
     agree(teacher, teacher.post("schedule", data=shown | {f"grading-{third}": "all"}))
     assert grades() == [0, 0, 0]
-    dates = db.scalars(select(Edit).filter_by(summary="Changed the due date of 2 activities")).one()
+    edits = {str(summary_of(edit)): edit for edit in db.scalars(select(Edit))}
+    dates = edits["Changed the due date of 2 activities"]
     teacher.post(f"changes/{dates.id}")
     assert grades() == [3.3, 2.5, 0]
 

@@ -13,11 +13,13 @@ from epub_tools.read import read_book
 from lti_app.cli.commands.analyze import command as analyze_command
 from lti_app.cli.report import render_report
 from lti_app.course.books import load_book, read_upload, store_edition
+from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus, DefinitionChange
 from lti_app.course.checks import check_token
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_user
 from lti_app.course.quotations import with_quotations
+from lti_app.course.summaries import Wording
 from lti_app.library.carry_over import adopt_edition
 from lti_app.tables.books import Analysis
 from lti_app.tables.courses import Launch
@@ -68,8 +70,13 @@ def guide(site, db, course):
 @pytest.fixture
 def store(db, guide, instructor):
     def store(kind, value):
-        change = Change(kind, value, "kinetic-energy", guide.book_id)
-        record_edit(db, db.get_one(Launch, instructor.launch_id), "Edited.", [change])
+        change = kind(value, "kinetic-energy", guide.book_id)
+        record_edit(
+            db,
+            db.get_one(Launch, instructor.launch_id),
+            Wording.SENTENCE(sentence="Edited."),
+            [change],
+        )
         db.commit()
 
     return store
@@ -89,7 +96,7 @@ def test_stored_findings_are_shown_with_the_books_formulas(guide, student, instr
 
 @pytest.mark.parametrize("formula", ["12mv2", "(1/2)mv²"])
 def test_a_definition_that_staff_edited_keeps_its_formula(store, student, formula):
-    store("definition", f"The energy of motion, equal to {formula} in all.")
+    store(DefinitionChange, f"The energy of motion, equal to {formula} in all.")
     page = student.page("concepts/kinetic-energy")
     assert_typeset(page)
     assert "The energy of motion" in words(page)
@@ -99,8 +106,8 @@ def test_a_definition_that_staff_edited_keeps_its_formula(store, student, formul
 def test_a_check_approved_while_flat_is_shown_truly_and_marked_as_before(
     guide, store, student, opening
 ):
-    options = {"answer": "kinetic energy", "wrong": ["sp3 orbital"]}
-    store("check", {"stem": f"{opening}, equal to 12mv2", "status": "approved"} | options)
+    stem = f"{opening}, equal to 12mv2"
+    store(CheckChange, CheckRuling(stem, "kinetic energy", ("sp3 orbital",), CheckStatus.APPROVED))
     ask = f"checks/{guide.book_id}/{check_token('kinetic-energy')}"
     page = student.page(ask)
     assert_typeset(page)

@@ -4,13 +4,14 @@ import re
 from io import BytesIO
 from zipfile import ZipFile
 
-import msgspec
 import pytest
 
 from analysis.order.syllabus import Reading, Syllabus
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import SavedSyllabus, SyllabusChange
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.published import publish, published_weeks
+from lti_app.course.summaries import Wording
 from lti_app.tables.courses import Launch
 
 
@@ -104,8 +105,13 @@ def test_a_new_section_that_staff_leave_out_stays_out(
 def test_a_syllabus_of_the_first_release_takes_in_a_new_section(
     db, instructor, guide, sample_epub, syllabus_of, published
 ):
-    stored = {"draft": msgspec.to_builtins(syllabus_of({"1.1": 1})), "lines": []}
-    record_edit(db, db.get(Launch, instructor.launch_id), "Published", [Change("syllabus", stored)])
+    stored = SavedSyllabus(syllabus_of({"1.1": 1}), editions={})
+    record_edit(
+        db,
+        db.get(Launch, instructor.launch_id),
+        Wording.SENTENCE(sentence="Published"),
+        [SyllabusChange(stored)],
+    )
     db.commit()
     file = edition_adding(sample_epub, "Kites", before="section-1-2")
     instructor.post(f"teach/{guide.book_id}/edition", data=file)

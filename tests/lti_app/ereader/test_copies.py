@@ -9,8 +9,10 @@ from lxml import etree, html
 from PIL import Image
 
 from lti_app.cli.main import main
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import Aid, AidChange, AidKind
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import aid_path
+from lti_app.course.summaries import Wording
 from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Grading
 from lti_app.tables.courses import Launch, Membership
@@ -74,10 +76,12 @@ def test_the_copy_has_the_staffs_pictures_with_their_credit(site, db, guide, sec
     picture = BytesIO()
     Image.new("RGB", (9, 9)).save(picture, "WEBP")
     site.files.pipe_file(aid_path("dial"), picture.getvalue())
-    aid = {"section": section.id, "kind": "image", "title": "A dial", "author": "The Met Office"}
-    aid |= {"source": "Commons", "licence": "CC BY 4.0", "licence_url": "https://example.org/by"}
-    change = Change("aid", aid, "dial", guide.book_id)
-    record_edit(db, db.get(Launch, student.launch_id), "Added a dial", [change])
+    credit = {"source": "Commons", "licence": "CC BY 4.0", "licence_url": "https://example.org/by"}
+    aid = Aid("dial", section.id, AidKind.IMAGE, "A dial", author="The Met Office", **credit)
+    change = AidChange(aid, "dial", guide.book_id)
+    record_edit(
+        db, db.get(Launch, student.launch_id), Wording.SENTENCE(sentence="Added a dial"), [change]
+    )
     db.commit()
     copy = download(student, guide)
     assert "A dial From Commons by The Met Office Licence: CC BY 4.0" in " ".join(added(copy))

@@ -11,7 +11,9 @@ import pytest
 from sqlalchemy import select
 
 from lti_app.course.books import add_to_course
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import Aid, AidChange, AidKind
+from lti_app.course.edits import record_edit
+from lti_app.course.summaries import Wording
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import Launch
 from lti_app.tables.notes import Note
@@ -69,9 +71,11 @@ def scene(moodle, db):
     teacher = moodle.launch(moodle.teacher, link)
     extension = {"student": classmate.user_id, "until": "2041-01-01T00:00"}
     assert teacher.post(page_of(link) + "/extensions", data=extension).status_code == 303
-    aid = {"section": section, "kind": "note", "title": COURSE_NOTE, "text": COURSE_NOTE}
+    aid = Aid("a1", section, AidKind.NOTE, COURSE_NOTE, COURSE_NOTE)
     launch = db.get(Launch, teacher.launch_id)
-    edit = record_edit(db, launch, COURSE_NOTE, [Change("aid", aid, "a1", book)])
+    edit = record_edit(
+        db, launch, Wording.SENTENCE(sentence=COURSE_NOTE), [AidChange(aid, "a1", book)]
+    )
     where = {"course_id": moodle.course_id, "book_id": book, "section_id": section}
     quote = {"start": 0, "end": 3, "exact": "1.1", "prefix": "", "suffix": ""}
     kind = {"role": "student", "kind": "note", "colour": "yellow", "audience": "private"}

@@ -4,10 +4,15 @@ from io import BytesIO
 
 import pytest
 
+from analysis.course.several_books import section_key
 from lti_app.course.books import course_books
+from lti_app.course.changes import CrossBookChange, Standing, StandingChange, SuggestionChange
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_course
+from lti_app.course.summaries import Wording
 from lti_app.library.course_copy import copy_course
+from lti_app.tables.courses import Launch
 from tests.lti_app.notes.noting import margin, section_numbered, words, write
 from tests.people import run_jobs, sign_in
 
@@ -103,3 +108,30 @@ def test_a_document_with_a_removed_ones_headings_inherits_nothing(
         assert "Lecture 2" in instructor.text()
     db.expire_all()
     assert first not in [held.book_id for held in course_books(db, course)]
+
+
+def test_what_was_ruled_of_a_dropped_section_is_listed_but_not_its_chapters_mark(
+    db, instructor, guide, second_edition
+):
+    kept, dropped = section_numbered(db, guide, "1.1"), section_numbered(db, guide, "4.3")
+    book, elsewhere = guide.book_id, section_key("another-book", "intro")
+    changes = {
+        "Lost across books": CrossBookChange(True, (elsewhere, section_key(book, dropped.id))),
+        "Kept across books": CrossBookChange(True, (elsewhere, section_key(book, kept.id))),
+        "Lost suggestion": SuggestionChange(True, (section_key(book, dropped.id), elsewhere)),
+        "Lost standing": StandingChange(Standing.COVERED, dropped.id, book),
+    }
+    launch = db.get(Launch, instructor.launch_id)
+    for sentence, change in changes.items():
+        record_edit(db, launch, Wording.SENTENCE(sentence=sentence), [change])
+    db.commit()
+
+    def listed():
+        page = instructor.text(f"teach/{book}/edition")
+        return {sentence for sentence in changes if sentence in page}
+
+    upload(instructor, guide, second_edition)
+    assert listed() == {"Lost across books", "Lost suggestion", "Lost standing"}
+    chapter = {"section": dropped.parent, "standing": "covered"}
+    instructor.post(f"teach/{book}/standings", data=chapter)
+    assert listed() == {"Lost across books", "Lost suggestion"}

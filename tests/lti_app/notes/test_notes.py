@@ -4,8 +4,10 @@ import pytest
 from markdown_it import MarkdownIt
 from sqlalchemy import delete, select
 
-from lti_app.course.edits import Change, record_edit, set_undone
+from lti_app.course.changes import GroupChange
+from lti_app.course.edits import record_edit
 from lti_app.course.members import local_course
+from lti_app.course.summaries import Wording
 from lti_app.library.carry_over import copy_staff_notes
 from lti_app.library.course_copy import copy_course
 from lti_app.notes.flags import most_flagged
@@ -19,8 +21,10 @@ ON = {"on": "yes"}
 
 
 def put_in_groups(db, instructor, groups):
-    changes = [Change("group", name, str(person.user_id)) for person, name in groups]
-    record_edit(db, db.get(Launch, instructor.launch_id), "Groups", changes)
+    changes = [GroupChange(name, person.user_id) for person, name in groups]
+    record_edit(
+        db, db.get(Launch, instructor.launch_id), Wording.SENTENCE(sentence="Groups"), changes
+    )
     db.commit()
 
 
@@ -140,12 +144,12 @@ def test_replies_never_reach_more_people_than_their_authors_knew(
     assert words(margin(classmate, guide, section)) == []
 
 
-def test_hiding_a_note_can_be_undone(db, course, guide, section, student, classmate, instructor):
+def test_hiding_a_note_can_be_undone(db, guide, section, student, classmate, instructor):
     rude = write(student, guide, section, text="Rude", audience="class")
     instructor.post(f"note/{rude}/hide", data=ON)
     assert words(margin(classmate, guide, section)) == looks(classmate, guide, section) == []
     assert "Hidden by an instructor" in margin(student, guide, section).text_content()
-    set_undone(course, db.scalars(select(Edit)).one(), True)
+    db.scalars(select(Edit)).one().undone = True
     db.commit()
     assert words(margin(classmate, guide, section)) == ["Rude"]
 

@@ -12,8 +12,8 @@ from sqlalchemy import func, select
 from lti_app.classroom import jobs as classroom_jobs
 from lti_app.cli.main import main
 from lti_app.core.files import list_files
+from lti_app.course.changes import Aid, AidKind
 from lti_app.course.checks import check_token
-from lti_app.course.guides import Aid, AidKind
 from lti_app.course.members import local_course
 from lti_app.library.course_copy import copy_course
 from lti_app.privacy import jobs as privacy_jobs

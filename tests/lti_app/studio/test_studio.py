@@ -9,10 +9,12 @@ from sqlalchemy import update
 
 from epub_tools.read import read_book
 from lti_app.cli.main import main
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import ConceptChange
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_course
 from lti_app.course.published import published_order
+from lti_app.course.summaries import Wording
 from lti_app.library.course_copy import copy_course
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
@@ -99,8 +101,13 @@ def test_a_concept_that_staff_removed_leaves_the_check(designer, db, guide):
     do(designer, "leave-out", AIR)
     name = exported(designer)["gaps"][0]["concept"]
     [key] = [concept.id for concept in guide.findings.concepts.values() if concept.name == name]
-    removal = Change("concept", False, key, guide.book_id)
-    record_edit(db, db.get(Launch, designer.launch_id), "Removed a term", [removal])
+    removal = ConceptChange("removed", key, guide.book_id)
+    record_edit(
+        db,
+        db.get(Launch, designer.launch_id),
+        Wording.SENTENCE(sentence="Removed a term"),
+        [removal],
+    )
     db.commit()
     assert name not in [gap["concept"] for gap in exported(designer)["gaps"]]
 

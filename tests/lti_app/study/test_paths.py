@@ -10,7 +10,17 @@ from sqlalchemy import select
 from analysis.findings import Label, Requirement
 from analysis.learning.knowledge import KNOWN
 from analysis.text.english.phrasing import why_needed
-from lti_app.course.edits import Change, record_edit
+from lti_app.course.changes import (
+    Aid,
+    AidChange,
+    AidKind,
+    BadgeChange,
+    Standing,
+    StandingChange,
+    TermMarkChange,
+)
+from lti_app.course.edits import record_edit
+from lti_app.course.summaries import Wording
 from lti_app.study.aids import help_for
 from lti_app.study.learners import class_knowledge, learner_of
 from lti_app.tables import new_id
@@ -26,7 +36,9 @@ from tests.people import sign_in
 def edit(db, instructor, guide):
     def edit(kind, target, value):
         launch = db.get(Launch, instructor.launch_id)
-        record_edit(db, launch, "An edit.", [Change(kind, value, target, guide.book_id)])
+        record_edit(
+            db, launch, Wording.SENTENCE(sentence="An edit."), [kind(value, target, guide.book_id)]
+        )
         db.commit()
 
     return edit
@@ -69,7 +81,7 @@ def test_a_section_marked_done_leaves_the_path(student, at):
 
 
 def test_a_covered_chapter_is_left_out_until_the_student_doubts_it(student, guide, at, edit):
-    edit("standing", guide.sections[at("2.1").split("/")[-1]].parent, "covered")
+    edit(StandingChange, guide.sections[at("2.1").split("/")[-1]].parent, Standing.COVERED)
     assert "2.1" not in steps(student, at("2.2"))
     press(student, at("2.2"), "Not sure: 2.1")
     assert "2.1" in steps(student, at("2.2"))
@@ -155,15 +167,13 @@ def test_a_dense_section_has_a_badge_that_staff_can_hide(student, at, edit):
     (badge,) = student.page(at("2.4")).find_class("badge")
     assert words(badge).startswith("Dense section: ")
     assert "Definitions" in words(open_link(student, badge.get("href")))
-    edit("badge", at("2.4").split("/")[-1], "dont")
+    edit(BadgeChange, at("2.4").split("/")[-1], Label.DONT)
     assert not student.page(at("2.4")).find_class("badge")
 
 
 def test_an_aid_from_staff_shows_as_text_even_on_an_easy_section(student, at, edit):
     section = at("1.1").split("/")[-1]
-    edit(
-        "aid", "a1", {"section": section, "kind": "note", "title": "<i>Tip</i>", "text": "Go slow"}
-    )
+    edit(AidChange, "a1", Aid("a1", section, AidKind.NOTE, "<i>Tip</i>", "Go slow"))
     page = student.page(at("1.1"))
     assert words(page.find_class("badge")[0]) == "From your instructor: 1 aid"
     assert "<i>Tip</i> Go slow" in words(page.get_element_by_id("aids"))
@@ -229,7 +239,7 @@ def test_marks_are_few_and_follow_the_rulings_of_staff(student, at, edit):
 
     first, *others = marked()
     assert len(set(others) - {first}) == len(others) < 8
-    edit("term", first.removeprefix("term-"), False)
+    edit(TermMarkChange, first.removeprefix("term-"), False)
     assert first not in marked()
 
 

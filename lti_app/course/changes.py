@@ -1,0 +1,212 @@
+"""Every kind of change that staff can make to a course.
+
+A kind names the type of its value, then that of its target. Tags and fields are stored, so
+renaming one needs a migration.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from analysis.course.corrections import Edge
+from analysis.findings import Label
+from analysis.order.syllabus import Syllabus
+from lti_app.tables.activities import Grading
+
+Value = TypeVar("Value")
+Target = TypeVar("Target")
+
+
+class Standing(StrEnum):
+    COVERED = "covered"  # taught in class
+    ASSUMED = "assumed"  # known from an earlier course
+
+
+class CheckStatus(StrEnum):
+    PRACTICE = "practice"
+    APPROVED = "approved"  # for grading
+    HIDDEN = "hidden"
+
+
+class AidKind(StrEnum):
+    NOTE = "note"
+    LINK = "link"
+    IMAGE = "image"
+    VIDEO = "video"
+
+
+@dataclass(frozen=True)
+class Aid:
+    """Help that the course's staff added to a section."""
+
+    id: str
+    section: str
+    kind: AidKind
+    title: str
+    text: str = ""
+    url: str = ""  # for a link or video; an image is served by us, under the aid's id
+    # The credit, for what comes from elsewhere.
+    author: str = ""
+    licence: str = ""
+    licence_url: str = ""
+    source: str = ""
+    source_url: str = ""
+    image_type: str = "image/webp"
+
+
+class NewConcept(Struct, frozen=True):
+    name: str
+    home: str  # the section that teaches it
+
+
+class CheckRuling(Struct, frozen=True):
+    """It keeps the words too, so that a later analysis cannot alter what staff have read."""
+
+    stem: str
+    answer: str
+    wrong: tuple[str, ...]
+    status: CheckStatus
+
+
+class SavedSyllabus(Struct, frozen=True):
+    draft: Syllabus
+    editions: dict[str, str]  # those that it was made for, by book; 0.1.0 noted none
+
+
+class BaseChange(Struct, Generic[Value, Target], frozen=True, tag_field="kind"):
+    value: Value | None  # None takes back earlier changes to the target
+    target: Target
+    book: str = ""  # "" for the whole course
+
+    @property
+    def subject(self) -> tuple[type, str, Target]:
+        """Of two changes with the same subject, the later holds."""
+        return type(self), self.book, self.target
+
+
+class SettingChange(BaseChange[Value, str], frozen=True):
+    """To something of which a course, or a book, has only one."""
+
+    target: str = ""
+
+
+class ReadershipChange(SettingChange[str], frozen=True, tag="readership"):
+    """Whom the course's books are judged for."""
+
+
+class ShowingChange(SettingChange[bool], frozen=True, tag="shown"):
+    """Whether students have a book."""
+
+
+class DownloadBanChange(SettingChange[bool], frozen=True, tag="no-downloads"):
+    """Whether a book may not be downloaded."""
+
+
+class SyllabusChange(SettingChange[SavedSyllabus], frozen=True, tag="syllabus"):
+    """The published syllabus."""
+
+
+class VersionChange(BaseChange[SavedSyllabus, str], frozen=True, tag="version"):
+    """A saved syllabus, by its name."""
+
+
+class BadgeChange(BaseChange[Label, str], frozen=True, tag="badge"):
+    """A section's label."""
+
+
+class StandingChange(BaseChange[Standing, str], frozen=True, tag="standing"):
+    """Why the class need not read a section."""
+
+
+class RequirementChange(BaseChange[bool, Edge], frozen=True, tag="requirement"):
+    """Whether one section of a book builds on another."""
+
+
+class CrossBookChange(BaseChange[bool, Edge], frozen=True, tag="requirement-across-books"):
+    """Whether a section builds on one in another book, by their keys."""
+
+
+class SuggestionChange(BaseChange[bool, Edge], frozen=True, tag="suggestion"):
+    """The staff's answer to students' votes on whether one section needs another, by their keys."""
+
+
+class ConceptChange(BaseChange[NewConcept | Literal["removed"], str], frozen=True, tag="concept"):
+    """A concept that is added or removed."""
+
+
+class DefinitionChange(BaseChange[str, str], frozen=True, tag="definition"):
+    """A concept's definition."""
+
+
+class TermMarkChange(BaseChange[bool, str], frozen=True, tag="term"):
+    """Whether a concept is always marked in the text, or never."""
+
+
+class PrerequisiteChange(BaseChange[bool, Edge], frozen=True, tag="prerequisite"):
+    """Whether one concept needs another."""
+
+
+class CheckChange(BaseChange[CheckRuling, str], frozen=True, tag="check"):
+    """The quick check on a concept."""
+
+
+class AidChange(BaseChange[Aid, str], frozen=True, tag="aid"):
+    """An aid, by its id."""
+
+
+class RejectionChange(BaseChange[bool, str], frozen=True, tag="rejected"):
+    """Whether an aid that we offered is rejected, by its id."""
+
+
+class GradingChange(BaseChange[Grading, str], frozen=True, tag="grading"):
+    """How an activity is graded."""
+
+
+class WithdrawalChange(BaseChange[bool, str], frozen=True, tag="withdrawn"):
+    """Whether an activity is withdrawn."""
+
+
+class DueDateChange(BaseChange[datetime, str], frozen=True, tag="due"):
+    """An activity's due date. Record it as not lasting, or all of next term's work is late."""
+
+
+class ExtensionChange(BaseChange[datetime, tuple[str, int]], frozen=True, tag="extension"):
+    """A later due date, by activity and student."""
+
+
+class GroupChange(BaseChange[str, int], frozen=True, tag="group"):
+    """The name of a student's group."""
+
+
+class NoteHidingChange(BaseChange[bool, str], frozen=True, tag="hidden-note"):
+    """Whether a shared note is hidden."""
+
+
+Change = (
+    ReadershipChange
+    | ShowingChange
+    | DownloadBanChange
+    | SyllabusChange
+    | VersionChange
+    | BadgeChange
+    | StandingChange
+    | RequirementChange
+    | CrossBookChange
+    | SuggestionChange
+    | ConceptChange
+    | DefinitionChange
+    | TermMarkChange
+    | PrerequisiteChange
+    | CheckChange
+    | AidChange
+    | RejectionChange
+    | GradingChange
+    | WithdrawalChange
+    | DueDateChange
+    | ExtensionChange
+    | GroupChange
+    | NoteHidingChange
+)
