@@ -5,13 +5,14 @@ progress need no change. Nothing is deleted: what finds no place is listed, and 
 the old edition.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import assert_never
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from analysis.course.editions import could_be_editions, match_sections
+from analysis.course.several_books import split_key
 from epub_tools.book import Section
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
@@ -24,13 +25,47 @@ from lti_app.course.books import (
     load_outline,
     store_edition,
 )
-from lti_app.course.edits import Change, edited
-from lti_app.course.guides import Guide, pair_of
+from lti_app.course.changes import (
+    AidChange,
+    BadgeChange,
+    Change,
+    CheckChange,
+    ConceptChange,
+    CrossBookChange,
+    DefinitionChange,
+    DownloadBanChange,
+    DueDateChange,
+    ExtensionChange,
+    GradingChange,
+    GroupChange,
+    NewConcept,
+    NoteHidingChange,
+    PrerequisiteChange,
+    ReadershipChange,
+    RejectionChange,
+    RequirementChange,
+    ShowingChange,
+    StandingChange,
+    SuggestionChange,
+    SyllabusChange,
+    TermMarkChange,
+    VersionChange,
+    WithdrawalChange,
+)
+from lti_app.course.edits import changes_of, in_force, summary_of
+from lti_app.course.guides import Guide
+from lti_app.course.summaries import Summary
 from lti_app.course.visibility import withhold_if_new
 from lti_app.tables.books import Adoption, CourseBook, Edition
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
 from lti_app.tables.stamps import take_turn
+
+
+@dataclass(frozen=True)
+class UnplacedEdit:
+    summary: Summary
+    words: list[str]  # what staff typed, for them to use elsewhere
 
 
 def take_upload(
@@ -106,39 +141,66 @@ def dropped_sections(earlier: Edition, guide: Guide) -> list[Section]:
     return [s for s in load_outline(earlier).sections if s.id not in guide.sections]
 
 
-def unplaced_edits(db: Session, course: Course, held: CourseBook, guide: Guide) -> list[Edit]:
+def unplaced_edits(
+    db: Session, course: Course, held: CourseBook, guide: Guide
+) -> list[UnplacedEdit]:
     """The edits that still hold, but name a section or term which this edition lacks."""
-    found = load_findings(held.edition)
-    terms = found and {*found.concepts, *edited(db, course, "concept", guide.book_id)}
+    book, found = guide.book_id, load_findings(held.edition)
+    terms = found and {*found.concepts, *in_force(db, course, ConceptChange, book)}
+    others = filter(None, (earlier_edition(db, held), later_edition(db, held)))
+    parents = {part.id: part.parent for other in others for part in load_outline(other).sections}
 
-    def lost(change: Change) -> bool:
-        if change.book != guide.book_id or not change.value:
-            return False
-        if edited(db, course, change.kind, change.book).get(change.target) != change.value:
-            return False
-        return any(key not in guide.sections for key in _sections_named(change)) or bool(
-            terms and any(key not in terms for key in _terms_named(change))
+    def lacks(*sections: str) -> bool:
+        return any(section not in guide.sections for section in sections)
+
+    def lacks_term(*concepts: str) -> bool:
+        return bool(terms and not terms.issuperset(concepts))
+
+    def has_no_place(change: Change) -> bool:
+        match change:
+            case BadgeChange():
+                return lacks(change.target)
+            case StandingChange():  # a marked chapter loses nothing with one of its sections
+                return lacks(change.target) and parents.get(change.target) not in guide.standings
+            case RequirementChange():
+                return lacks(*change.target)
+            case CrossBookChange() | SuggestionChange():
+                places = map(split_key, change.target)
+                return lacks(*(section for owner, section in places if owner == book))
+            case AidChange(value=aid):
+                return aid is not None and lacks(aid.section)
+            case ConceptChange(value=concept):
+                return isinstance(concept, NewConcept) and lacks(concept.home)
+            case DefinitionChange() | TermMarkChange() | CheckChange():
+                return lacks_term(change.target)
+            case PrerequisiteChange():
+                return lacks_term(*change.target)
+            case SyllabusChange() | VersionChange():
+                return False  # `syllabus_lines` fits them to whichever edition the course has
+            case ReadershipChange() | ShowingChange() | DownloadBanChange() | RejectionChange():
+                return False  # they name no place in a book
+            case GradingChange() | WithdrawalChange() | DueDateChange() | ExtensionChange():
+                return False  # nor do those about activities
+            case GroupChange() | NoteHidingChange():
+                return False  # or about students
+            case _:
+                assert_never(change)
+
+    log = select(Edit).filter_by(course_id=course.id, undone=False).order_by(Edit.id)
+    edits = {edit: changes_of(edit) for edit in db.scalars(log)}
+    latest = {change.subject: change for changes in edits.values() for change in changes}
+    return [
+        UnplacedEdit(summary_of(edit), list(filter(None, map(_typed_words, changes))))
+        for edit, changes in edits.items()
+        if any(
+            has_no_place(change)
+            for change in changes
+            if change.value and change.book in (book, "") and change == latest[change.subject]
         )
-
-    edits = select(Edit).filter_by(course_id=course.id, undone=False).order_by(Edit.id)
-    return [e for e in db.scalars(edits) if any(lost(Change(**fields)) for fields in e.changes)]
+    ]
 
 
-def _sections_named(change: Change) -> Iterator[str]:
-    match change.kind:
-        case "badge":
-            yield change.target
-        case "requirement":
-            yield from pair_of(change.target)
-        case "aid":
-            yield change.value["section"]
-        case "concept":
-            yield change.value["home"]
-
-
-def _terms_named(change: Change) -> Iterator[str]:
-    match change.kind:
-        case "definition" | "term" | "check":
-            yield change.target
-        case "prerequisite":
-            yield from pair_of(change.target)
+def _typed_words(change: Change) -> str | None:
+    if isinstance(change, AidChange) and change.value:
+        return change.value.url or change.value.text
+    return change.value if isinstance(change, DefinitionChange) else None

@@ -14,7 +14,10 @@ from lti_app.assignments.ownership import keep_figures_unnamed
 from lti_app.core.site import Site
 from lti_app.course import groups
 from lti_app.course.books import adopted_editions, edition_path
+from lti_app.course.changes import AidChange, GroupChange
+from lti_app.course.edits import as_stored, changes_of, logged_changes
 from lti_app.course.guides import aid_path
+from lti_app.course.summaries import Summary
 from lti_app.tables.books import Adoption, Edition, StoredBook
 from lti_app.tables.courses import Course, Membership, User
 from lti_app.tables.edits import Edit
@@ -36,6 +39,8 @@ def _rows(db: Session, **ids: int) -> dict[str, list[dict[str, Any]]]:
         for table, tests in _tables_with(**ids)
         if not table.info.get("sign_in") and not table.info.get("derived")
     }
+    for edit in found.get("edits", []):
+        edit["summary"] = str(msgspec.convert(edit["summary"], Summary))
     return {name: rows for name, rows in found.items() if rows}
 
 
@@ -64,9 +69,9 @@ def erase_person(db: Session, user: User, course: Course) -> None:
     for table, tests in _tables_with(course_id=course.id):
         if table.info.get("derived"):
             db.execute(delete(table).where(*tests))
-    theirs = (groups.KIND, str(user.id))
+    theirs = GroupChange(None, user.id).subject
     for edit in db.scalars(select(Edit).filter_by(course_id=course.id, lasting=False)):
-        edit.changes = [c for c in edit.changes if (c["kind"], c["target"]) != theirs]
+        edit.changes = as_stored(change for change in changes_of(edit) if change.subject != theirs)
     renew_stamps(db, [course.id])
     _forget_the_courseless(db, User.id == user.id)
     db.commit()
@@ -90,8 +95,8 @@ def erase_course(site: Site, db: Session, course: Course) -> None:
 
 
 def files_in_use(db: Session) -> set[str]:
-    log = db.scalars(select(Edit.changes).filter_by(lasting=True))
-    aids = [change["target"] for changes in log for change in changes if change["kind"] == "aid"]
+    log = logged_changes(db, Edit.lasting.is_(True))
+    aids = [change.target for change in log if isinstance(change, AidChange)]
     editions = db.scalars(select(Edition.id)).all()
     return {*map(aid_path, aids), *map(edition_path, editions), *offered_pictures(db)}
 

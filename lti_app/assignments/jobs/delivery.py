@@ -15,7 +15,8 @@ from lti_app.core.database import upsert
 from lti_app.core.leases import Lease
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
-from lti_app.course.edits import edited
+from lti_app.course.changes import DueDateChange
+from lti_app.course.edits import in_force
 from lti_app.lti import roster_job
 from lti_app.lti.client import PlatformError
 from lti_app.lti.columns import Column, Entry, Score
@@ -112,7 +113,7 @@ def _handing_in(db: Session, grade: Grade) -> datetime | None:
 
     Where we have a due date it is the only one, so Canvas is given no time.
     """
-    dated = grade.activity_key in edited(db, db.get_one(Course, grade.course_id), "due")
+    dated = grade.activity_key in in_force(db, db.get_one(Course, grade.course_id), DueDateChange)
     return None if grade.handed_in or dated else grade.finished_at
 
 

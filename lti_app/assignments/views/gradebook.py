@@ -7,7 +7,7 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import ColumnElement, func, select
 
-from lti_app.assignments.activities import Assignment, extension_change
+from lti_app.assignments.activities import Assignment
 from lti_app.assignments.dates import read_date
 from lti_app.assignments.grade_rules import Tally, tally
 from lti_app.assignments.grades import queue_again, regrade_student
@@ -18,8 +18,10 @@ from lti_app.assignments.work import load_work
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
+from lti_app.course.changes import ExtensionChange
 from lti_app.course.edits import record_edit
 from lti_app.course.members import class_of, students_of
+from lti_app.course.summaries import Wording
 from lti_app.lti import roster_job
 from lti_app.tables.activities import Activity, Delivery, Done, Grade
 from lti_app.tables.courses import Platform, Role, User
@@ -124,9 +126,9 @@ def extend(activity: str) -> ResponseReturnValue:
     student, until = _chosen_student(), read_date(request.form.get("until", ""))
     if until and (assignment.due_at is None or until <= assignment.due_at):
         raise Refusal("An extension must end after the activity's due date. Choose a later date.")
-    did = "Gave {} an extension" if until else "Took back the extension of {}"
-    summary = f"{did.format(student.shown_name)} for “{assignment.title}”"
-    change = extension_change(activity, student.id, until)
+    wording = Wording.EXTENSION_GIVEN if until else Wording.EXTENSION_TAKEN_BACK
+    summary = wording(student=student.shown_name, activity=assignment.title)
+    change = ExtensionChange(until, (activity, student.id))
     record_edit(db, launch, summary, [change], student_id=student.id)
     regrade_student(current_site(), db, launch.course, student)
     return save_and_go(f"{summary}.")
