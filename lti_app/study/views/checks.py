@@ -82,11 +82,12 @@ def chapters(book: str) -> str:
 def review(book: str, section: str) -> str:
     guide, launch = find_guide(book), current_launch()
     sees_answers = launch.role is Role.INSTRUCTOR
-    questions = list(_questions_under(guide, section))
+    chapter = find_section(guide, section)
+    questions = list(_questions_under(guide, chapter.id))
     return render_template(
         "study/review.html",
         guide=guide,
-        chapter=find_section(guide, section),
+        chapter=chapter,
         questions=questions,
         fields={question.check.concept: _words_of(question) for _, question in questions},
         first_tries=first_tries(current_db(), launch.course, book) if sees_answers else {},
@@ -140,7 +141,7 @@ def _questions_under(guide: Guide, section_id: str) -> Iterator[tuple[str, Quest
     """Each with the id of its section, in reading order."""
     place = {part.id: number for number, part in enumerate(guide.subtree(section_id))}
     concepts = [concept for concept in guide.findings.concepts.values() if concept.home in place]
-    for concept in sorted(concepts, key=lambda its: (place[its.home], its.passage.start)):
+    for concept in sorted(concepts, key=lambda term: (place[term.home], term.passage.start)):
         if question := question_on(current_db(), current_launch().course, guide, concept.id):
             yield concept.home, question
 
