@@ -12,15 +12,20 @@ from lti_app.core.templating import PACKAGE
 FOLDER = PACKAGE / "static"
 
 SHARED_SHEETS = ["web/site.css", "web/formulas.css"]
+STAFF_SHEETS = ["classroom/classroom.css", "curation/curation.css", "launch/picker.css"]
 
 # A browser opens six connections, so more sheets than that cost a slow link a round trip.
 BUNDLES = {
     "web/site.css": SHARED_SHEETS,
+    **{sheet: ["web/staff.css", sheet] for sheet in STAFF_SHEETS},
     "reader.css": [
         *SHARED_SHEETS,
         "reader/book.css",
         "study/study.css",
+        "web/controls.css",
         "reader/reading.css",
+        "notes/notes.css",
+        "search/search.css",
         "assignments/assignments.css",
     ],
 }

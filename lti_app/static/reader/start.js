@@ -3,8 +3,11 @@
 const drawn = new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))
 
 // Asked for together, or each level of imports would cost a round trip.
-const modules = ['place', 'margin', 'options', 'text', 'storage', 'outbox', 'composer', 'threads', 'painting', 'choosing', 'enlarging', 'keyboard']
-const ready = drawn.then(() => Promise.all(modules.map(name => import(`./${name}.js`))))
+const modules = [
+  ...['place', 'options', 'text', 'storage', 'enlarging', 'keyboard'].map(name => `./${name}.js`),
+  ...['margin', 'outbox', 'composer', 'threads', 'painting', 'choosing'].map(name => `../notes/${name}.js`),
+]
+const ready = drawn.then(() => Promise.all(modules.map(path => import(path))))
 
 if (!('popover' in document.body)) import('./footnotes.js')
 

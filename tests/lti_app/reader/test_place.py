@@ -147,3 +147,23 @@ def test_spacing_width_and_typeface_hold_and_the_font_comes_only_when_chosen(scr
     assert "Dyslexic" in paragraph.evaluate("text => getComputedStyle(text).fontFamily")
     scrolled.set_viewport_size(PHONE["viewport"])
     assert not scrolls_sideways(scrolled)
+
+
+@pytest.mark.parametrize("screen", [FRAME, PHONE])
+def test_the_offer_to_continue_covers_nothing(db, open_page, student, guide, screen):
+    stopped, opened = (section_numbered(db, guide, number).id for number in ("1.2", "3.1"))
+    student.post(f"places/{guide.book_id}/{stopped}", data={"start": 40})
+    page = ready(open_page(student, f"books/{guide.book_id}/{opened}", **screen))
+    page.locator("#before > summary").click()
+    offer = page.locator("#resume")
+    expect(offer).to_be_in_viewport(ratio=1)
+    box = offer.bounding_box()
+    assert box["y"] + box["height"] <= page.locator("#before").bounding_box()["y"]
+    assert not scrolls_sideways(page)
+    page.evaluate(LEAVE)
+    assert stored_place(db) == (stopped, 40)
+    button(page, "Dismiss").click()
+    expect(offer).to_be_hidden()
+    with page.expect_response("**/places/**"):
+        page.evaluate(LEAVE)
+    assert stored_place(db).section_id == opened

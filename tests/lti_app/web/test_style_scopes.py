@@ -1,7 +1,8 @@
 """One feature's style sheet cannot reach another feature's markup.
 
-Every selector in a feature's sheet needs an anchor: a class, id or data attribute that the
-feature's own files write and that no other file does. What features share belongs in site.css.
+A feature is a folder name, under static/, templates/ and lti_app/. Every selector in its sheets
+needs an anchor: a class, id or data attribute that its own files write and that no other's do.
+What features share belongs in static/web/.
 """
 
 import re
@@ -10,45 +11,9 @@ from functools import cache
 import pytest
 import tinycss2
 
-from lti_app.web.assets import SHARED_SHEETS
 from tests.needs import ROOT
 
 STATIC = ROOT / "lti_app/static"
-SHARED = set(SHARED_SHEETS)
-
-# Each feature's sheet, and the start of the path of each file that writes its markup.
-FEATURES = {
-    "assignments/assignments.css": (
-        "templates/assignments/",
-        "assignments/assignments.js",
-        "templates/launch/picker.html",
-        "launch/picker.js",
-        "assignments/schedule.js",
-    ),
-    "wiki/offers.css": ("templates/wiki/", "wiki/offers.js"),
-    "reader/reading.css": tuple(
-        f"{place}{feature}/"
-        for place in ("templates/", "")
-        for feature in ("reader", "notes", "search", "ereader")
-    ),
-    "cli/report.css": ("templates/cli/report.html",),
-    "curation/strip.css": ("templates/curation/strip.html",),
-    "studio/studio.css": (
-        "templates/studio/",
-        "studio/studio.js",
-        "studio/arcs.js",
-        "studio/reordering.js",
-    ),
-    "study/study.css": ("templates/study/", "study/study.js", "lti_app/study/"),
-    "curation/curation.css": (
-        "templates/curation/",
-        "templates/classroom/",
-        "templates/library/edition",
-        "templates/privacy/",
-        "templates/wiki/",
-        "templates/study/review",
-    ),
-}
 
 CLASSES = "|".join(
     [
@@ -58,7 +23,7 @@ CLASSES = "|".join(
         r"classList\.(?:add|toggle)\('([\w-]+)",
     ]
 )
-WRITERS = [(ROOT, "templates/**/*.html"), (ROOT, "lti_app/**/*.py"), (STATIC, "**/*.js")]
+WRITERS = [(ROOT / "templates", "**/*.html"), (ROOT / "lti_app", "**/*.py"), (STATIC, "**/*.js")]
 
 
 def names_in(source):
@@ -79,7 +44,7 @@ def anchors_of(sheet):
     own, foreign = set(), set()
     for base, pattern in WRITERS:
         for path in base.glob(pattern):
-            is_own = path.relative_to(base).as_posix().startswith(FEATURES[sheet])
+            is_own = path.relative_to(base).parts[0] == sheet.split("/")[0]
             (own if is_own else foreign).update(names_in(path.read_text(encoding="utf-8")))
     return own - foreign
 
@@ -122,7 +87,11 @@ def loose_selectors(css, anchors):
             yield from loose_selectors(rule.content, anchors)
 
 
-SHEETS = sorted({path.relative_to(STATIC).as_posix() for path in STATIC.rglob("*.css")} - SHARED)
+SHEETS = sorted(
+    f"{path.parent.name}/{path.name}"
+    for path in STATIC.glob("*/*.css")
+    if path.parent.name != "web"
+)
 
 
 @pytest.mark.parametrize("sheet", SHEETS)
@@ -130,7 +99,7 @@ def test_a_feature_styles_only_its_own_markup(sheet):
     loose = list(loose_selectors((STATIC / sheet).read_text(encoding="utf-8"), anchors_of(sheet)))
     assert not loose, (
         f"These selectors of {sheet} can reach another feature's markup: {loose}. Put each under "
-        "a class or id that only this feature writes, or move a shared rule to site.css."
+        "a class or id that only this feature writes, or move a shared rule to static/web/."
     )
 
 
@@ -139,4 +108,4 @@ def test_a_feature_styles_only_its_own_markup(sheet):
 )
 def test_a_selector_that_could_reach_the_reader_is_found(selector):
     css = f"@media (width >= 36rem) {{ .picker .row, {selector} {{ height: 100dvh }} }}"
-    assert list(loose_selectors(css, anchors_of("assignments/assignments.css"))) == [selector]
+    assert list(loose_selectors(css, anchors_of("launch/picker.css"))) == [selector]
