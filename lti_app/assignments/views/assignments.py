@@ -72,7 +72,6 @@ def own_tally(assignment: Assignment) -> Tally:
     return tally(assignment, _own_work())
 
 
-@pages.app_template_global()
 def reading_url(reading: Reading) -> str:
     return url_for("reader.section", book=reading.book, section=reading.section)
 
