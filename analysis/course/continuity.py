@@ -1,0 +1,75 @@
+"""A new analysis of the same book must not take away the concepts that people have relied on."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from analysis.course.corrections import AddedConcept, with_concepts
+from analysis.findings import Concept, Findings, Passage
+
+Follow = Callable[[Passage], Passage | None]  # from the text that was analysed then, to today's
+
+CONCEPT_FIELDS = {"concept", "concepts", "needs"}  # wherever findings hold a concept's id
+
+
+def with_old_ids(old: Findings, new: Findings, keys: Collection[str]) -> Findings:
+    """Each of these concepts that the new analysis knows by another id gets its own back."""
+    newcomers = {key: found for key, found in new.concepts.items() if key not in old.concepts}
+    ids: dict[str, str] = {}
+    for key in sorted(old.concepts.keys() & set(keys) - new.concepts.keys()):
+        before = old.concepts[key]
+        # With another home it may be another sense of the word.
+        heirs = (
+            found.id
+            for found in newcomers.values()
+            if found.home == before.home and _names(found) & _names(before)
+        )
+        if heir := next(heirs, None):
+            ids[heir] = key
+            del newcomers[heir]
+    if not ids:
+        return new
+    concepts = {ids.get(key, key): found for key, found in new.concepts.items()}
+    renamed = _with_ids(msgspec.to_builtins(replace(new, concepts={})), ids)
+    return replace(
+        msgspec.convert(renamed, Findings),
+        concepts={key: replace(found, id=key) for key, found in concepts.items()},
+    )
+
+
+def with_old_homes(old: Findings, new: Findings, keys: Collection[str], follow: Follow) -> Findings:
+    """Each of these concepts that the new analysis drops, merges or moves stays as it was."""
+    lost = {
+        key
+        for key in keys
+        if key in old.concepts
+        and (key not in new.concepts or new.concepts[key].home != old.concepts[key].home)
+    }
+    restored = [_restored(old, old.concepts[key], follow) for key in sorted(lost)]
+    return with_concepts(new, restored, dropped=lost)
+
+
+def _names(concept: Concept) -> set[str]:
+    return {name.casefold() for name in (concept.name, *concept.aliases)}
+
+
+def _with_ids(data: Any, ids: Mapping[str, str], field: str = "") -> Any:
+    if isinstance(data, dict):
+        return {name: _with_ids(value, ids, name) for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_with_ids(value, ids, field) for value in data]
+    return ids.get(data, data) if field in CONCEPT_FIELDS else data
+
+
+def _restored(old: Findings, concept: Concept, follow: Follow) -> AddedConcept:
+    uses = {
+        moved.section: replace(use, start=moved.start, end=moved.end)
+        for section in old.sections.values()
+        for use in section.uses
+        if use.concept == concept.id and (moved := follow(Passage(section.id, use.start, use.end)))
+    }
+    passage = follow(concept.passage) or Passage(concept.home, 0, 0)
+    source = tuple(filter(None, map(follow, concept.source)))
+    return AddedConcept(replace(concept, passage=passage, source=source), uses)

@@ -1,0 +1,175 @@
+"""Putting a new parse and new findings in the place of an edition's old ones.
+
+It stays the same edition, and its sections keep their ids, so only offsets have to move.
+"""
+
+import logging
+from collections import Counter
+from dataclasses import asdict, replace
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import flag_modified
+
+from analysis.course.continuity import with_old_homes, with_old_ids
+from analysis.course.editions import match_sections
+from analysis.findings import Findings, Passage
+from epub_tools.book import Book, BookError
+from lti_app.core.database import upsert
+from lti_app.core.site import Site
+from lti_app.course.books import (
+    Upload,
+    edition_path,
+    load_book,
+    load_findings,
+    store_parse,
+)
+from lti_app.course.quotations import with_quotations
+from lti_app.course.versions import analysis_version, parser_version
+from lti_app.library.carry_over import PLACE_LENGTH
+from lti_app.library.editions import with_inherited_ids
+from lti_app.library.reliance import reliance_on
+from lti_app.notes.anchoring import Alignment
+from lti_app.notes.selectors import CONTEXT, select_text
+from lti_app.search.index import build_index
+from lti_app.tables.anchors import FormerAnchor
+from lti_app.tables.books import CourseBook, Edition, EditionVersions, SearchIndex
+from lti_app.tables.notes import Note
+from lti_app.tables.reading import Place
+from lti_app.tables.stamps import renew_stamps
+
+SAME_EXTENT = 0.1  # a section whose length changes by a greater share was split or joined
+
+logger = logging.getLogger(__name__)
+
+
+class Overtaken(Exception):
+    """Someone began to rely on a section that the new parse divides. The next try will see it."""
+
+
+class Renewal:
+    """The slow work is done as it is made, since other writers wait from `swap_in` on."""
+
+    def __init__(self, site: Site, db: Session, edition: Edition) -> None:
+        self._old = load_book(db, edition.id)
+        self.book = _parse_again(site, db, edition, self._old) or self._old
+        self._before, self._after = (
+            {section.id: section for section in book.sections} for book in (self._old, self.book)
+        )
+        moved = any(not self._has_same_text(key) for key in self._before)
+        self._alignment = Alignment(self._old, self.book) if moved else None
+        found = load_findings(edition)
+        self._findings = found and with_quotations(self._old, found)
+        self._index = build_index(self.book) if found or self.book is not self._old else None
+
+    def swap_in(self, db: Session, edition: Edition, findings: Findings) -> None:
+        """Within the caller's transaction, so that readers meet all of the old or of the new."""
+        # From here on no reader of the edition can add an edit or a note that we would not see.
+        readers = select(CourseBook.course_id).filter_by(edition_id=edition.id)
+        renew_stamps(db, db.scalars(readers.with_for_update()).all())
+        relied = reliance_on(db, edition, self._findings)
+        if relied.sections & _divided_anew(self._old, self.book):
+            raise Overtaken
+        if old := self._findings:
+            findings = with_old_ids(old, findings, relied.named_concepts)
+            findings = with_old_homes(old, findings, relied.edited_concepts, self._follow)
+        edition.findings = msgspec.json.encode(findings)
+        if self.book is not self._old:
+            flag_modified(edition, "findings")  # for a new revision, though they be the same
+            store_parse(db, edition, self.book)
+        if self._alignment:
+            self._move_anchors(db, edition)
+        if self._index:
+            upsert(db, SearchIndex, {"edition_id": edition.id}, content=self._index)
+        upsert(db, EditionVersions, {"edition_id": edition.id}, analysis=analysis_version())
+
+    def _has_same_text(self, key: str) -> bool:
+        return key in self._after and self._before[key].text == self._after[key].text
+
+    def _follow(self, passage: Passage) -> Passage | None:
+        if self._alignment is None or self._has_same_text(passage.section):
+            return passage
+        if found := self._alignment.follow(passage):
+            return found
+        # The file is the same, so words that now read otherwise still lie between their neighbours.
+        lead = replace(passage, start=max(0, passage.start - CONTEXT), end=passage.start)
+        tail = replace(passage, start=passage.end, end=passage.end + CONTEXT)
+        before, after = map(self._alignment.follow, (lead, tail))
+        if not (before and after and before.section == after.section):
+            return None
+        between = self._after[before.section].text[before.end : after.start]
+        start = after.start - len(between.lstrip())
+        end = start + len(between.strip())
+        return Passage(before.section, start, end) if start < end else None
+
+    def _move_anchors(self, db: Session, edition: Edition) -> None:
+        for note in db.scalars(select(Note).filter_by(edition_id=edition.id)).all():
+            if note.start is None or note.end is None:
+                continue
+            if found := self._follow(Passage(note.section_id, note.start, note.end)):
+                selector = select_text(self._after[found.section], found.start, found.end)
+                for name, value in asdict(selector).items():
+                    setattr(note, name, value)
+            else:
+                note.start = note.end = None
+        for anchor in db.scalars(select(FormerAnchor).filter_by(edition_id=edition.id)).all():
+            if found := self._follow(Passage(anchor.section_id, anchor.start, anchor.end)):
+                anchor.section_id, anchor.start, anchor.end = found.section, found.start, found.end
+            else:
+                db.delete(anchor)
+        for place in db.scalars(select(Place).filter_by(edition_id=edition.id)).all():
+            found = self._follow(Passage(place.section_id, place.start, place.start + PLACE_LENGTH))
+            place.section_id = found.section if found else place.section_id
+            place.start = found.start if found else 0
+
+
+def _parse_again(site: Site, db: Session, edition: Edition, old: Book) -> Book | None:
+    """None if the stored parse is today's, or has to stay."""
+    from epub_tools.read import read_book
+
+    versions = db.get(EditionVersions, edition.id)
+    if versions and versions.parser == parser_version():
+        return None
+    with site.files.open(edition_path(edition.id)) as epub:
+        try:
+            new = read_book(epub)
+        except BookError as error:
+            logger.warning("Edition %s keeps its old parse: %s", edition.id, error)
+            return None
+        matches = _same_sections(old, new)
+        if any(matches.get(section.id) != section.id for section in new.sections):
+            new = with_inherited_ids(db, edition, Upload(epub, edition.sha256, new), matches).book
+    divided = _divided_anew(old, new)
+    if divided and (used := divided & reliance_on(db, edition, load_findings(edition)).sections):
+        cause = f"the new one would split or join {', '.join(sorted(used))}, which courses use"
+        logger.warning("Edition %s keeps its old parse: %s", edition.id, cause)
+        return None
+    return new
+
+
+def _same_sections(old: Book, new: Book) -> dict[str, str]:
+    """The old section's id, by the new one's: by where it starts in the file, else by its text."""
+    before, after = map(_by_start, (old, new))
+    matches = {after[href]: before[href] for href in before.keys() & after.keys()}
+    if len(matches) == len(old.sections):
+        return matches
+    taken = set(matches.values())
+    return {key: was for key, was in match_sections(old, new).items() if was not in taken} | matches
+
+
+def _by_start(book: Book) -> dict[str, str]:
+    sharing = Counter(section.href for section in book.sections)
+    return {section.href: section.id for section in book.sections if sharing[section.href] == 1}
+
+
+def _divided_anew(old: Book, new: Book) -> set[str]:
+    """The old sections that are gone, or have given or taken much text as others came or went."""
+    before, after = ({s.id: len(s.text) for s in book.sections} for book in (old, new))
+    if before.keys() == after.keys():
+        return set()
+    return {
+        key
+        for key, length in before.items()
+        if key not in after or abs(after[key] - length) > SAME_EXTENT * length
+    }
