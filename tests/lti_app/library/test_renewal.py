@@ -38,7 +38,7 @@ from tests.epub_tools.small_books import zipped
 from tests.lti_app.assignments.teaching import answer, rule
 from tests.lti_app.notes.noting import section_numbered, write
 from tests.needs import ROOT
-from tests.platforms.fixtures import moodle  # noqa: F401
+from tests.platforms.base import LEARNER
 from tests.platforms.visiting import page_of
 
 PEOPLES_WORK = ("answers", "concept_claims", "done", "edits", "grades", "notes", "places", "votes")
@@ -208,7 +208,8 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
     edit = {"marking": "always", "definition": "Our own words."}
     teacher.post(f"teach/{guide.book_id}/concepts/barometer", data=edit)
     (link,) = moodle.pick("1.1", grading="checks")
-    early, late = (moodle.launch(person, link) for person in (moodle.student, moodle.classmate))
+    classmate = moodle.enrol("Classmate", LEARNER)
+    early, late = (moodle.launch(person, link) for person in (moodle.student, classmate))
     answer(moodle, early, "barometer", "barometer")
     moodle.mark(late, "1.1")
     moodle.work()
