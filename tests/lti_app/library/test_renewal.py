@@ -214,7 +214,7 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
     moodle.mark(late, "1.1")
     moodle.work()
     before = rows_of(site, (*PEOPLES_WORK, "activities"))
-    assert [grade.share for grade in before["grades"]] == [0.5, 0.5]
+    assert [grade.sent_share for grade in before.pop("grades")] == [0.5, 0.5]
     analyze = analysis.pipeline.analyze
 
     def analyze_otherwise(book, **options):
@@ -227,6 +227,7 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
     moodle.work()
 
     assert rows_of(site, before) == before
+    assert [grade.share for grade in rows_of(site)["grades"]] == [0.5, 0.5]
     found = guide_now(site, moodle.course_id).findings
     assert not found.concepts.keys() & {"balloon", "weather-glass"}
     concept = found.concepts["barometer"]
