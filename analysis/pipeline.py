@@ -20,9 +20,9 @@ from analysis.prerequisites.sections import find_requirements
 from analysis.prerequisites.significance import weigh_uses
 from analysis.terms import Readership
 from analysis.terms.rating import rate_concepts
-from analysis.text.language import is_english
 from analysis.text.prose import read_prose, words_of_prose
 from epub_tools.book import Block, BlockKind, Book, Notice, Section
+from epub_tools.language import is_english
 
 WORDS_PER_MINUTE = 200  # for study, which is slower than reading for pleasure
 SKIPPED = frozenset({BlockKind.EXERCISE, BlockKind.GLOSSARY, BlockKind.INDEX, BlockKind.REFERENCE})

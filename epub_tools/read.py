@@ -30,8 +30,8 @@ from epub_tools.container.contents import read_contents
 from epub_tools.container.package import Package, read_package
 from epub_tools.container.resources import Resources
 from epub_tools.extract.glossary_index import glossary_entries, index_entries
-from epub_tools.extract.language import true_language
 from epub_tools.extract.text import describe
+from epub_tools.language import true_language
 from epub_tools.markup.parser import Element, is_blank
 from epub_tools.notices import Notices
 from epub_tools.sections.cuts import cut

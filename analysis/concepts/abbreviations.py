@@ -6,9 +6,8 @@ import numpy as np
 
 from analysis.concepts.phrases import Occurrences
 from analysis.text.english.normal_form import is_abbreviation, stems
+from analysis.text.english.word_lists import SMALL_WORDS
 from analysis.text.token_arrays import BREAK, Keys, Text, phrase_key
-
-SMALL_WORDS = frozenset("of the and for in on to per a an with by at or".split())  # noqa: SIM905
 
 
 @dataclass(frozen=True, slots=True)

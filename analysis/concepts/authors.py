@@ -9,6 +9,7 @@ from analysis.concepts.phrases import LONGEST
 from analysis.concepts.survey import Survey
 from analysis.models.logistic import sigmoid
 from analysis.text.english.normal_form import is_abbreviation
+from analysis.text.english.turns_of_phrase import LEADING_ARTICLE
 from analysis.text.token_arrays import Flags, Floats
 from epub_tools.book import BlockKind, Book, Section, Span
 
@@ -22,7 +23,6 @@ THOROUGH = 0.4  # the share of the ranker's likely terms that such authors name
 _RUNNING_TEXT = (BlockKind.PROSE, BlockKind.FOOTNOTE)
 _BRACKETS = re.compile(r"\s+\(([^()]*)\)")
 _WORDS_ALONE = re.compile(r"[^\W\d_][-\w’' ]+(?: \(\w+\))?")
-_ARTICLE = re.compile(r"^(?:[Tt]he|[Aa]n|a(?! priori| posteriori)) ")
 _STOP = re.compile(r".?[.:]")
 _EDGES = re.compile(r"^[\W_]+|[\s.,:;“”‘’\"']+$")
 
@@ -34,7 +34,7 @@ def split_term(term: str) -> list[str]:
     ['gross domestic product', 'GDP']
     """
     term = " ".join(term.split())
-    name = _ARTICLE.sub("", _EDGES.sub("", _BRACKETS.sub("", term))) or term
+    name = LEADING_ARTICLE.sub("", _EDGES.sub("", _BRACKETS.sub("", term))) or term
     others = [other for other in _BRACKETS.findall(term) if is_abbreviation(other)]
     others += [other[3:] for other in _BRACKETS.findall(term) if other.startswith("or ")]
     return [name, *others]

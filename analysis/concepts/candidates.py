@@ -9,22 +9,11 @@ from analysis.concepts.abbreviations import find_abbreviations, spell_out
 from analysis.concepts.patterns import Surroundings
 from analysis.concepts.phrases import Occurrences, locate
 from analysis.text.english.cues import CUES
+from analysis.text.english.word_lists import LINKS, NUMBERED_THINGS, POINTERS
 from analysis.text.token_arrays import Flags, Keys, Text, name_key
 
 NOUNS = "NSP"
 LONGEST = 7
-LINKS = "of|to|per|on|for|in|by|and|with|without|from"
-# Adjectives that point or count, and so begin no name.
-POINTERS = (
-    "other|same|such|many|several|few|more|most|less|various|certain|own|following|next|previous"
-    "|last|above|below|particular|given|different|similar|much|only|entire|so-called|called|known"
-    "|using|including|important|possible|additional|corresponding|further|merely|simply|latter|former"
-    "|remaining|correct"
-)
-LABELS = (
-    "theorem|lemma|corollary|proposition|definition|notation|proof|example|exercise|problem|figure"
-    "|fig|table|listing|equation|step|chapter|section|subsection|appendix"
-)
 NAMING_CUES = ("called", "the term", "said to be", "defined as", "refers to", "is if")
 
 
@@ -72,7 +61,7 @@ def ends_phrase(text: Text, found: Occurrences) -> Flags:
 def _is_label(text: Text, found: Occurrences) -> Flags:
     """The book's own apparatus: "Theorem SVD", "Example 3"."""
     numbered = text.where(lambda word: word.isupper() or any(map(str.isdigit, word)))
-    label = text.reads(np.arange(len(text.word)), LABELS) & text.where(str.istitle)
+    label = text.reads(np.arange(len(text.word)), NUMBERED_THINGS) & text.where(str.istitle)
     labelled = label & np.roll(numbered, -1)
     return labelled[found.start] | labelled[found.start - 1]
 

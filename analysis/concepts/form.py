@@ -5,14 +5,9 @@ import numpy as np
 from analysis.concepts.candidates import LINKS, NOUNS
 from analysis.concepts.table import Column, Table, runs
 from analysis.text.english import frequency
+from analysis.text.english.word_lists import CLASSIFYING, NAMED_IDEAS
 from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind
-
-NAMED_IDEAS = (
-    "law|principle|theory|rule|effect|theorem|model|method|test|ratio|hypothesis|equation|formula"
-    "|property"
-)
-CLASSIFYING = ("al", "ic", "ary", "ar", "ive", "ory")  # "fiscal", as against "famous"
 
 
 def describe_form(text: Text, table: Table) -> dict[str, Column]:

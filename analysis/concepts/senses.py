@@ -12,17 +12,13 @@ from scipy.sparse import csr_array
 from analysis.concepts.lessons import Lesson
 from analysis.concepts.survey import Survey
 from analysis.text.english.normal_form import name_stems
+from analysis.text.english.stemming import root
+from analysis.text.english.word_lists import DEFINING_WORDS
+from analysis.text.tf_idf import unit_rows
 from analysis.text.token_arrays import Floats, Ints
 
 ALIKE_SUBJECTS = 0.09  # the cosine from which two sections are taken to mean the same by a name
 ALIKE_DEFINITIONS = 0.17  # the share of the shorter definition's words that the other has too
-ROOT = 5  # letters, enough to match "reflects" with "reflection"
-SMALL_WORDS = frozenset(
-    """
-    that which with from when where this these such than into have their what also called known
-    refer defined mean term they other between
-    """.split()  # noqa: SIM905
-)
 
 Sense = list[Lesson]  # the one at its home first
 
@@ -32,9 +28,8 @@ def subjects_of(survey: Survey) -> csr_array:
     table, sections = survey.table, len(survey.book.sections)
     rarity = np.log(sections / np.bincount(table.phrase)[table.phrase])
     weights = np.log1p(np.bincount(table.rows.of)) * rarity
-    norms = np.sqrt(np.bincount(table.section, weights**2)).clip(min=1e-9)
     shape = sections, len(survey.candidates.keys)
-    return csr_array((weights / norms[table.section], (table.section, table.phrase)), shape=shape)
+    return unit_rows(csr_array((weights, (table.section, table.phrase)), shape=shape))
 
 
 def tell_apart(
@@ -78,4 +73,6 @@ def _overlap(first: str, second: str, name: str) -> float:
 
 
 def _roots(words: str) -> set[str]:
-    return {stem[:ROOT] for stem in name_stems(words) if len(stem) > 3 and stem not in SMALL_WORDS}
+    return {
+        root(stem) for stem in name_stems(words) if len(stem) > 3 and stem not in DEFINING_WORDS
+    }

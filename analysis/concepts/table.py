@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.concepts.candidates import Candidates, begins_phrase, ends_phrase
-from analysis.concepts.definition_patterns import weigh_wordings
 from analysis.concepts.patterns import Surroundings
 from analysis.concepts.phrases import Occurrences
 from analysis.text.english.cues import CUES
+from analysis.text.english.definition_patterns import NAMING, STATING, SYNONYMS
 from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind
 
@@ -80,7 +80,7 @@ def tabulate(text: Text, candidates: Candidates, teaching: Flags) -> Table:
     prose = text.within(found.start, BlockKind.PROSE)
     whole = begins_phrase(text, found) & ends_phrase(text, found)
     around = Surroundings(text, found[whole])
-    stating, naming = weigh_wordings(around)
+    stating, naming = _weigh_wordings(around)
     return Table(
         found=found,
         rows=rows,
@@ -100,3 +100,16 @@ def _scatter(values: NDArray[Value], among: Flags) -> NDArray[Value]:
     column = np.zeros(len(among), values.dtype)
     column[among] = values
     return column
+
+
+def _weigh_wordings(around: Surroundings) -> tuple[Floats, Floats]:
+    """For each occurrence, how surely its meaning follows it, and how surely that comes first."""
+    naming = _surest(around, NAMING) * ~around.match_any(SYNONYMS)
+    return _surest(around, STATING), naming
+
+
+def _surest(around: Surroundings, patterns: dict[str, float]) -> Floats:
+    sureness = np.zeros(len(around.before))
+    for pattern in sorted(patterns, key=patterns.__getitem__):
+        sureness[around.matching(pattern)] = patterns[pattern]
+    return sureness

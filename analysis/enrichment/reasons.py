@@ -9,6 +9,7 @@ from analysis.enrichment.measures import LEAST_WEIGHT, Measures
 from analysis.findings import Concept, Passage, Reason
 from analysis.terms import DEFAULT_READERSHIP, HARD
 from analysis.text.english import frequency
+from analysis.text.english.stemming import root
 
 EXAMPLES = 3
 LONG_SENTENCE = 30  # words
@@ -55,12 +56,12 @@ def _vocabulary(points: float, measures: Measures, concepts: dict[str, Concept])
         if _is_hard_term(concept)
     }
     terms = nlargest(EXAMPLES, strain, key=strain.__getitem__)
-    # A word's first letters stand for all its forms, so that none is named twice.
-    named = {word[:5].lower() for concept, _ in used for word in concept.name.split()}
+    # A word's root stands for all its forms, so that none is named twice.
+    named = {root(word).lower() for concept, _ in used for word in concept.name.split()}
     uncommon: dict[str, str] = {}
     for word in sorted(filter(_is_uncommon, measures.words), key=frequency.family):
-        if word[:5] not in named:
-            uncommon.setdefault(word[:5], word)
+        if root(word) not in named:
+            uncommon.setdefault(root(word), word)
     rare = list(uncommon.values())[:EXAMPLES]
     notation = sum(count for word, count in measures.words.items() if _is_notation(word))
     return Reason(

@@ -1,10 +1,9 @@
 """Quick checks: multiple-choice questions made from the book's own definitions."""
 
 import heapq
-import math
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,6 +14,10 @@ from analysis.findings import Concept, Findings
 from analysis.learning.knowledge import Indices
 from analysis.learning.plans.course_map import Knowledge
 from analysis.learning.plans.planner import Plan
+from analysis.text.english.stemming import root
+from analysis.text.english.turns_of_phrase import LEANS_BACK, POINTS_AWAY, SYNONYM
+from analysis.text.english.word_lists import FUNCTION_WORDS
+from analysis.text.tf_idf import count_terms, spread_of, unit_rows, weighted
 
 BLANK = "_____"
 WRONG_ANSWERS = 3
@@ -26,13 +29,8 @@ NEARBY = 3  # sections
 SURE = 0.5  # a concept of less weight may be no term at all, which makes it easy to rule out
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_FUNCTION_WORDS = frozenset({"and", "for", "the", "with", "from", "per", "that", "are", "which"})
-# A sentence that opens like this leans on the one before it, which the student does not see.
-_LEANS_BACK = re.compile(r"(this|these|that|those|such|it|they|here|its|their)\b", re.IGNORECASE)
 # Not "pH", nor the start of a formula, where a capital would be another quantity.
 _LOWER_CASE_WORD = re.compile(r"(?:a|[a-z][a-z’'-]+|a\(n\))[,;:]? (?![=<>≈])")
-_SYNONYM = r"\b(?:see|same as|known as|also called|another \w+ for)\W+(?:(?:an?|the) )?"
-_POINTS_AWAY = re.compile(r"\b(figure|table|equation|chapter|section|example) \d", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,22 +101,14 @@ class CheckMaker:
 
 def index_definitions(findings: Findings) -> CheckMaker:
     concepts = tuple(concept for concept in findings.concepts.values() if concept.definition)
-    roots = [sorted(_roots(f"{concept.name} {concept.definition}")) for concept in concepts]
-    frequency = Counter(root for some in roots for root in some)
-    column = {root: number for number, root in enumerate(frequency)}
-    values: list[float] = []
-    for some in roots:
-        weights = [math.log(1 + len(concepts) / frequency[root]) for root in some]
-        length = math.hypot(*weights)
-        values += [weight / length for weight in weights]
-    columns = np.array([column[root] for some in roots for root in some], dtype=np.int64)
-    starts = np.cumsum([0, *map(len, roots)])
+    roots = count_terms(sorted(_roots(f"{each.name} {each.definition}")) for each in concepts)
+    rarity = np.log1p(len(concepts) / spread_of(roots))
     place = {section: number for number, section in enumerate(findings.sections)}
     return CheckMaker(
         concepts,
         {concept.id: row for row, concept in enumerate(concepts)},
         np.array([place[concept.home] for concept in concepts]),
-        sparse.csr_array((np.array(values), columns, starts), shape=(len(roots), len(column))),
+        unit_rows(weighted(roots, rarity)),
     )
 
 
@@ -140,8 +130,8 @@ def worth_checking(plan: Plan, knowledge: Knowledge) -> list[str]:
 
 def _roots(text: str) -> frozenset[str]:
     """Crude on purpose: "elastic" in a stem gives "elasticity" away."""
-    words = (word for word in _WORD.findall(text.lower()) if word not in _FUNCTION_WORDS)
-    return frozenset(word.removesuffix("s")[:5] for word in words)
+    words = (word for word in _WORD.findall(text.lower()) if word not in FUNCTION_WORDS)
+    return frozenset(root(word.removesuffix("s")) for word in words)
 
 
 def _naming(concept: Concept) -> re.Pattern[str]:
@@ -158,7 +148,7 @@ def _alike(one: str, other: str) -> bool:
 
 def _could_fit(other: Concept, concept: Concept, stem: str) -> bool:
     """Whether the stem names the other term, or the book gives that term as a synonym."""
-    synonym = re.search(_SYNONYM + _naming(concept).pattern, other.definition, re.IGNORECASE)
+    synonym = re.search(SYNONYM + _naming(concept).pattern, other.definition, re.IGNORECASE)
     return bool(synonym or _naming(other).search(stem))
 
 
@@ -175,8 +165,8 @@ def _stem(concept: Concept) -> str | None:
     unfair = (
         len(stem.split()) not in STEM_WORDS
         or stem.count(BLANK) > MOST_BLANKS
-        or _LEANS_BACK.match(stem)
-        or _POINTS_AWAY.search(stem)
+        or LEANS_BACK.match(stem)
+        or POINTS_AWAY.search(stem)
         or _roots(concept.name) <= _roots(stem)
     )
     return None if unfair else stem

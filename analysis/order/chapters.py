@@ -1,13 +1,12 @@
 """The pieces of a book that a syllabus lists."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from analysis.text.english.turns_of_phrase import PART_TITLE
 from epub_tools.book import DOCUMENT, Book, Section, SectionKind
 
 FEWEST_WORDS = 150  # fewer, and it is a title page
-_PART = re.compile(r"(part|unit|book|volume)\s+([\dIVXL]+|one|two|three|four|five)\b", re.I)
 
 
 def subtrees(book: Book) -> dict[str, list[Section]]:
@@ -38,7 +37,7 @@ def chapters_of(book: Book, words: Mapping[str, int]) -> list[Section]:
         for section in tree[parent][1:] if parent else book.sections:
             if section.parent != parent or section.kind is not SectionKind.BODY:
                 continue
-            holds_chapters = _PART.match(section.title) or size[section.id] > 0.9 * total
+            holds_chapters = PART_TITLE.match(section.title) or size[section.id] > 0.9 * total
             if holds_chapters and len(tree[section.id]) > 1:
                 yield from beneath(section.id)
             elif size[section.id] >= FEWEST_WORDS:

@@ -5,11 +5,9 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
 import numpy as np
-import snowballstemmer
 from numpy.typing import NDArray
 from scipy.stats import entropy
 from sklearn.cluster import KMeans
@@ -18,6 +16,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer,
 from sklearn.preprocessing import normalize
 
 from analysis.findings import AnalysisError
+from analysis.text.english.stemming import stem
 
 Form = Literal["tfidf", "frequency"]
 MOST_TOPICS = 50  # the paper allows any number up to that of the documents
@@ -34,8 +33,6 @@ class Tables:
 
 
 def _term_matrix(texts: Sequence[str], form: Form) -> NDArray[np.float64]:
-    stem = cache(snowballstemmer.stemmer("english").stemWord)
-
     def stems(text: str) -> list[str]:
         words = re.findall(r"[^\W\d_]{2,}", text.lower())
         return [stem(word) for word in words if word not in ENGLISH_STOP_WORDS]

@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from analysis.order.vocabulary import Vocabulary
+from analysis.text.english.word_lists import WHOLE_WORK
+from analysis.text.tf_idf import rarity_of, unit_rows
 
 Array = NDArray[np.float64]
 
 FEWEST_USES = 3
 SHARPNESS = 3  # the power on a graph's edges: a few strong debts say more than many faint ones
-WHOLE_WORK = ("book", "textbook", "course", "chapter")  # words that an opening dwells on
 TINY = 1e-12
 
 
@@ -86,7 +87,7 @@ def _uses(readings: Sequence[Vocabulary]) -> Uses:
         columns,
         shape=(len(readings), len(terms) + 1),
         share=rate / np.bincount(term, rate)[term],
-        rarity=np.log((len(readings) + 1) / spread)[term],
+        rarity=rarity_of(spread, len(readings))[term],
     )
 
 
@@ -136,10 +137,8 @@ def _drift(uses: Uses) -> Array:
 
 def _similarity(uses: Uses) -> Array:
     shared = uses.per_term(uses.columns["used"] > 0) > 1
-    topics = uses.table(np.log1p(uses.columns["used"]) * uses.rarity * shared)
-    products = (topics @ topics.T).toarray()
-    lengths = np.sqrt(np.diag(products)) + TINY
-    return np.asarray(products / np.outer(lengths, lengths))
+    topics = unit_rows(uses.table(np.log1p(uses.columns["used"]) * uses.rarity * shared))
+    return np.asarray((topics @ topics.T).toarray())
 
 
 def signals_of(readings: Sequence[Vocabulary]) -> Signals:

@@ -16,6 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.text.english.normal_form import singular
+from analysis.text.english.turns_of_phrase import (
+    INTRODUCTORY_TITLE,
+    LOOKS_AHEAD,
+    LOOKS_BACK,
+    NUMBER_AND_ERA,
+    NUMERAL,
+    SPEAKS_OF_ITSELF,
+)
 from analysis.text.english.word_lists import STOP_WORDS
 from analysis.text.prose import NOT_LANGUAGE
 from epub_tools.book import BlockKind, Section, SectionKind
@@ -28,34 +36,6 @@ OPENING_SHARE = 0.15
 
 _TOKEN = re.compile(r"[a-z]+|\d+(?:[.,]\d+)*|\S")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z])")
-_PIECE = r"(?:chapter|lecture|lesson|episode|module|unit|week)s?"
-_LOOKS_BACK = re.compile(
-    r"\b(?:recall|remember (?:that|from)|so far|thus far|until now|up to (?:now|this point)|revisit"
-    r"|(?:we|you)(?:['’]ve| have| had)?(?: already| just| previously| first| also)? "
-    r"(?:saw|seen|learned|learnt|discussed|studied|introduced|defined|met|encountered|covered"
-    r"|examined|explored|noted|described|looked)"
-    rf"|(?:previous|preceding|earlier|last|prior) {_PIECE}"
-    r"|(?:discussed|described|introduced|defined|mentioned|noted|seen|covered|explained) "
-    r"(?:earlier|previously|before|in)|previously (?:discussed|described|introduced|defined))\b"
-)
-_LOOKS_AHEAD = re.compile(
-    rf"\b(?:(?:later|next|following|subsequent|future|upcoming|coming) (?:\w+ )?{_PIECE}"
-    r"|later (?:in|on)|in (?:more|greater) (?:detail|depth)|for now"
-    r"|(?:discuss|see|learn|explor|cover|describ|examin|stud|explain)\w* (?:\w+ ){0,4}later"
-    r"|(?:will|shall|ll) (?:be )?(?:see|discuss|learn|explor|cover|stud|examin|return)\w*)\b"
-)
-_SPEAKS_OF_ITSELF = re.compile(rf"\bthis (?:section|{_PIECE})")
-_OPENING_TITLE = re.compile(
-    r"introduc|what is|welcome|overview|basic|fundamental|foundation|essential|getting started"
-    r"|prelim|prereq"
-)
-_NUMERAL = re.compile(
-    r"[ivxl]+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
-    r"|first|second|third|(?:four|fif|six|seven|eigh|nin|ten)th"
-)
-_NUMBER_AND_ERA = re.compile(
-    r"(?<![\w$£€.,])(\d{1,3},\d{3}|\d{1,4})(?![\d%]|[.,]\d)(?: (bce?\b|b\.c\.|ce\b|c\.e\.))?"
-)
 _YEAR = re.compile(r"(1\d|20)\d\d")
 _BREAK = "|"  # ends each sentence's tokens
 
@@ -73,7 +53,7 @@ class Vocabulary:
 @lru_cache(maxsize=20_000)
 def _plain_word(token: str) -> str:
     """The singular; "" for a numeral or a mark."""
-    return singular(token) if token.isalpha() and not _NUMERAL.fullmatch(token) else ""
+    return singular(token) if token.isalpha() and not NUMERAL.fullmatch(token) else ""
 
 
 def _code(token: str) -> int:
@@ -109,7 +89,7 @@ def _definitions(numbers: dict[str, int], text: Places, start: Places, end: Plac
 
 
 def _looks_ahead(sentence: str) -> bool:
-    return bool(_LOOKS_AHEAD.search(sentence)) and not _SPEAKS_OF_ITSELF.search(sentence)
+    return bool(LOOKS_AHEAD.search(sentence)) and not SPEAKS_OF_ITSELF.search(sentence)
 
 
 def _years(text: str) -> list[int]:
@@ -119,7 +99,7 @@ def _years(text: str) -> list[int]:
     """
     return [
         int(number.replace(",", "")) * (-1 if era.startswith("b") else 1)
-        for number, era in _NUMBER_AND_ERA.findall(text)
+        for number, era in NUMBER_AND_ERA.findall(text)
         if era or _YEAR.fullmatch(number)
     ]
 
@@ -140,7 +120,7 @@ def vocabulary_of(sections: Iterable[Section]) -> Vocabulary:
     sentence = np.repeat(np.arange(len(tokens)), [len(some) for some in tokens])[start]
 
     heads = np.array([heading for _, heading in sentences], bool)
-    back = np.array([bool(_LOOKS_BACK.search(one)) for one, _ in sentences], bool)
+    back = np.array([bool(LOOKS_BACK.search(one)) for one, _ in sentences], bool)
     ahead = np.array([_looks_ahead(one) for one, _ in sentences], bool)
     places = {
         "used": np.ones(len(start), bool),
@@ -164,5 +144,5 @@ def vocabulary_of(sections: Iterable[Section]) -> Vocabulary:
         words,
         _years(" ".join(one for one, _ in sentences)),
         promises=float((ahead & ~heads).sum() / (len(sentences) + 10)),
-        introductory=bool(_OPENING_TITLE.search(title)),
+        introductory=bool(INTRODUCTORY_TITLE.search(title)),
     )

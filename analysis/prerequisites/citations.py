@@ -1,18 +1,15 @@
 """The authors' own references from one section to another."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from analysis.prerequisites.outline import openings
+from analysis.text.english.turns_of_phrase import CITED_BY_NUMBER
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section
 
 FEWEST_WORDS = 4  # besides the link's own; fewer make a menu or a list of contents
-# A pattern that begins with plain words is searched for four times as fast. So it looks back only
-# afterwards, to see that the word of seven letters is not the end of a longer one.
-BY_NUMBER = re.compile(r"(?:Section|section|Chapter|chapter|§)(?<!\w{8})\s?(\d+(?:\.\d+)*)\b")
 
 
 def cited_pairs(book: Book, prose: Prose, pairs: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
@@ -58,7 +55,7 @@ def _references(section: Section, numbered: dict[str, list[str]]) -> Iterator[tu
     for link in section.links:
         if link.start not in note_marks:
             yield link.start, link.end, link.target
-    for match in BY_NUMBER.finditer(section.text):
+    for match in CITED_BY_NUMBER.finditer(section.text):
         if len(targets := numbered.get(match[1], [])) == 1:
             yield match.start(), match.end(), targets[0]
 

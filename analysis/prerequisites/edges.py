@@ -1,6 +1,5 @@
 """The prerequisites of each concept, with the evidence for them."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,6 +12,8 @@ from analysis.prerequisites.graph import EXPOSITION, LONGEST_LIST, ConceptGraph,
 from analysis.prerequisites.pairs import describe_pairs, is_part_of_name
 from analysis.prerequisites.significance import WHOLE_TEXTBOOK, Uses, commonness, is_term_like
 from analysis.text.english.normal_form import name_stems
+from analysis.text.english.turns_of_phrase import ASIDE, NO_FOUNDATION
+from analysis.text.english.word_lists import LISTING
 from analysis.text.prose import Prose, Sentence
 
 MODEL = "prerequisites.json"
@@ -28,16 +29,6 @@ LEAST_SHARE = 0.4
 # in a concept's name or at the head of its definition.
 PERVASIVE = 0.3
 HEAD_WORDS = 10
-# A concept rests neither on its instances nor on its other names.
-NO_FOUNDATION = re.compile(r"\bexamples? of\b|\b(?:another|other) (?:term|name|word) for\b")
-# What follows these, to the end of its clause, is an example, a contrast or a pointer.
-ASIDE = re.compile(
-    r"\b(?:such as|for (?:example|instance),?|e\.g\.,?|unlike|similar to|rather than|instead of"
-    r"|as opposed to|in contrast (?:to|with)|not to be confused with|see also|compare with"
-    r"|also (?:known as|called))\s[^,;()]*(?:,\s(?:[\w-]+ ?){1,3}(?=[,;.()]|$))*",
-    re.IGNORECASE,
-)
-LISTING = frozenset({",", "/", "and", "or", "nor", "versus", "a", "an", "the"})
 
 
 def find_prerequisites(

@@ -1,11 +1,10 @@
 """Sections that frame a chapter's lessons rather than teach."""
 
-import re
 from collections import Counter
 
+from analysis.text.english.turns_of_phrase import CHAPTER_OPENING
 from epub_tools.book import Book, Section
 
-OPENING = re.compile(r"\W*(introduction|overview|prelude)\b", re.IGNORECASE)
 RECURRING = 3  # sections with one title
 
 
@@ -19,7 +18,7 @@ def openings(book: Book) -> set[str]:
     return {
         section.id
         for section in firsts.values()
-        if not section.number and (OPENING.match(section.title) or section.id in recurring)
+        if not section.number and (CHAPTER_OPENING.match(section.title) or section.id in recurring)
     }
 
 

@@ -17,6 +17,7 @@ from analysis.findings import Concept, Use
 from analysis.prerequisites.graph import ConceptGraph
 from analysis.prerequisites.outline import openings
 from analysis.text.english.normal_form import concept_id
+from analysis.text.english.turns_of_phrase import ANNOUNCING
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section, SectionKind
 
@@ -27,14 +28,6 @@ WHOLE_TEXTBOOK = 20  # sections
 COMPANIONS = 12
 SOLID_TERM = 0.4  # the weight from which a concept counts in full
 PREVIEW = 0.25  # what is left of a use where a chapter's opening says what is to come
-ANNOUNCING = re.compile(
-    r"(?=[WwYytnl])"  # the first letters of all that follows, which halves the time
-    r"\b(?:(?:[Ww]e|[Yy]ou)(?: will| shall|['’]ll) (?:\w+ )?"
-    r"(?:see|learn|discuss|study|explore|introduce)"
-    r"|(?:this chapter,? we|We (?:then|next)) (?:\w+ )?(?:look|discuss|consider|explore|introduce)"
-    r"|will be (?:described|discussed|explained|covered|introduced)"
-    r"|(?:next|later) (?:chapter|section))"
-)
 
 
 def weigh_uses(book: Book, prose: Prose, index: ConceptIndex, graph: ConceptGraph) -> Uses:

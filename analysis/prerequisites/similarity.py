@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from analysis.models.logistic import Floats
+from analysis.text.tf_idf import count_terms, rarity_of, spread_of, unit_rows, weighted
 from analysis.text.token_arrays import Ints, Text, changes
 from epub_tools.book import BlockKind, Section, SectionKind, Span
 
@@ -63,19 +64,13 @@ def find_echoes(sections: Sequence[Section], text: Text) -> Iterator[Echoes]:
 
 def _telling(counts: csr_array) -> tuple[Ints, Floats]:
     """The columns that can tie one section to another, and the rarity of each."""
-    spread = np.bincount(counts.indices, minlength=counts.shape[1])
+    spread = spread_of(counts)
     telling = np.flatnonzero((spread > 1) & (spread <= WIDEST_SPREAD))
-    return telling, np.log((counts.shape[0] + 1) / spread[telling])
+    return telling, rarity_of(spread[telling], counts.shape[0])
 
 
 def _code_vectors(sections: Sequence[Section]) -> csr_array:
-    numbers: dict[str, int] = {}
-    rows, columns = [], []
-    for row, section in enumerate(sections):
-        for name in _names_in_code(section):
-            rows.append(row)
-            columns.append(numbers.setdefault(name, len(numbers)))
-    counts = csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(sections), len(numbers)))
+    counts = count_terms(map(_names_in_code, sections))
     telling, rarity = _telling(counts)
     return _vectors(counts[:, telling], rarity)
 
@@ -104,8 +99,4 @@ def _pooled(rows: csr_array, group: Ints, groups: int) -> csr_array:
 
 
 def _vectors(counts: csr_array, rarity: Floats) -> csr_array:
-    """Each row of counts as a TF-IDF vector of length one."""
-    weights = (1 + np.log(counts.data)) * rarity[counts.indices]
-    vectors = csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
-    norms = np.sqrt(vectors.power(2).sum(axis=1))
-    return csr_array(diags_array(1 / (norms + 1e-9)) @ vectors)
+    return unit_rows(weighted(counts, rarity))

@@ -55,13 +55,7 @@ def load_tagger(name: str | None = None) -> Tagger:
 def shipped_pipeline() -> "Language":
     import spacy
 
-    pipeline = spacy.load(MODEL, exclude=NOT_SHIPPED)
-    # spaCy would work out a score of attributes for each new word, and the network reads four.
-    vocab: Any = pipeline.vocab
-    getters = vocab.lex_attr_getters
-    used = spacy.attrs.NORM, spacy.attrs.PREFIX, spacy.attrs.SUFFIX, spacy.attrs.SHAPE
-    vocab.lex_attr_getters = {attribute: getters[attribute] for attribute in used}
-    return pipeline
+    return spacy.load(MODEL, exclude=NOT_SHIPPED)
 
 
 @cache
@@ -91,9 +85,11 @@ def whole_pipeline(pipeline: "Language") -> Tagger:
 
 
 def word_by_word(pipeline: "Language") -> Tagger:
-    """The same letters as `whole_pipeline` gives for our own network, several times sooner.
+    """The same letters as `whole_pipeline` gives for our own network, in half the time.
 
     Its first layer sees one word at a time, so each distinct word need pass through only once.
+    That takes spaCy's internals, and saves 1.1 of the 6.1 s of CPU in which OpenStax's
+    Microeconomics is read and analysed.
     """
     import numpy as np
     from spacy.tokens import Doc

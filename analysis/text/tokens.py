@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, count
 
+from analysis.text.english.word_lists import SHORTENED_WORDS
+
 SYMBOL = "\ufffc"  # stands for each character of a formula or a piece of code
 
 _TOKEN = re.compile(
@@ -20,12 +22,6 @@ _TOKEN = re.compile(
 )
 _STOPS = frozenset(".?!")
 _CLOSERS = frozenset(")]”’\"'.?!")
-_ABBREVIATIONS = frozenset(
-    """
-    Mr Mrs Ms Dr Prof St Jr Sr Gen Gov Sen Rep Rev Col Capt Mt Fig Figs Eq Ch Sec No Vol Inc Corp
-    Co vs v cf al pp p ca approx Jan Feb Aug Sept Oct Nov Dec
-    """.split()  # noqa: SIM905
-)
 
 
 def tokenize(text: str, offset: int = 0) -> tuple[list[str], list[int]]:
@@ -69,4 +65,4 @@ def _is_abbreviation(tokens: Sequence[str], index: int) -> bool:
     if len(word) == 1 and word.isupper():
         # An initial, as in "John F. Kennedy", but not a unit or a label: "5 N.", "vitamin C."
         return index == 0 or tokens[index - 1].istitle() or tokens[index - 1] in (".", "by")
-    return word in _ABBREVIATIONS
+    return word in SHORTENED_WORDS

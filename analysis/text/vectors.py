@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-import snowballstemmer
-
 from analysis.text.english import frequency
+from analysis.text.english.stemming import stem
 from analysis.text.english.word_lists import STOP_WORDS
 from analysis.text.prose import NOT_LANGUAGE
 from epub_tools.book import BlockKind, Section
@@ -32,13 +31,8 @@ def _content_words(text: str) -> list[str]:
     return [word for word in _WORD.findall(text.lower()) if word not in STOP_WORDS]
 
 
-def stems(text: str) -> list[str]:
-    return list(map(_stem, _content_words(text)))
-
-
-@lru_cache(maxsize=200_000)
-def _stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+def content_stems(text: str) -> list[str]:
+    return list(map(stem, _content_words(text)))
 
 
 def topic(text: str) -> Vector:
@@ -46,7 +40,7 @@ def topic(text: str) -> Vector:
     counts: Counter[str] = Counter()
     rarity: dict[str, float] = {}
     for word, count in Counter(_content_words(text)).items():
-        its = _stem(word)
+        its = stem(word)
         counts[its] += count
         rarity[its] = min(rarity.get(its, COMMONEST), _rarity(word))
     weights = {its: math.sqrt(count) * rarity[its] for its, count in counts.items()}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from analysis.enrichment.measures import LEAST_WEIGHT
 from analysis.findings import Concept, Findings
 from analysis.text.english.normal_form import singular
-from analysis.text.vectors import Vector, cosine, paragraphs, stems, topic
+from analysis.text.vectors import Vector, content_stems, cosine, paragraphs, topic
 from analysis.wiki.source import Article, Wiki
 from epub_tools.book import Book
 
@@ -50,14 +50,17 @@ def match_articles(
     """The article of each concept in each section that uses it. Only names go to the wiki."""
     concepts = _sure_concepts(findings)
     prose = {section.id: " ".join(paragraphs(section)) for section in book.sections}
-    vocabulary = Counter(stems(" ".join((book.title, *prose.values()))))
+    vocabulary = Counter(content_stems(" ".join((book.title, *prose.values()))))
     candidates = _candidates(concepts, wiki, vocabulary, progress)
     read = {article.title: article for its in candidates.values() for article in its}
     article_topics = {title: topic(article.text) for title, article in read.items()}
     section_topics = {section: topic(text) for section, text in prose.items()}
 
     def best(concept: Concept, whole: Vector, near: Vector) -> Match | None:
-        own, named = frozenset(stems(concept.name)), whole.keys() | stems(book.title)
+        own, named = (
+            frozenset(content_stems(concept.name)),
+            whole.keys() | content_stems(book.title),
+        )
         matches = []
         for article in candidates[concept.id]:
             its = article_topics[article.title]
@@ -89,7 +92,7 @@ def _sure_concepts(findings: Findings) -> list[Concept]:
 
 
 def _least_fit(title: str, name: frozenset[str], named: set[str]) -> float:
-    if not named.issuperset(stems(title.partition("(")[2])):
+    if not named.issuperset(content_stems(title.partition("(")[2])):
         return LEAST_FIT_OF_UNNAMED_SENSE
     return LEAST_FIT_OF_PHRASE if len(name) > 1 else LEAST_FIT_OF_WORD
 
@@ -132,6 +135,6 @@ def _likely(senses: list[str], vocabulary: Counter[str]) -> list[str]:
         bracket = title.partition("(")[2]
         if any(map(str.isdigit, bracket)):  # the year of a film or an album
             return 0
-        return min((vocabulary[stem] for stem in stems(bracket)), default=0)
+        return min((vocabulary[stem] for stem in content_stems(bracket)), default=0)
 
     return sorted(filter(uses, senses), key=uses, reverse=True)[:SENSES]

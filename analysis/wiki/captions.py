@@ -1,16 +1,16 @@
 """How well a caption suits each section of a book."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.preprocessing import normalize
 
 from analysis.models.logistic import Floats
-from analysis.text.vectors import paragraphs, stems
+from analysis.text.english.turns_of_phrase import FIGURE_CREDIT, FIGURE_LABEL
+from analysis.text.tf_idf import rarity_of, row_lengths, spread_of, unit_rows, weighted
+from analysis.text.vectors import content_stems, paragraphs
 from epub_tools.book import Section
 
 COLUMNS = 2**21  # half for words, and half for pairs of them
@@ -21,12 +21,6 @@ LEAST_RARITY = 1.5  # that of a word which every section has
 LENGTH_POWER = 0.7
 CAPTIONS_AT_ONCE = 200
 
-_LABEL = re.compile(
-    r"^\W*(?:fig(?:ure)?|illustration|plate)\b\.? *(?:[A-Z]?[\d.]+)?", re.IGNORECASE
-)
-_CREDIT = re.compile(
-    r"\((?:photo |image )?(?:credit|courtesy|source)\b.*", re.IGNORECASE | re.DOTALL
-)
 
 # Hashed, so that a caption's words which the book lacks count against it.
 _HASHER = HashingVectorizer(analyzer=list, n_features=COLUMNS // 2, norm=None, alternate_sign=False)
@@ -37,7 +31,7 @@ def subject_of(caption: str) -> str:
     >>> subject_of("Figure 3.1 A glacier. (credit: A club)"), subject_of("Fig. 2")
     ('A glacier.', '')
     """
-    return _CREDIT.sub("", _LABEL.sub("", caption)).strip()
+    return FIGURE_CREDIT.sub("", FIGURE_LABEL.sub("", caption)).strip()
 
 
 def caption_fits(captions: Sequence[str], sections: Sequence[Section]) -> Floats:
@@ -51,20 +45,15 @@ def caption_fits(captions: Sequence[str], sections: Sequence[Section]) -> Floats
     bounds = np.cumsum([0, *map(len, texts)])
     parts = _count([paragraph for its in texts for paragraph in its])
     wholes = csr_array((np.ones(bounds[-1]), np.arange(bounds[-1]), bounds)) @ parts
-    spread = np.bincount(wholes.indices, minlength=COLUMNS)
-    rarity = np.log((len(sections) + 1) / (spread + 1)) + LEAST_RARITY
+    rarity = rarity_of(spread_of(wholes) + 1, len(sections)) + LEAST_RARITY
     rarity[COLUMNS // 2 :] *= PAIR_WEIGHT
 
-    def weigh(counts: csr_array) -> csr_array:
-        weights = (1 + np.log(counts.data)) * rarity[counts.indices]
-        return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
-
-    asked = normalize(weigh(_count(list(map(subject_of, captions)))))
-    wholes = weigh(wholes)
-    lengths = np.sqrt(wholes.power(2).sum(axis=1)).clip(1)
+    asked = unit_rows(weighted(_count(list(map(subject_of, captions))), rarity))
+    wholes = weighted(wholes, rarity)
+    lengths = row_lengths(wholes).clip(1)
     lengths = lengths**LENGTH_POWER * lengths.mean() ** (1 - LENGTH_POWER)
     fits: Floats = (1 - PARAGRAPH_SHARE) * (asked @ wholes.T).toarray() / lengths
-    parts = weigh(parts)
+    parts = weighted(parts, rarity)
     # Padded to the usual length, or a heading that shares one word would be the best paragraph.
     squares = parts.power(2).sum(axis=1)
     lengths = np.sqrt(squares + max(squares.mean(), 1))
@@ -77,6 +66,6 @@ def caption_fits(captions: Sequence[str], sections: Sequence[Section]) -> Floats
 
 
 def _count(texts: Sequence[str]) -> csr_array:
-    words = list(map(stems, texts))
+    words = list(map(content_stems, texts))
     pairs = (map(" ".join, pairwise(its)) for its in words)
     return csr_array(hstack([_HASHER.transform(words), _HASHER.transform(pairs)]))

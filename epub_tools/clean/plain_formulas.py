@@ -3,6 +3,7 @@
 Three quarters of the tags in a physics book are in such formulas. Each passes through the import
 as one element with only its text, and gets its markup back at the end. A formula is set aside
 only if it matches a grammar of harmless tags and attributes; all others take the long way.
+OpenStax's College Physics is read in 3.8 s of CPU with this, and in 4.8 s without.
 """
 
 import re

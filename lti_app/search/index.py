@@ -15,6 +15,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from epub_tools.book import Book, Section, SectionKind
+from epub_tools.language import is_english
 from lti_app.core.database import insert_into
 from lti_app.core.site import Site
 from lti_app.course.books import load_book
@@ -53,9 +54,8 @@ def build_index(book: Book) -> bytes:
     words: Counter[str] = Counter()
     for page in pages:
         words.update(WORD.findall(page.text))
-    is_english = book.language.lower().startswith("en") or not book.language
     vocabulary = " ".join(word for word, _ in words.most_common())
-    return msgspec.msgpack.encode(Index(is_english, pages, vocabulary))
+    return msgspec.msgpack.encode(Index(is_english(book), pages, vocabulary))
 
 
 def read_index(stored: bytes) -> Index:

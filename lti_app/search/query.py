@@ -4,14 +4,13 @@ import math
 import os
 import re
 import unicodedata
-from functools import lru_cache
 from itertools import pairwise
 
-import snowballstemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from analysis.findings import Concept
+from analysis.text.english.stemming import stem
 from lti_app.core.errors import Refusal
 from lti_app.course.guides import Guide, once_per_guide
 from lti_app.search.index import UNSPACED, WORD, Index, Page, fold
@@ -90,17 +89,11 @@ def _has_edge(letter: str) -> bool:
 
 
 def _forms(index: Index, word: str) -> list[str]:
-    stem = _stem(word)
+    wanted = stem(word)
     # A stem's last letter may not be in all its words: "densiti" of density, "use" of using.
-    opening = os.path.commonprefix([word, re.sub("(?<=.)[ei]$", "", stem)])
+    opening = os.path.commonprefix([word, re.sub("(?<=.)[ei]$", "", wanted)])
     alike = re.findall(f"{opening}(?<![a-z]{opening})[a-z]*", index.vocabulary)
-    return sorted({word, *(other for other in alike if _stem(other) == stem)})
-
-
-@lru_cache(maxsize=8192)
-def _stem(word: str) -> str:
-    stem: str = snowballstemmer.stemmer("english").stemWord(word)  # not safe to share in threads
-    return stem
+    return sorted({word, *(other for other in alike if stem(other) == wanted)})
 
 
 def search(index: Index, patterns: list[re.Pattern[str]], *, home: str = "") -> list[Page]:

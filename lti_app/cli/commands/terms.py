@@ -32,9 +32,9 @@ def command(file: Path, name: str, as_json: bool) -> None:
     import msgspec
 
     from analysis.terms.checker import hard_terms
-    from analysis.text.language import is_english
     from analysis.text.prose import read_prose
     from epub_tools.convert.files import read_source
+    from epub_tools.language import is_english
     from lti_app.core.settings import read_settings
 
     settings = read_settings()

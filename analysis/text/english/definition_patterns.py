@@ -1,10 +1,5 @@
 """The wordings that define a term, as `analysis.concepts.patterns`."""
 
-import numpy as np
-
-from analysis.concepts.patterns import Surroundings
-from analysis.text.token_arrays import Floats
-
 _CLAUSES = (
     "^",
     "^ <R> ,",
@@ -75,16 +70,3 @@ NAMING = {
 }
 # "Also called" gives a second name, and no meaning.
 SYNONYMS = [f"also {named} _" for named in _NAMED]
-
-
-def weigh_wordings(around: Surroundings) -> tuple[Floats, Floats]:
-    """For each occurrence, how surely its meaning follows it, and how surely that comes first."""
-    naming = _surest(around, NAMING) * ~around.match_any(SYNONYMS)
-    return _surest(around, STATING), naming
-
-
-def _surest(around: Surroundings, patterns: dict[str, float]) -> Floats:
-    sureness = np.zeros(len(around.before))
-    for pattern in sorted(patterns, key=patterns.__getitem__):
-        sureness[around.matching(pattern)] = patterns[pattern]
-    return sureness
