@@ -20,7 +20,7 @@ from lti_app.server.filters import FILTERS
 from lti_app.web.assets import FOLDER, SHARED_SHEETS
 
 STYLE_SHEETS = (*SHARED_SHEETS, "curation/strip.css", "cli/report.css")
-MATHS_FONT = re.compile(r"fonts/[\w.-]+\.woff2")
+MATHS_FONT = re.compile(r"\.\./(fonts/[\w.-]+\.woff2)")
 SHOWN = 10  # of each list; the rest are folded away
 CONTEXT = 90  # characters on either side of a quoted term
 
@@ -59,7 +59,7 @@ def _style(book: Book) -> str:
     has_formulas = any("<math" in section.html for section in book.sections)
 
     def embedded(path: re.Match[str]) -> str:
-        font = b64encode((FOLDER / path[0]).read_bytes()).decode()
+        font = b64encode((FOLDER / path[1]).read_bytes()).decode()
         return f"data:font/woff2;base64,{font}" if has_formulas else "data:,"
 
     sheets = ((FOLDER / name).read_text(encoding="utf-8") for name in STYLE_SHEETS)

@@ -18,7 +18,7 @@ STAFF_SHEETS = ["classroom/classroom.css", "curation/curation.css", "launch/pick
 BUNDLES = {
     "web/site.css": SHARED_SHEETS,
     **{sheet: ["web/staff.css", sheet] for sheet in STAFF_SHEETS},
-    "reader.css": [
+    "reader/reader.css": [
         *SHARED_SHEETS,
         "reader/book.css",
         "study/study.css",
