@@ -52,9 +52,9 @@ class Wording(Enum):
     VERSION_SAVED = "Saved the syllabus as “{name}”"
     VERSION_DELETED = "Deleted the syllabus “{name}”"
 
-    LABELLED_ENRICH = "Labelled “{title}” Enrich: students get a badge there."
-    LABELLED_EXAMINE = "Labelled “{title}” Examine: students see no badge there."
-    LABELLED_DONT = "Labelled “{title}” Don't: students see no badge there."
+    LABELLED_ENRICH = "Labelled “{title}” as “Needs help”: students get a badge there."
+    LABELLED_EXAMINE = "Labelled “{title}” as “Worth a look”: students see no badge there."
+    LABELLED_DONT = "Labelled “{title}” as “Fine as it is”: students see no badge there."
     COVERED = "Marked {sections} as covered."
     ASSUMED = "Marked {sections} as assumed."
     STILL_TO_READ = "Marked {sections} as still to read."
