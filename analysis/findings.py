@@ -6,6 +6,7 @@ from enum import StrEnum
 from epub_tools.book import Notice
 
 HEADLINES = 4
+SURE_TERM = 0.5  # a concept of less weight may be no term at all
 WORTH_NAMING = 0.3  # a lighter key concept is too often a word from an example
 
 

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from analysis.findings import Findings
 from analysis.fitting.datasets.prerequisites import labelled_sections
 from analysis.fitting.prerequisites import fit_section_pairs
-from analysis.learning.plans.course_map import SURE
+from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.pipeline import analyze, collector_paused
 from benchmarks.alcpl import print_calibration
 from benchmarks.textbooks import SCORED
@@ -43,7 +43,9 @@ def main() -> None:
         book = plain_book(name)
         with patch("analysis.prerequisites.sections.shipped", return_value=models[name]):
             findings = analyze(book)
-        rows.append((*_measure(name, book, findings, 0), *_measure(name, book, findings, SURE)))
+        rows.append(
+            (*_measure(name, book, findings, 0), *_measure(name, book, findings, SURE_REQUIREMENT))
+        )
         print(LINE.format(name, *rows[-1]), flush=True)
     print(LINE.format("mean", *np.mean(rows, axis=0)))
 

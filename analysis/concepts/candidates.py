@@ -13,7 +13,7 @@ from analysis.text.english.word_lists import LINKS, NUMBERED_THINGS, POINTERS
 from analysis.text.token_arrays import Flags, Keys, Text, name_key
 
 NOUNS = "NSP"
-LONGEST = 7
+LONGEST_CANDIDATE = 7
 NAMING_CUES = ("called", "the term", "said to be", "defined as", "refers to", "is if")
 
 
@@ -107,7 +107,7 @@ def _phrase_spans(text: Text) -> tuple[Occurrences, Keys]:
     starts = np.flatnonzero(content | adverb)
     keys, links = np.zeros(len(starts), np.uint64), np.zeros(len(starts), np.int64)
     spans, all_keys = [], []
-    for length in range(1, LONGEST + 1):
+    for length in range(1, LONGEST_CANDIDATE + 1):
         last = starts + length - 1
         links = links + link[last]
         alive = (content[last] | adverb[last] | inner[last]) & (links <= 1)

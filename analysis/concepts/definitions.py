@@ -21,7 +21,7 @@ ENOUGH, WEIGHT_SHARE = 0.85, 0.5
 LATENESS, MOST_LATE = 0.03, 3
 SURELY_STATED = 0.75  # "... called a cell, which is ..." is then read for what follows
 GLOSS = 0.5  # a wording so sure helps a reader on the spot, though it may not bear quoting
-LEAST_WEIGHT = 0.15  # a phrase with less is too often the scrap of a term
+WORTH_DEFINING = 0.15  # a phrase with less is too often the scrap of a term
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ def explain(survey: Survey, weights: Mapping[int, float]) -> dict[int, Explanati
     late = table.rows.sum_before(table.prose & table.whole)[which].clip(max=MOST_LATE)
     merit = sureness - LATENESS * late
     weight = np.array([weights[row] for row in rows.tolist()])
-    merit = (merit + WEIGHT_SHARE * weight) * (weight >= LEAST_WEIGHT)
+    merit = (merit + WEIGHT_SHARE * weight) * (weight >= WORTH_DEFINING)
 
     defined: dict[int, Explanation] = {}
     for index in np.argsort(-merit, kind="stable")[: np.count_nonzero(merit >= ENOUGH)]:
@@ -52,7 +52,7 @@ def explain(survey: Survey, weights: Mapping[int, float]) -> dict[int, Explanati
     telling = 2.0 * table.prose + table.whole + (table.cues["called"] | table.cues["define"])
     telling[which] += sureness
     return {
-        row: defined.get(row) or _mention(survey, row, telling, quote=weight >= LEAST_WEIGHT)
+        row: defined.get(row) or _mention(survey, row, telling, quote=weight >= WORTH_DEFINING)
         for row, weight in weights.items()
     }
 

@@ -3,11 +3,10 @@
 import numpy as np
 
 from analysis.concepts.form import describe_form, longest_forms
-from analysis.concepts.table import Column, Table, runs
-from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
+from analysis.concepts.table import PhraseTable, Values, runs
+from analysis.models.logistic import Features
+from analysis.text.token_arrays import Flags, Ints, Text, changes
 from epub_tools.book import BlockKind as Kind
-
-Features = dict[str, Floats]
 
 DEFINING = ("called", "defined as", "refers to", "is a", "occurs when", "the term", "which is")
 TELLING_AT_FIRST = (
@@ -42,10 +41,10 @@ INTERACTIONS = {
     ),
     "first section": ("in the book", "in summary"),
 }
-EXPOSITION = (Kind.PROSE, Kind.HEADING, Kind.OBJECTIVES, Kind.SUMMARY, Kind.CAPTION)
+TEACHING_BLOCKS = (Kind.PROSE, Kind.HEADING, Kind.OBJECTIVES, Kind.SUMMARY, Kind.CAPTION)
 
 
-def describe(text: Text, table: Table) -> Features:
+def describe(text: Text, table: PhraseTable) -> Features:
     """A column for each feature, and in it a value for each row of the table."""
     features: Features = {}
     for part in (_wording, _placing, _company, _spread, _kin, describe_form):
@@ -83,7 +82,7 @@ def has_the_look_of_a_term(features: Features) -> Flags:
     return np.asarray(~malformed & (named | ~doubtful))
 
 
-def _wording(text: Text, table: Table) -> dict[str, Column]:
+def _wording(text: Text, table: PhraseTable) -> dict[str, Values]:
     found, rows, opening = table.found, table.rows, table.opening
     summary = text.within(found.start, Kind.SUMMARY)
     stated = table.whole & (table.prose | summary | text.within(found.start, Kind.CAPTION))
@@ -121,7 +120,7 @@ def _wording(text: Text, table: Table) -> dict[str, Column]:
     }
 
 
-def _placing(text: Text, table: Table) -> dict[str, Column]:
+def _placing(text: Text, table: PhraseTable) -> dict[str, Values]:
     found, rows, whole, prose, opening = (
         table.found,
         table.rows,
@@ -143,7 +142,7 @@ def _placing(text: Text, table: Table) -> dict[str, Column]:
     return {
         **{
             f"in {kind}": np.log1p(rows.sum(text.within(found.start, kind) & whole))
-            for kind in (*EXPOSITION, Kind.EXERCISE, Kind.TABLE)
+            for kind in (*TEACHING_BLOCKS, Kind.EXERCISE, Kind.TABLE)
         },
         "not in prose": ~rows.any(prose),
         "once in prose": rows.sum(prose) == 1,
@@ -168,7 +167,7 @@ def _placing(text: Text, table: Table) -> dict[str, Column]:
     }
 
 
-def _company(text: Text, table: Table) -> dict[str, Column]:
+def _company(text: Text, table: PhraseTable) -> dict[str, Values]:
     """Figures, names and the past tense mark examples and stories, whose words are not taught."""
     everywhere = np.arange(len(text.word))
     past = text.tagged(everywhere, "V") & text.where(lambda word: word.endswith("ed"))
@@ -184,7 +183,7 @@ def _company(text: Text, table: Table) -> dict[str, Column]:
     }
     found, rows = table.found, table.rows
     sentence, mentions = text.sentence[found.start], rows.sum(table.prose).clip(min=1)
-    columns: dict[str, Column] = {}
+    columns: dict[str, Values] = {}
     for name, sign in signs.items():
         near = (np.bincount(text.sentence, sign) > 0)[sentence] & table.prose
         columns[f"among {name}"] = rows.sum(near) / mentions
@@ -194,7 +193,7 @@ def _company(text: Text, table: Table) -> dict[str, Column]:
     return columns
 
 
-def _kin(text: Text, table: Table) -> dict[str, Column]:
+def _kin(text: Text, table: PhraseTable) -> dict[str, Values]:
     """Terms come in families, such as "ascribed status" and "achieved status" under "Status"."""
     start, end = (its[runs(table.phrase).of] for its in longest_forms(table))
     several = end - start > 1
@@ -204,7 +203,7 @@ def _kin(text: Text, table: Table) -> dict[str, Column]:
         np.flatnonzero(text.within(np.arange(1, len(text.word)), Kind.HEADING, Kind.OBJECTIVES)) + 1
     )
     announced = text.stem[text.word[announcing]] * width + text.section[text.sentence[announcing]]
-    columns: dict[str, Column] = {}
+    columns: dict[str, Values] = {}
     for name, position in (("head", end - 1), ("first word", start)):
         here = text.stem[text.word[position]] * width + table.section
         family = np.unique(here, return_inverse=True)[1]
@@ -215,9 +214,9 @@ def _kin(text: Text, table: Table) -> dict[str, Column]:
     return columns
 
 
-def _spread(text: Text, table: Table) -> dict[str, Column]:
+def _spread(text: Text, table: PhraseTable) -> dict[str, Values]:
     found, rows, phrases = table.found, table.rows, runs(table.phrase)
-    count = rows.sum(text.within(found.start, *EXPOSITION))
+    count = rows.sum(text.within(found.start, *TEACHING_BLOCKS))
     total, earlier = phrases.sum(count)[phrases.of], phrases.sum_before(count)
     sections, most = phrases.sum(count > 0)[phrases.of], phrases.max(count)[phrases.of]
     exercises = rows.sum(text.within(found.start, Kind.EXERCISE, Kind.SUMMARY) & table.whole)

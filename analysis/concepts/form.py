@@ -3,20 +3,20 @@
 import numpy as np
 
 from analysis.concepts.candidates import LINKS, NOUNS
-from analysis.concepts.table import Column, Table, runs
+from analysis.concepts.table import PhraseTable, Values, runs
 from analysis.text.english import frequency
 from analysis.text.english.word_lists import CLASSIFYING, NAMED_IDEAS
 from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind
 
 
-def describe_form(text: Text, table: Table) -> dict[str, Column]:
+def describe_form(text: Text, table: PhraseTable) -> dict[str, Values]:
     columns = _shape(text, table) | _habits(text, table) | _rarity(text, table)
     phrase_of_row = runs(table.phrase).of
     return {name: column[phrase_of_row] for name, column in columns.items()}
 
 
-def longest_forms(table: Table) -> tuple[Ints, Ints]:
+def longest_forms(table: PhraseTable) -> tuple[Ints, Ints]:
     """The span of one occurrence of each phrase: a longest, so not its abbreviation."""
     found, phrases = table.found, runs(table.found.phrase)
     length = found.end - found.start
@@ -25,7 +25,7 @@ def longest_forms(table: Table) -> tuple[Ints, Ints]:
     return longest.start, longest.end
 
 
-def _shape(text: Text, table: Table) -> dict[str, Column]:
+def _shape(text: Text, table: PhraseTable) -> dict[str, Values]:
     start, end = longest_forms(table)
     everywhere, several = np.arange(len(text.word)), end - start > 1
 
@@ -68,7 +68,7 @@ def _shape(text: Text, table: Table) -> dict[str, Column]:
     }
 
 
-def _habits(text: Text, table: Table) -> dict[str, Column]:
+def _habits(text: Text, table: PhraseTable) -> dict[str, Values]:
     found, phrases = table.found, runs(table.found.phrase)
     start, last = found.start, found.end - 1
     tagged, several = ~text.tagged(start, "X"), last > start
@@ -105,7 +105,7 @@ def _habits(text: Text, table: Table) -> dict[str, Column]:
     }
 
 
-def _rarity(text: Text, table: Table) -> dict[str, Column]:
+def _rarity(text: Text, table: PhraseTable) -> dict[str, Values]:
     start, end = longest_forms(table)
     several = end - start > 1
     head, lead = text.word[end - 1], text.word[start]

@@ -19,7 +19,7 @@ from analysis.models.logistic import Logistic, sigmoid
 from analysis.text.token_arrays import Floats, Ints
 from epub_tools.book import BlockKind
 
-MODEL = MODELS / "concepts.json"
+RANKER_MODEL = MODELS / "concepts.json"
 HOPELESS = -6.0  # log odds below which one rival is as harmless as another
 
 
@@ -31,7 +31,7 @@ class Ranker:
 
 @cache
 def shipped_ranker() -> Ranker:
-    return msgspec.json.decode(MODEL.read_bytes(), type=Ranker)
+    return msgspec.json.decode(RANKER_MODEL.read_bytes(), type=Ranker)
 
 
 def save_ranker(ranker: Ranker, path: Path) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.concepts.candidates import Candidates, find_candidates
-from analysis.concepts.table import Table, tabulate
+from analysis.concepts.table import PhraseTable, tabulate
 from analysis.text.prose import Prose
 from analysis.text.token_arrays import Text, flatten
 from epub_tools.book import Book, SectionKind
@@ -18,7 +18,7 @@ class Survey:
     places: dict[str, int]  # each section's number, by id
     text: Text
     candidates: Candidates
-    table: Table
+    table: PhraseTable
 
     def rows_of(self, phrase: int) -> range:
         return range(*np.searchsorted(self.table.phrase, [phrase, phrase + 1]))

@@ -14,7 +14,7 @@ from analysis.text.english.definition_patterns import NAMING, STATING, SYNONYMS
 from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind
 
-Column = Flags | Ints | Floats
+Values = Flags | Ints | Floats
 Value = TypeVar("Value", bound=np.generic)
 
 
@@ -25,13 +25,13 @@ class Runs:
     first: Ints  # where each run starts
     of: Ints  # the run of each value
 
-    def sum(self, values: Column) -> Floats:
+    def sum(self, values: Values) -> Floats:
         return np.bincount(self.of, values, len(self.first)).astype(float)
 
-    def max(self, values: Column) -> Floats:
+    def max(self, values: Values) -> Floats:
         return np.maximum.reduceat(values, self.first).astype(float)
 
-    def mean(self, values: Column, among: Flags) -> Floats:
+    def mean(self, values: Values, among: Flags) -> Floats:
         """0 for a run with none `among` those that count."""
         return np.asarray(self.sum(values * among) / self.sum(among).clip(min=1))
 
@@ -40,7 +40,7 @@ class Runs:
         result[self.of[flags]] = True
         return result
 
-    def sum_before(self, values: Column) -> Floats:
+    def sum_before(self, values: Values) -> Floats:
         """For each value, the sum of those before it in its run."""
         running = np.cumsum(values, dtype=float) - values
         before: Floats = running - running[self.first][self.of]
@@ -53,7 +53,7 @@ def runs(*columns: Ints) -> Runs:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class PhraseTable:
     """A row for each phrase in each section where it occurs, in order of phrase, then section."""
 
     found: Occurrences
@@ -70,7 +70,7 @@ class Table:
     naming: Floats  # how surely it is worded as the name of what came before
 
 
-def tabulate(text: Text, candidates: Candidates, teaching: Flags) -> Table:
+def tabulate(text: Text, candidates: Candidates, teaching: Flags) -> PhraseTable:
     """`teaching` tells the sections that can be a concept's home."""
     found = candidates.found
     in_glossary = text.within(found.start, BlockKind.GLOSSARY)
@@ -81,7 +81,7 @@ def tabulate(text: Text, candidates: Candidates, teaching: Flags) -> Table:
     whole = begins_phrase(text, found) & ends_phrase(text, found)
     around = Surroundings(text, found[whole])
     stating, naming = _weigh_wordings(around)
-    return Table(
+    return PhraseTable(
         found=found,
         rows=rows,
         phrase=found.phrase[rows.first],

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from epub_tools.book import Book, Section
 
 SHINGLE = 3  # words
-COMMON = 5  # a phrase in more sections than this is the book's boilerplate
+BOILERPLATE_SPREAD = 5  # a phrase in more sections than this is the book's boilerplate
 TITLE_WEIGHT = 0.3
 LEAST_LIKENESS = 0.25  # so the same title is enough, and so is a quarter of the text
 LEAST_SHARED = 0.2  # of the old book's phrases; with fewer it is another book
@@ -64,7 +64,7 @@ def _text_likeness(old: Book, new: Book) -> dict[tuple[str, str], float]:
     for section in new.sections:
         phrases = _phrases(section)
         found = (holders.get(phrase, ()) for phrase in phrases)
-        shared = Counter(key for keys in found if len(keys) <= COMMON for key in keys)
+        shared = Counter(key for keys in found if len(keys) <= BOILERPLATE_SPREAD for key in keys)
         for key, count in shared.items():
             likeness[section.id, key] = 2 * count / (len(phrases) + sizes[key])
     return likeness

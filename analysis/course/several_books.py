@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from analysis.course.term_marks import is_technical
 from analysis.findings import (
+    SURE_TERM,
     Concept,
     EarlyUse,
     Findings,
@@ -24,10 +25,9 @@ BORROWED_WEIGHT = 0.9  # the most that a section can owe to one in another book
 BORROWED_SECTIONS = 2
 LEAST_MENTIONS = 3
 SHARED_COMPANY = 2
-SURE = 0.5  # a concept's weight
 
 Names = dict[tuple[str, ...], str]
-Mention = TypeVar("Mention", KeyConcept, Use, EarlyUse)
+Mentioning = TypeVar("Mentioning", KeyConcept, Use, EarlyUse)
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +106,7 @@ def find_loans(
     """
     loans: dict[tuple[str, str], list[Loan]] = defaultdict(list)
     for book, findings in books.items():
-        taught = {c.id for c in findings.concepts.values() if c.definition or c.weight >= SURE}
+        taught = {c.id for c in findings.concepts.values() if c.definition or c.weight >= SURE_TERM}
         offered = {
             concept.id: replace(concept, home=section_key(lender, concept.home))
             for lender in reversed(list(books))
@@ -128,7 +128,7 @@ def find_loans(
 
 def _lendable(concept: Concept) -> bool:
     """An everyday word ("top", "colour") means something else in another book."""
-    return bool(concept.definition) and concept.weight >= SURE and is_technical(concept)
+    return bool(concept.definition) and concept.weight >= SURE_TERM and is_technical(concept)
 
 
 def _company(concept: Concept, findings: Findings) -> set[str]:
@@ -150,7 +150,7 @@ def _renamed(book: str, findings: Findings, ids: Mapping[str, str]) -> Findings:
     def passage(old: Passage) -> Passage:
         return Passage(key(old.section), old.start, old.end)
 
-    def mentions(old: tuple[Mention, ...]) -> tuple[Mention, ...]:
+    def mentions(old: tuple[Mentioning, ...]) -> tuple[Mentioning, ...]:
         """Most keep their id, and those are shared with the book's findings to save memory."""
         return tuple(
             its if ids[its.concept] == its.concept else replace(its, concept=ids[its.concept])

@@ -8,12 +8,12 @@ from analysis.terms import DEFAULT_READERSHIP, HARD
 from epub_tools.book import Figure
 
 WORDS_PER_MARK = 120
-MARKS = range(3, 9)  # the allowance of the shortest section, to that of the longest
+MARK_ALLOWANCE = range(3, 9)  # the allowance of the shortest section, to that of the longest
 LEAST_GAP = 40  # characters; closer marks make a sentence hard to read
 LEAST_WEIGHT = 0.3
 LEAST_SIGNIFICANCE = 0.15
 EXCERPT_WORTH = 0.5  # beside a definition
-PLAIN = 2.0  # a lone word that is no harder than this is an everyday one
+EVERYDAY_DIFFICULTY = 2.0  # a lone word that is no harder than this is an everyday one
 
 
 def difficulty_for(concept: Concept, readership: str) -> float:
@@ -22,7 +22,7 @@ def difficulty_for(concept: Concept, readership: str) -> float:
 
 
 def is_technical(concept: Concept, readership: str = DEFAULT_READERSHIP) -> bool:
-    return " " in concept.name or difficulty_for(concept, readership) > PLAIN
+    return " " in concept.name or difficulty_for(concept, readership) > EVERYDAY_DIFFICULTY
 
 
 def terms_to_mark(
@@ -53,7 +53,7 @@ def terms_to_mark(
         return concept.home == section_id and concept.passage.start < use.end + 300
 
     marked = [use for use in section.uses if ruled.get(use.concept)]
-    allowance = min(max(section.words // WORDS_PER_MARK, MARKS[0]), MARKS[-1])
+    allowance = min(max(section.words // WORDS_PER_MARK, MARK_ALLOWANCE[0]), MARK_ALLOWANCE[-1])
     helpful = (use for use in section.uses if use.concept not in ruled and help_given(use))
     for use in sorted(helpful, key=help_given, reverse=True):
         apart = all(max(use.start - m.end, m.start - use.end) >= LEAST_GAP for m in marked)

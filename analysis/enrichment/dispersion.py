@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterable
 from itertools import permutations
 
-Edge = tuple[str, str]
+Tie = tuple[str, str]
 
 
-def edges_among(concepts: Iterable[str], links_to: Callable[[str, str], bool]) -> list[Edge]:
+def edges_among(concepts: Iterable[str], links_to: Callable[[str, str], bool]) -> list[Tie]:
     return [edge for edge in permutations(concepts, 2) if links_to(*edge)]
 
 
@@ -15,7 +15,7 @@ def unrelated_share(concepts: int, edges: int) -> float:
     return 1 - edges / (concepts * (concepts - 1)) if edges else 1.0
 
 
-def dispersion(edges: Collection[Edge]) -> float:
+def dispersion(edges: Collection[Tie]) -> float:
     """The paper's measure, which leaves out the concepts that have no edge.
 
     >>> dispersion([("mass", "force"), ("force", "mass"), ("force", "work")])

@@ -15,7 +15,7 @@ import msgspec
 from analysis.models import MODELS
 from analysis.text.english import frequency
 
-MODEL = MODELS / "language.json"
+LANGUAGE_MODEL = MODELS / "language.json"
 EXCERPT = 170  # words, as in CLEAR: the share of new words falls as a text grows
 GRAMMAR = 6.0  # the Zipf frequency above which a word has a weight of its own: "you", "which"
 ENDINGS = {
@@ -24,7 +24,7 @@ ENDINGS = {
     **{f"-{ending}": (ending,) for ending in ("ed", "ing", "ly", "s")},
 }
 
-Text = Sequence[Sequence[str]]  # sentences of words, none empty
+Sentences = Sequence[Sequence[str]]  # sentences of words, none empty
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Judgement:
 
 @cache
 def load_model() -> LanguageModel:
-    return msgspec.json.decode(MODEL.read_bytes(), type=LanguageModel)
+    return msgspec.json.decode(LANGUAGE_MODEL.read_bytes(), type=LanguageModel)
 
 
 def word_features(written: str) -> dict[str, float]:
@@ -77,12 +77,12 @@ def word_features(written: str) -> dict[str, float]:
     return features
 
 
-def log_sentence_length(text: Text) -> float:
+def log_sentence_length(text: Sentences) -> float:
     """The mean over words, so that a list of short items does not hide long sentences."""
     return sum(len(words) * math.log(len(words)) for words in text) / sum(map(len, text))
 
 
-def excerpts(text: Text) -> Iterator[list[str]]:
+def excerpts(text: Sentences) -> Iterator[list[str]]:
     """The words in equal runs of about the length that the teachers judged."""
     words = list(chain.from_iterable(text))
     count = max(1, round(len(words) / EXCERPT))
@@ -90,13 +90,13 @@ def excerpts(text: Text) -> Iterator[list[str]]:
         yield words[index * len(words) // count : (index + 1) * len(words) // count]
 
 
-def count_uses(text: Text) -> tuple[Counter[str], Counter[str]]:
+def count_uses(text: Sentences) -> tuple[Counter[str], Counter[str]]:
     """For each word, how often it is used, and in how many excerpts."""
     firsts = chain.from_iterable(map(dict.fromkeys, excerpts(text)))
     return Counter(chain.from_iterable(text)), Counter(firsts)
 
 
-def make_judge(model: LanguageModel) -> Callable[[Text], Judgement]:
+def make_judge(model: LanguageModel) -> Callable[[Sentences], Judgement]:
     """A judge that weighs each word only once, however many texts it is given."""
 
     @cache
@@ -107,7 +107,7 @@ def make_judge(model: LanguageModel) -> Callable[[Text], Judgement]:
             first += model.first_use.get(name, 0.0) * value
         return every, first
 
-    def judge(text: Text) -> Judgement:
+    def judge(text: Sentences) -> Judgement:
         uses, firsts = count_uses(text)
         total = 0.0
         for word, count in uses.items():

@@ -17,15 +17,15 @@ from analysis.text.english.normal_form import concept_id
 from analysis.wiki.source import Wiki
 from epub_tools.book import Book
 
-LOOSENESS = 0.05
-FEWEST = 3  # pairs with each label, for a domain to count
+ABLATION_LOOSENESS = 0.05
+FEWEST_PAIRS = 3  # pairs with each label, for a domain to count
 BOOK = "Book"
 
 Labels = Mapping[Pair, bool]  # whether a title needs another
 
 
 @dataclass(frozen=True, slots=True)
-class Domain:
+class LabelledDomain:
     pairs: list[Pair]  # of articles' titles
     labels: NDArray[np.bool_]
     families: dict[str, Features]
@@ -35,7 +35,7 @@ class Domain:
 
 
 @dataclass(frozen=True, slots=True)
-class Score:
+class Performance:
     accuracy: float  # with both labels counting alike, as in the paper
     auc: float
 
@@ -45,7 +45,7 @@ def describe_domain(
     wiki: Wiki,
     book: Book | None = None,
     progress: Callable[[float], None] = lambda share: None,
-) -> Domain | None:
+) -> LabelledDomain | None:
     """The pairs that the wiki has, and the book too if there is one. None if they are too few."""
     found = wiki.articles({title for pair in labels for title in pair})
     named = {name: article for name, article in found.items() if not article.lists_senses}
@@ -57,7 +57,7 @@ def describe_domain(
     families = {}
     if book and known:
         known, families[BOOK] = _in_book(known, book)
-    if min(sum(known.values()), len(known) - sum(known.values())) < FEWEST:
+    if min(sum(known.values()), len(known) - sum(known.values())) < FEWEST_PAIRS:
         return None
     articles = {article.title: article for _, article in sorted(named.items())}
     editors = {}
@@ -70,7 +70,7 @@ def describe_domain(
         "Editors": editor_signs(pairs, editors),
         "Content": content_signs(pairs, articles),
     }
-    return Domain(pairs, np.array(list(known.values())), families)
+    return LabelledDomain(pairs, np.array(list(known.values())), families)
 
 
 def _in_book(labels: Labels, book: Book) -> tuple[dict[Pair, bool], Features]:
@@ -84,12 +84,12 @@ def _in_book(labels: Labels, book: Book) -> tuple[dict[Pair, bool], Features]:
     return {pair: labels[pair] for pair in kept}, features
 
 
-def ablate(domains: Mapping[str, Domain]) -> dict[str, dict[str, Score]]:
+def ablate(domains: Mapping[str, LabelledDomain]) -> dict[str, dict[str, Performance]]:
     """For each family alone, all of them, and all but each: the score on each domain left out."""
     if len(domains) < 2:
         raise AnalysisError(
-            f"Leaving a domain out needs two domains, each with {FEWEST} pairs of either label "
-            "whose titles the wiki has. Add pairs, or check FOREREAD_WIKI_API."
+            f"Leaving a domain out needs two domains, each with {FEWEST_PAIRS} pairs of either "
+            "label whose titles the wiki has. Add pairs, or check FOREREAD_WIKI_API."
         )
     every = list(next(iter(domains.values())).families)
     choices = {f"{family} alone": [family] for family in every} | {"All": every}
@@ -101,7 +101,7 @@ def ablate(domains: Mapping[str, Domain]) -> dict[str, dict[str, Score]]:
 
 
 def fit_pairs(
-    domains: Sequence[Domain], families: Sequence[str], unseen: Sequence[Pair] = ()
+    domains: Sequence[LabelledDomain], families: Sequence[str], unseen: Sequence[Pair] = ()
 ) -> Logistic:
     """Both labels weigh the same. Domains share some pairs, so `unseen` keeps a test's out."""
     hidden = set(map(frozenset, unseen))
@@ -112,11 +112,15 @@ def fit_pairs(
         raise AnalysisError("The domains repeat each other's pairs. Give each its own.")
     weights = 0.5 / np.where(labels, labels.mean(), 1 - labels.mean())
     features = joined([domain.features(families, kept) for domain, kept in parts])
-    return fit_logistic(features, labels, LOOSENESS, weights)
+    return fit_logistic(features, labels, ABLATION_LOOSENESS, weights)
 
 
-def _held_out(name: str, domains: Mapping[str, Domain], families: Sequence[str]) -> Score:
+def _held_out(
+    name: str, domains: Mapping[str, LabelledDomain], families: Sequence[str]
+) -> Performance:
     test = domains[name]
     model = fit_pairs([its for its in domains.values() if its is not test], families, test.pairs)
     odds = model.log_odds(test.features(families, np.ones_like(test.labels)))
-    return Score(balanced_accuracy_score(test.labels, odds > 0), roc_auc_score(test.labels, odds))
+    return Performance(
+        balanced_accuracy_score(test.labels, odds > 0), roc_auc_score(test.labels, odds)
+    )

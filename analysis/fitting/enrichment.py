@@ -13,10 +13,12 @@ from analysis.fitting.wiki.tune_set import Sample
 from analysis.models.logistic import Floats
 
 VARIABLES = ("Words a sentence", "Syllables a word", "Dispersion")
-FEWEST = 5  # sections with each label
+FEWEST_SECTIONS = 5  # sections with each label
 REFITS = 100
 LEFT_OUT = 0.1  # of each label's sections, in each refit
-LOOSENESS = 10.0  # next to no penalty, but enough to keep a separable set's weights finite
+ENRICHMENT_LOOSENESS = (
+    10.0  # next to no penalty, but enough to keep a separable set's weights finite
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,7 @@ def fit_enrichment(samples: Sequence[Sample], low: float, high: float) -> Fit:
     labelled = [sample for sample in samples if not low <= sample.immaturity <= high]
     labels = np.array([sample.immaturity > high for sample in labelled], bool)
     enrich, dont = int(labels.sum()), int((~labels).sum())
-    if min(enrich, dont) < FEWEST:
+    if min(enrich, dont) < FEWEST_SECTIONS:
         raise AnalysisError(_too_few(samples, enrich, dont))
     values = np.array([sample.variables for sample in labelled])
     for name, spread in zip(VARIABLES, np.ptp(values, axis=0), strict=True):
@@ -67,7 +69,7 @@ def fit_enrichment(samples: Sequence[Sample], low: float, high: float) -> Fit:
 
 
 def _weights(scaled: Floats, labels: NDArray[np.bool_]) -> list[float]:
-    model = fit_logistic(dict(zip(VARIABLES, scaled.T, strict=True)), labels, LOOSENESS)
+    model = fit_logistic(dict(zip(VARIABLES, scaled.T, strict=True)), labels, ENRICHMENT_LOOSENESS)
     return [*model.weights.values(), model.intercept]
 
 
@@ -85,9 +87,9 @@ def _too_few(samples: Sequence[Sample], enrich: int, dont: int) -> str:
         )
     low, high = np.quantile([sample.immaturity for sample in samples], [1 / 3, 2 / 3])
     remedy = "Give more books"
-    if len(samples) >= 3 * FEWEST and low < high:
+    if len(samples) >= 3 * FEWEST_SECTIONS and low < high:
         remedy += f", or try --low {low:.3g} --high {high:.3g}, which label a third each"
     return (
         f"Of {len(samples)} sections, {enrich} are above --high and {dont} below --low, "
-        f"and a fit needs {FEWEST} of each. {remedy}."
+        f"and a fit needs {FEWEST_SECTIONS} of each. {remedy}."
     )

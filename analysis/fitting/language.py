@@ -10,21 +10,21 @@ from sklearn.linear_model import Ridge
 
 from analysis.enrichment.readability import (
     LanguageModel,
-    Text,
+    Sentences,
     count_uses,
     log_sentence_length,
     word_features,
 )
 from analysis.text.tokens import sentence_bounds, tokenize
 
-PENALTY = 100.0
+LANGUAGE_PENALTY = 100.0
 
-Features = dict[str, float]
+TextFeatures = dict[str, float]
 
 _word_features = cache(word_features)
 
 
-def split_text(text: str) -> Text:
+def split_text(text: str) -> Sentences:
     """Plain text, a paragraph to a line, divided as the prose of a book is."""
     sentences = [
         [token for token in tokens[first:last] if token[0].isalnum()]
@@ -34,8 +34,8 @@ def split_text(text: str) -> Text:
     return [words for words in sentences if words]
 
 
-def text_features(text: Text) -> Features:
-    features: Features = defaultdict(float, {"sentence length": log_sentence_length(text)})
+def text_features(text: Sentences) -> TextFeatures:
+    features: TextFeatures = defaultdict(float, {"sentence length": log_sentence_length(text)})
     uses, firsts = count_uses(text)
     words = uses.total()
     for word, count in uses.items():
@@ -45,16 +45,16 @@ def text_features(text: Text) -> Features:
     return features
 
 
-def fit_language(examples: Sequence[Features], difficulty: Sequence[float]) -> LanguageModel:
+def fit_language(examples: Sequence[TextFeatures], difficulty: Sequence[float]) -> LanguageModel:
     vectorizer = DictVectorizer(sparse=False)
     rows = vectorizer.fit_transform(examples)
     spread = rows.std(axis=0).clip(min=1e-3)  # so that a scarce feature gets no huge weight
     standard = (np.array(difficulty) - np.mean(difficulty)) / np.std(difficulty)
-    fitted = Ridge(PENALTY).fit(rows / spread, standard)
+    fitted = Ridge(LANGUAGE_PENALTY).fit(rows / spread, standard)
     names = vectorizer.get_feature_names_out()
     weights = dict(zip(names, (fitted.coef_ / spread).round(4).tolist(), strict=True))
 
-    def group(prefix: str) -> Features:
+    def group(prefix: str) -> TextFeatures:
         return {n.removeprefix(prefix): w for n, w in weights.items() if n.startswith(prefix)}
 
     return LanguageModel(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analysis.findings import Concept, Findings
+from analysis.findings import SURE_TERM, Concept, Findings
 from analysis.learning.knowledge import Indices
 from analysis.learning.plans.course_map import Knowledge
 from analysis.learning.plans.planner import Plan
@@ -26,7 +26,6 @@ MOST_BLANKS = 2
 SAME_MEANING = 0.8  # definitions more alike than this may both fit the stem
 SAME_TOPIC = 0.1
 NEARBY = 3  # sections
-SURE = 0.5  # a concept of less weight may be no term at all, which makes it easy to rule out
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 # Not "pH", nor the start of a formula, where a capital would be another quantity.
@@ -91,7 +90,7 @@ class CheckMaker:
         scored = []
         for number in np.flatnonzero(near):
             other = self.concepts[number]
-            if other.weight >= SURE and echoed <= (roots := _roots(other.name)):
+            if other.weight >= SURE_TERM and echoed <= (roots := _roots(other.name)):
                 alike_in_form = (len(roots) == len(own)) + bool(roots & own)
                 alike_in_form += other.name.islower() == concept.name.islower()
                 lure = likeness[number] + 0.4 / (1 + distance[number]) + 0.15 * alike_in_form

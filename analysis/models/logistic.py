@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from analysis.models import MODELS
 
 Floats = NDArray[np.float64]
-Features = dict[str, Floats]  # a column for each name, a row for each pair
+Features = dict[str, Floats]  # a column for each name, a row for each example
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from analysis.findings import AnalysisError
 from analysis.order.signals import Array
 
 MOST_PASSES = 20
-RULE = 1e6  # the cost of breaking a rule, far above any other
+BROKEN_RULE = 1e6  # the cost of breaking a rule, far above any other
 
 
 Rules = dict[int, set[int]]  # for each reading, all that must follow it
@@ -99,6 +99,6 @@ def arrange(
     gains = gains - gains.T
     start = [int(reading) for reading in np.argsort(gains.sum(axis=0), kind="stable")]
     for first, followers in rules.items():
-        gains[first, list(followers)] += RULE
-        gains[list(followers), first] -= RULE
+        gains[first, list(followers)] += BROKEN_RULE
+        gains[list(followers), first] -= BROKEN_RULE
     return _keep_pins(_improve(start, gains), rules, pins or {}, titles)

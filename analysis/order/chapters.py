@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from analysis.text.english.turns_of_phrase import PART_TITLE
 from epub_tools.book import DOCUMENT, Book, Section, SectionKind
 
-FEWEST_WORDS = 150  # fewer, and it is a title page
+TITLE_PAGE_WORDS = 150  # fewer, and it is a title page
 
 
 def subtrees(book: Book) -> dict[str, list[Section]]:
@@ -40,7 +40,7 @@ def chapters_of(book: Book, words: Mapping[str, int]) -> list[Section]:
             holds_chapters = PART_TITLE.match(section.title) or size[section.id] > 0.9 * total
             if holds_chapters and len(tree[section.id]) > 1:
                 yield from beneath(section.id)
-            elif size[section.id] >= FEWEST_WORDS:
+            elif size[section.id] >= TITLE_PAGE_WORDS:
                 yield section
 
     return list(beneath(None)) or [section for section in book.sections if not section.parent]

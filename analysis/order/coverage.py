@@ -25,14 +25,16 @@ from epub_tools.book import BlockKind, Book, Section, SectionKind
 Rulings = Mapping[tuple[str, str], bool]
 
 STRONG = 0.5  # the weight of a need that a reader cannot pass over
-LONG_SECTION = 600  # words; in more, a single mention is a passing one
+ROOM_FOR_ASIDES = 600  # words; in more, a single mention is a passing one
 RIVAL = 0.6  # a document teaches a concept if its claim is at least this share of the best
-SURE = 0.6  # the weight from which a concept is taught even without a definition, or taught again
+SURELY_TAUGHT = (
+    0.6  # the weight from which a concept is taught even without a definition, or taught again
+)
 RULED_CONCEPTS = 3  # that stand for a section which staff say is needed
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class Reliance:
     section: str  # its key
     concept: str
     weight: float
@@ -61,7 +63,7 @@ class Teachers:
         for source, found in findings.items():
             for section in found.sections.values():
                 for key in section.key_concepts:
-                    if key.weight >= SURE:
+                    if key.weight >= SURELY_TAUGHT:
                         self._lessons[source, key.concept].append(section.id)
             for concept in found.concepts.values():
                 claims[concept.id].append((_claim(concept, found), source, concept))
@@ -99,7 +101,7 @@ class Teachers:
 
 def _is_sure(concept: Concept) -> bool:
     """Whether it is taught surely enough for a syllabus to be held to it."""
-    return concept.weight >= (0.25 if concept.definition else SURE)
+    return concept.weight >= (0.25 if concept.definition else SURELY_TAUGHT)
 
 
 def _lent_names(teachers: Teachers) -> Names:
@@ -143,7 +145,7 @@ def _borrowed(source: str, section: Section, teachers: Teachers, names: Names) -
 
 def _found_needs(
     books: Mapping[str, Book], findings: Mapping[str, Findings], teachers: Teachers
-) -> Iterator[Need]:
+) -> Iterator[Reliance]:
     names = _lent_names(teachers) if len(books) > 1 else {}
     for source, book in books.items():
         sections = {section.id: section for section in book.sections}
@@ -161,8 +163,10 @@ def _found_needs(
                 own = teachers.own(source, use.concept)
                 lessons = teachers.lessons(source, own) if own else []
                 if weight >= NOTICEABLE and section.id not in lessons:
-                    dwelt_on = use.count > 1 or found.words < LONG_SECTION or use.concept in cited
-                    yield Need(
+                    dwelt_on = (
+                        use.count > 1 or found.words < ROOM_FOR_ASIDES or use.concept in cited
+                    )
+                    yield Reliance(
                         section_key(source, section.id),
                         teachers.sense(source, use.concept),
                         weight,
@@ -174,14 +178,14 @@ def _found_needs(
 
 def _ruled_needs(
     later: str, earlier: str, findings: Mapping[str, Findings], teachers: Teachers
-) -> Iterator[Need]:
+) -> Iterator[Reliance]:
     source, section = split_key(earlier)
     held = findings[source].concepts.values()
     taught = [one for one in held if one.home == section and teachers.own(source, one.id)]
     keys = [section_key(source, one) for one in findings[source].sections]
     foreseen = later in keys and keys.index(later) <= keys.index(earlier)
     for concept in sorted(taught, key=lambda concept: -concept.weight)[:RULED_CONCEPTS]:
-        yield Need(later, teachers.sense(source, concept.id), 1.0, True, foreseen)
+        yield Reliance(later, teachers.sense(source, concept.id), 1.0, True, foreseen)
 
 
 def needs_in(
@@ -189,7 +193,7 @@ def needs_in(
     findings: Mapping[str, Findings],
     teachers: Teachers,
     rulings: Rulings,
-) -> Iterator[Need]:
+) -> Iterator[Reliance]:
     """Where staff have ruled on a pair of sections, their word replaces what was found."""
     for need in _found_needs(books, findings, teachers):
         homes = teachers.taught_in(need.concept) if rulings else ()

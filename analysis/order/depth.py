@@ -11,7 +11,7 @@ import numpy as np
 from analysis.models import MODELS
 from analysis.order.signals import TINY, Array, Signals, standard
 
-MODEL = MODELS / "order.json"
+DEPTH_MODEL = MODELS / "order.json"
 NEIGHBOURS = 3
 COHESION = 0.5  # how hard a reading is pulled towards the depth of its nearest neighbours
 FEWEST_DATES = 8  # that place a reading in time
@@ -20,14 +20,14 @@ PERIOD_SHARE = 0.5  # of the variance of a history's dates lies between its read
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class DepthModel:
     weights: dict[str, float]  # of each feature
     words: dict[str, float]  # how late in a textbook each common word is most used
 
 
 @cache
-def shipped_model() -> Model:
-    return msgspec.json.decode(MODEL.read_bytes(), type=Model)
+def shipped_model() -> DepthModel:
+    return msgspec.json.decode(DEPTH_MODEL.read_bytes(), type=DepthModel)
 
 
 def word_rates(counts: Sequence[Counter[str]], words: Iterable[str]) -> Array:
@@ -65,7 +65,7 @@ def _chronicle(years: Sequence[list[int]]) -> list[int]:
     return sorted(dated, key=lambda reading: float(np.median(years[reading])))
 
 
-def depths(signals: Signals, model: Model) -> Array:
+def depths(signals: Signals, model: DepthModel) -> Array:
     """A standard score for each reading; higher means later."""
     features = features_of(signals, model.words)
     alone = np.sum([model.weights[name] * values for name, values in features.items()], axis=0)

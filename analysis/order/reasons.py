@@ -1,14 +1,14 @@
 """Why each reading stands where it does, in a designer's words."""
 
 from analysis.order.collection import Collection
-from analysis.order.review import Check, Tie
+from analysis.order.review import OrderCheck, Tie
 from analysis.order.syllabus import Syllabus
 from analysis.text.english.phrasing import listed
 
 NAMED_CONCEPTS = 3
 
 
-def reasons(collection: Collection, syllabus: Syllabus, found: Check) -> list[str]:
+def reasons(collection: Collection, syllabus: Syllabus, found: OrderCheck) -> list[str]:
     readings = syllabus.readings
     titles = {one.key: f"“{collection.part(one.key).title}”" for one in readings}
     rests_on: dict[int, Tie] = {}

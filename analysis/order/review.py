@@ -33,7 +33,7 @@ class Tie(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class OrderCheck:
     layout: Layout
     burden: float
     own_burden: float  # of the same text, read where it stands in its own complete book
@@ -101,7 +101,9 @@ def _ties(
     )
 
 
-def check(collection: Collection, readings: Sequence[Reading], known: Sequence[int] = ()) -> Check:
+def check(
+    collection: Collection, readings: Sequence[Reading], known: Sequence[int] = ()
+) -> OrderCheck:
     """`known` lists the parts that the class has had already."""
     layout, needs = lay_out(collection, readings), collection.needs
     place = places_given(layout, known)
@@ -111,7 +113,7 @@ def check(collection: Collection, readings: Sequence[Reading], known: Sequence[i
     elsewhere = layout.reading[home[needs.concept]] != layout.reading[needs.part]
     opened = early & ~needs.foreseen
     passing = np.setdiff1d(needs.concept[opened], needs.concept[opened & needs.strong])
-    return Check(
+    return OrderCheck(
         layout,
         burden=float(needs.weight[early].sum()),
         own_burden=float(needs.weight[read & needs.foreseen].sum()),
@@ -122,7 +124,7 @@ def check(collection: Collection, readings: Sequence[Reading], known: Sequence[i
     )
 
 
-def free_ranges(found: Check) -> list[tuple[int, int]]:
+def free_ranges(found: OrderCheck) -> list[tuple[int, int]]:
     """For each reading, the first and last place to which it can move and break no tie."""
     count = len(found.layout.parts)
     earliest, latest = [0] * count, [count - 1] * count

@@ -25,7 +25,7 @@ TINY = 1e-12
 
 
 @dataclass(frozen=True, slots=True)
-class Uses:
+class TermUses:
     """A row for each reading's use of each term that is not too rare."""
 
     reading: NDArray[np.intp]
@@ -70,7 +70,7 @@ def levels(debts: Array) -> Array:
     return np.asarray(np.linalg.solve(system, debts.sum(axis=0) - debts.sum(axis=1)))
 
 
-def _uses(readings: Sequence[Vocabulary]) -> Uses:
+def _uses(readings: Sequence[Vocabulary]) -> TermUses:
     def column(name: str) -> NDArray[np.float32]:
         return np.concatenate([reading.columns[name] for reading in readings])
 
@@ -81,7 +81,7 @@ def _uses(readings: Sequence[Vocabulary]) -> Uses:
     columns = {name: column(name)[kept] for name in readings[0].columns}
     lengths = np.bincount(reading, columns["used"], len(readings)) + 1
     rate = columns["used"] / (lengths + 0.1 * lengths.mean())[reading]
-    return Uses(
+    return TermUses(
         reading,
         term,
         columns,
@@ -99,7 +99,7 @@ def _debts(giver: csr_array, taker: csr_array) -> Array:
     return np.asarray((giver @ taker.T).toarray() / scale)
 
 
-def _graph_features(uses: Uses) -> dict[str, Array]:
+def _graph_features(uses: TermUses) -> dict[str, Array]:
     of, table = uses.columns, uses.table
     defined, often = of["defined"] > 0, of["used"] >= FEWEST_USES
     singly = uses.rarity / np.maximum(uses.per_term(defined), 1)
@@ -128,14 +128,14 @@ def _graph_features(uses: Uses) -> dict[str, Array]:
     return features | {"promised, then headed": levels(promised.T)}
 
 
-def _drift(uses: Uses) -> Array:
+def _drift(uses: TermUses) -> Array:
     """A reading starts with the words of those before it, and ends with the words of the next."""
     lateness = (uses.columns["mean place"] - 0.5) * np.sqrt(np.minimum(uses.columns["used"], 5))
     towards = (uses.table(lateness * uses.rarity) @ uses.table(uses.share).T).toarray()
     return np.asarray(towards.sum(axis=0) - towards.sum(axis=1))
 
 
-def _similarity(uses: Uses) -> Array:
+def _similarity(uses: TermUses) -> Array:
     shared = uses.per_term(uses.columns["used"] > 0) > 1
     topics = unit_rows(uses.table(np.log1p(uses.columns["used"]) * uses.rarity * shared))
     return np.asarray((topics @ topics.T).toarray())

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from analysis.order.arrangement import arrange
 from analysis.order.collection import Collection, sections_of
-from analysis.order.depth import Model, depths, shipped_model
+from analysis.order.depth import DepthModel, depths, shipped_model
 from analysis.order.gap_fillers import mend
 from analysis.order.signals import Array, signals_of
 from analysis.order.syllabus import ABSENT, Layout, Reading, Syllabus, lay_out
@@ -36,7 +36,10 @@ def _debts(collection: Collection, layout: Layout) -> Array:
 
 
 def _gains(
-    collection: Collection, books: Mapping[str, Book], readings: Sequence[Reading], model: Model
+    collection: Collection,
+    books: Mapping[str, Book],
+    readings: Sequence[Reading],
+    model: DepthModel,
 ) -> Array:
     """What is won by reading one before another: the deeper comes later, and debts are paid."""
     from scipy.sparse.csgraph import shortest_path
@@ -103,7 +106,7 @@ def suggest(
     syllabus: Syllabus,
     *,
     pins: Mapping[str, int] | None = None,
-    model: Model | None = None,
+    model: DepthModel | None = None,
 ) -> tuple[Reading, ...]:
     """Order the syllabus's readings. With goals, keep only what leads up to them.
 

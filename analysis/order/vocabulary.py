@@ -29,7 +29,7 @@ from analysis.text.prose import NOT_LANGUAGE
 from epub_tools.book import BlockKind, Section, SectionKind
 
 Flags = NDArray[np.bool_]
-Places = NDArray[np.intp]
+Positions = NDArray[np.intp]
 
 OPENING_TOKENS = 480
 OPENING_SHARE = 0.15
@@ -74,7 +74,9 @@ def _sentences(sections: Iterable[Section]) -> list[tuple[str, bool]]:
     ]
 
 
-def _definitions(numbers: dict[str, int], text: Places, start: Places, end: Places) -> Flags:
+def _definitions(
+    numbers: dict[str, int], text: Positions, start: Positions, end: Positions
+) -> Flags:
     """Which mentions follow "is called" or precede "is a". `text` has a number for each token."""
 
     def among(words: str) -> Flags:

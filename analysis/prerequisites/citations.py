@@ -9,7 +9,7 @@ from analysis.text.english.turns_of_phrase import CITED_BY_NUMBER
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section
 
-FEWEST_WORDS = 4  # besides the link's own; fewer make a menu or a list of contents
+WORDS_AROUND_LINK = 4  # besides the link's own; fewer make a menu or a list of contents
 
 
 def cited_pairs(book: Book, prose: Prose, pairs: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
@@ -68,6 +68,6 @@ def _is_in_running_text(sentence: Sentence, start: int, end: int) -> bool:
         for token, offset in zip(sentence.tokens, sentence.starts, strict=True)
         if token.islower() and not start <= offset < end
     ]
-    return len(outside) >= FEWEST_WORDS or any(
+    return len(outside) >= WORDS_AROUND_LINK or any(
         token.lower() in ("see", "recall", "review") for token in sentence.tokens
     )

@@ -16,14 +16,14 @@ from analysis.text.english.turns_of_phrase import ASIDE, NO_FOUNDATION
 from analysis.text.english.word_lists import LISTING
 from analysis.text.prose import Prose, Sentence
 
-MODEL = "prerequisites.json"
+PREREQUISITE_MODEL = "prerequisites.json"
 LEAST_PROBABILITY = 0.5
 MOST_PREREQUISITES = 3
-LEAST_WEIGHT = 0.4
+SOLID_WEIGHT = 0.4
 EVERYDAY = 5.0  # on the Zipf scale; such a word, as "state", must be surely a term
 SURE_WEIGHT = 0.8
-LEAST_SIGNIFICANCE = 0.3
-FEWEST_SENTENCES = 4
+LEANED_ON = 0.3
+FEWEST_SHARED = 4
 LEAST_SHARE = 0.4
 # What so many sections use, as "molecule" in anatomy, turns up beside everything. It counts only
 # in a concept's name or at the head of its definition.
@@ -46,7 +46,9 @@ def find_prerequisites(
     if not candidates:
         return ()
     pairs = [(edge.concept, edge.needs) for edge in candidates]
-    chances = (model or shipped(MODEL)).probabilities(describe_pairs(pairs, prose, index, graph))
+    chances = (model or shipped(PREREQUISITE_MODEL)).probabilities(
+        describe_pairs(pairs, prose, index, graph)
+    )
     edges: dict[str, list[Prerequisite]] = defaultdict(list)
     for edge, chance in zip(candidates, chances.tolist(), strict=True):
         if chance >= LEAST_PROBABILITY:
@@ -76,7 +78,7 @@ def _candidates(
             index.concepts[other]
             for other in graph.links[concept.id]
             if place.get(other, len(solid)) < place[concept.id]
-            and significance.get((home, other), 0) >= LEAST_SIGNIFICANCE
+            and significance.get((home, other), 0) >= LEANED_ON
         ]
         defining = _in_definition(concept, others, pervasive)
         for other in others:
@@ -125,7 +127,7 @@ def _continues_list(before: Mention, mention: Mention, sentence: Sentence) -> bo
 
 def _is_solid(concept: Concept) -> bool:
     return concept.weight >= SURE_WEIGHT or (
-        concept.weight >= LEAST_WEIGHT and commonness(concept) < EVERYDAY
+        concept.weight >= SOLID_WEIGHT and commonness(concept) < EVERYDAY
     )
 
 
@@ -154,7 +156,7 @@ def _basis(concept: Concept, needed: Concept, defining: bool, both: int, of: int
     """
     if defining:
         return Basis.DEFINITION
-    if both >= FEWEST_SENTENCES and both >= LEAST_SHARE * of:
+    if both >= FEWEST_SHARED and both >= LEAST_SHARE * of:
         return Basis.SENTENCES
     if is_part_of_name(needed.id, concept.id):
         return Basis.NAME

@@ -16,7 +16,7 @@ from epub_tools.book import BlockKind
 
 EXPOSITION = frozenset({BlockKind.PROSE, BlockKind.CAPTION, BlockKind.SUMMARY})
 LONGEST_LIST = 15  # a sentence that names more concepts lists them rather than relates them
-NEARBY = 2  # sentences on either side of a definition that still explain it
+NEARBY_SENTENCES = 2  # sentences on either side of a definition that still explain it
 SHARED_SENTENCES = 2  # one may be chance
 
 Weights = dict[str, Counter[str]]
@@ -84,6 +84,8 @@ def _named_by_sentence(
 
 def _around(concept: Concept, sentences: tuple[Sentence, ...]) -> Iterator[int]:
     centre = defining_sentence(concept, sentences)
-    for position in range(max(centre - NEARBY, 0), min(centre + NEARBY + 1, len(sentences))):
+    for position in range(
+        max(centre - NEARBY_SENTENCES, 0), min(centre + NEARBY_SENTENCES + 1, len(sentences))
+    ):
         if sentences[position].block == sentences[centre].block:
             yield position

@@ -20,9 +20,9 @@ from analysis.prerequisites.similarity import Echoes, find_echoes
 from analysis.text.prose import Prose
 from epub_tools.book import Book, SectionKind
 
-MODEL = "requirements.json"
+REQUIREMENT_MODEL = "requirements.json"
 MOST_REQUIREMENTS = 5
-LEAST_WEIGHT = 0.2
+LEAST_REQUIREMENT = 0.2
 CITED = 1.2  # added to the log odds of a section that the authors refer to
 LEAST_REASON = 0.15  # the significance of a use
 LESSER_REASON = 0.4  # a share of the first reason, below which another is not worth naming
@@ -32,7 +32,7 @@ FRAME = "only a frame"
 
 
 @dataclass(frozen=True, slots=True)
-class Candidates:
+class SectionPairs:
     pairs: list[tuple[str, str]]  # a section and an earlier one
     features: Features
 
@@ -53,7 +53,7 @@ def find_requirements(
     return {name: tuple(its[:MOST_REQUIREMENTS]) for name, its in found.items()}
 
 
-def describe_candidates(book: Book, index: ConceptIndex, needs: Needs) -> Candidates:
+def describe_candidates(book: Book, index: ConceptIndex, needs: Needs) -> SectionPairs:
     """The earlier sections that are most like each section, and the signs that it needs them."""
     sections = book.sections
     frames = openings(book) | routines(book) | {section.parent for section in sections}
@@ -75,20 +75,22 @@ def describe_candidates(book: Book, index: ConceptIndex, needs: Needs) -> Candid
                 | _need([needs.get((section.id, other.id), []) for other in earlier])
                 | placing
             )
-    return Candidates(pairs, joined(tables))
+    return SectionPairs(pairs, joined(tables))
 
 
 def _likely(
-    book: Book, prose: Prose, candidates: Candidates, needs: Needs
+    book: Book, prose: Prose, candidates: SectionPairs, needs: Needs
 ) -> Iterator[tuple[str, Requirement]]:
     """The requirements, each after its section, the likeliest first."""
     pairs = candidates.pairs
     if not pairs:
         return
-    log_odds = shipped(MODEL).log_odds(candidates.features)
+    log_odds = shipped(REQUIREMENT_MODEL).log_odds(candidates.features)
     cited = cited_pairs(book, prose, [pairs[row] for row in np.argsort(-log_odds, kind="stable")])
     weights = sigmoid(log_odds + CITED * np.array([pair in cited for pair in pairs]))
-    for row in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights >= LEAST_WEIGHT)]:
+    for row in np.argsort(-weights, kind="stable")[
+        : np.count_nonzero(weights >= LEAST_REQUIREMENT)
+    ]:
         section, earlier = pair = pairs[row]
         weight, reasons = round(float(weights[row]), 3), _reasons(needs.get(pair, []))
         # An opening that teaches nothing that is used here only resembles its chapter.

@@ -14,7 +14,7 @@ from analysis.text.prose import Prose, Sentence
 _PHRASE = re.compile(r"(?:P'|[APNS])+[NS]")  # over tags: "Ohm's law", "latent heat"
 LONGEST_PHRASE = 4  # tokens
 
-Key = tuple[str, ...]  # a term's stems, the same for singular and plural
+TermKey = tuple[str, ...]  # a term's stems, the same for singular and plural
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +34,8 @@ class _Occurrence:
 
 def hard_terms(prose: Prose, readership: Readership) -> list[HardTerm]:
     """The hard and much used first. A word counts apart only where it is outside a hard phrase."""
-    phrases: dict[Key, list[_Occurrence]] = defaultdict(list)
-    words: dict[Key, list[_Occurrence]] = defaultdict(list)
+    phrases: dict[TermKey, list[_Occurrence]] = defaultdict(list)
+    words: dict[TermKey, list[_Occurrence]] = defaultdict(list)
     offset = 0
     for section, sentences in prose.items():
         for sentence in sentences:

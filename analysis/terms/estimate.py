@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from analysis.models import MODELS
 from analysis.text.english import frequency
 
-MODEL = MODELS / "terms.json"
+TERM_MODEL = MODELS / "terms.json"
 WORD_MEASURES = (
     "general",
     "academic",
@@ -68,7 +68,7 @@ CEILING = Curve(knots=[4, 5, 7], values=[5, 2.4, 1])  # by Zipf frequency
 
 @cache
 def load_model() -> TermModel:
-    return msgspec.json.decode(MODEL.read_bytes(), type=TermModel)
+    return msgspec.json.decode(TERM_MODEL.read_bytes(), type=TermModel)
 
 
 def measure(terms: Sequence[str]) -> NDArray[np.float64]:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from analysis.findings import Concept
 from analysis.terms import Readership
-from analysis.terms.estimate import MODEL, TermModel, estimate, load_model, measure
+from analysis.terms.estimate import TERM_MODEL, TermModel, estimate, load_model, measure
 
-SHIPPED = MODEL.with_name("readerships.json")
+SHIPPED = TERM_MODEL.with_name("readerships.json")
 
 
 @cache

@@ -16,7 +16,7 @@ from analysis.models import MODELS
 if TYPE_CHECKING:
     from spacy.language import Language
 
-MODEL = MODELS / "tagger"
+TAGGER_MODEL = MODELS / "tagger"
 NOT_SHIPPED = ("vocab", "tokenizer")
 
 # Our tagger learns only the first Penn Treebank tag of each group.
@@ -55,7 +55,7 @@ def load_tagger(name: str | None = None) -> Tagger:
 def shipped_pipeline() -> "Language":
     import spacy
 
-    return spacy.load(MODEL, exclude=NOT_SHIPPED)
+    return spacy.load(TAGGER_MODEL, exclude=NOT_SHIPPED)
 
 
 @cache

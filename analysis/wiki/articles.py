@@ -21,14 +21,14 @@ LEAST_FIT_OF_UNNAMED_SENSE = 0.18
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class ArticleMatch:
     article: Article
     fit: float  # of its words with those around the concept, the concept's own aside
 
 
 @dataclass(frozen=True, slots=True)
 class Matches:
-    by_section: dict[str, dict[str, Match]]  # then by concept
+    by_section: dict[str, dict[str, ArticleMatch]]  # then by concept
     articles: dict[str, Article]  # all that were matched, by title
     article_topics: dict[str, Vector]
     section_topics: dict[str, Vector]
@@ -56,7 +56,7 @@ def match_articles(
     article_topics = {title: topic(article.text) for title, article in read.items()}
     section_topics = {section: topic(text) for section, text in prose.items()}
 
-    def best(concept: Concept, whole: Vector, near: Vector) -> Match | None:
+    def best(concept: Concept, whole: Vector, near: Vector) -> ArticleMatch | None:
         own, named = (
             frozenset(content_stems(concept.name)),
             whole.keys() | content_stems(book.title),
@@ -66,10 +66,10 @@ def match_articles(
             its = article_topics[article.title]
             fit = (cosine(its, whole, own) + cosine(its, near, own)) / 2
             if fit >= _least_fit(article.title, own, named):
-                matches.append(Match(article, fit))
+                matches.append(ArticleMatch(article, fit))
         return max(matches, key=lambda match: match.fit, default=None)
 
-    by_section: dict[str, dict[str, Match]] = {section.id: {} for section in book.sections}
+    by_section: dict[str, dict[str, ArticleMatch]] = {section.id: {} for section in book.sections}
     for section in book.sections:
         mentions = {use.concept: use.start for use in findings.sections[section.id].uses}
         mentions |= {its.id: its.passage.start for its in concepts if its.home == section.id}

@@ -13,7 +13,7 @@ from analysis.text.tf_idf import rarity_of, row_lengths, spread_of, unit_rows, w
 from analysis.text.vectors import content_stems, paragraphs
 from epub_tools.book import Section
 
-COLUMNS = 2**21  # half for words, and half for pairs of them
+HASH_SLOTS = 2**21  # half for words, and half for pairs of them
 PARAGRAPH_SHARE = 1 / 3  # of a fit; the rest is the section's as a whole
 PAIR_WEIGHT = 0.7  # of two words in a row, against one
 LEAST_RARITY = 1.5  # that of a word which every section has
@@ -23,7 +23,9 @@ CAPTIONS_AT_ONCE = 200
 
 
 # Hashed, so that a caption's words which the book lacks count against it.
-_HASHER = HashingVectorizer(analyzer=list, n_features=COLUMNS // 2, norm=None, alternate_sign=False)
+_HASHER = HashingVectorizer(
+    analyzer=list, n_features=HASH_SLOTS // 2, norm=None, alternate_sign=False
+)
 
 
 def subject_of(caption: str) -> str:
@@ -46,7 +48,7 @@ def caption_fits(captions: Sequence[str], sections: Sequence[Section]) -> Floats
     parts = _count([paragraph for its in texts for paragraph in its])
     wholes = csr_array((np.ones(bounds[-1]), np.arange(bounds[-1]), bounds)) @ parts
     rarity = rarity_of(spread_of(wholes) + 1, len(sections)) + LEAST_RARITY
-    rarity[COLUMNS // 2 :] *= PAIR_WEIGHT
+    rarity[HASH_SLOTS // 2 :] *= PAIR_WEIGHT
 
     asked = unit_rows(weighted(_count(list(map(subject_of, captions))), rarity))
     wholes = weighted(wholes, rarity)

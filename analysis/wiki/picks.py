@@ -22,16 +22,16 @@ IMAGES = 2
 VIDEOS = 1
 LEAST_FIT_OF_MEDIA = 0.04
 LEAST_FIT_OF_FIGURE = 0.1  # higher, since no search or article vouches for it
-LONGEST_CAPTION = 500  # characters that count
+CAPTION_READ = 500  # characters that count
 
-Item = TypeVar("Item")
+Picked = TypeVar("Picked")
 
 
 @dataclass(frozen=True, slots=True)
-class Pick(Generic[Item]):
+class Pick(Generic[Picked]):
     section: str
     key: str  # names the item
-    item: Item
+    item: Picked
     relevance: float
     reason: str
     caption: str = ""
@@ -79,7 +79,7 @@ def pick_media(
         names = {findings.concepts[key].name: weight for key, weight in importance}
         leads += comity(section, names, wiki)
 
-    texts = list(dict.fromkeys(lead.words[:LONGEST_CAPTION] for lead in leads))
+    texts = list(dict.fromkeys(lead.words[:CAPTION_READ] for lead in leads))
     fits = dict(zip(texts, caption_fits(texts, book.sections), strict=True))
     column = {section.id: index for index, section in enumerate(book.sections)}
     by_placing = defaultdict(list)
@@ -87,7 +87,7 @@ def pick_media(
         by_placing[lead.section, lead.media.title].append(lead)
     candidates = []
     for (section, title), its in by_placing.items():
-        fit = max(float(fits[lead.words[:LONGEST_CAPTION]][column[section]]) for lead in its)
+        fit = max(float(fits[lead.words[:CAPTION_READ]][column[section]]) for lead in its)
         if fit >= LEAST_FIT_OF_MEDIA:
             relevance = fit * (1 + sum(lead.strength for lead in its))
             reason = " ".join(lead.reason for lead in its)
@@ -105,7 +105,7 @@ def pick_figures(
 ) -> list[Pick[Figure]]:
     """`figures` has each with the book's sections that show it, whose chapters have seen it."""
     chapter = chapter_by_section(book)
-    captions = [figure.caption[:LONGEST_CAPTION] for figure, _ in figures.values()]
+    captions = [figure.caption[:CAPTION_READ] for figure, _ in figures.values()]
     fits = caption_fits(captions, book.sections)
     shown = {key: {chapter[home] for home in homes} for key, (_, homes) in figures.items()}
     candidates = [
@@ -128,9 +128,11 @@ def _importance(findings: Findings, section: str) -> dict[str, float]:
     }
 
 
-def _place(book: Book, candidates: list[Pick[Item]], room: Mapping[str, int]) -> list[Pick[Item]]:
+def _place(
+    book: Book, candidates: list[Pick[Picked]], room: Mapping[str, int]
+) -> list[Pick[Picked]]:
     chapter = chapter_by_section(book)
-    by_chapter: dict[str, dict[tuple[str, str], Pick[Item]]] = defaultdict(dict)
+    by_chapter: dict[str, dict[tuple[str, str], Pick[Picked]]] = defaultdict(dict)
     for pick in sorted(candidates, key=lambda pick: pick.relevance):  # so the best reason stays
         by_chapter[chapter[pick.section]][pick.section, pick.key] = pick
     return [

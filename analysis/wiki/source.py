@@ -7,7 +7,7 @@ from typing import Protocol
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class WikiLink:
     count: int
     heading: int  # how many headings stand before the first such link: 0 in the lead
 
@@ -19,16 +19,16 @@ class Article:
     text: str = ""  # plain; a long article's beginning
     summary: str = ""  # its opening sentences, where they stand without templates
     aliases: tuple[str, ...] = ()  # the titles that redirect to it
-    links: dict[str, Link] = field(default_factory=dict)  # by title, which may be an alias
+    links: dict[str, WikiLink] = field(default_factory=dict)  # by title, which may be an alias
     pictures: dict[str, str] = field(default_factory=dict)  # captions, by the title of the file
     categories: tuple[str, ...] = ()
     lists_senses: bool = False  # a disambiguation page
 
-    def link_to(self, other: "Article") -> Link | None:
+    def link_to(self, other: "Article") -> WikiLink | None:
         found = [self.links[name] for name in (other.title, *other.aliases) if name in self.links]
         if not found:
             return None
-        return Link(sum(link.count for link in found), min(link.heading for link in found))
+        return WikiLink(sum(link.count for link in found), min(link.heading for link in found))
 
 
 @dataclass(frozen=True, slots=True)

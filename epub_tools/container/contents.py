@@ -8,17 +8,19 @@ from epub_tools.markup.parser import Element, page_xml, parse_data, parse_page, 
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ContentsEntry:
     title: str
     depth: int
     path: str  # "" for an entry that only groups others
     fragment: str
 
 
-def read_contents(archive: Archive, package: Package) -> tuple[list[Entry], list[Entry]]:
+def read_contents(
+    archive: Archive, package: Package
+) -> tuple[list[ContentsEntry], list[ContentsEntry]]:
     """The entries of the contents list, and those of the page list."""
-    contents: list[Entry] = []
-    pages: list[Entry] = []
+    contents: list[ContentsEntry] = []
+    pages: list[ContentsEntry] = []
     for path in package.navigation:
         if data := archive.read(path):
             read = _read_ncx if path.lower().endswith(".ncx") else _read_nav
@@ -27,8 +29,8 @@ def read_contents(archive: Archive, package: Package) -> tuple[list[Entry], list
     return contents, pages
 
 
-def _read_nav(data: bytes, path: str) -> tuple[list[Entry], list[Entry]]:
-    def entries(nav: Element | None) -> list[Entry]:
+def _read_nav(data: bytes, path: str) -> tuple[list[ContentsEntry], list[ContentsEntry]]:
+    def entries(nav: Element | None) -> list[ContentsEntry]:
         found = []
         for item in () if nav is None else nav.iter("li"):
             label = next((child for child in item if child.tag not in ("ol", "ul")), None)
@@ -43,10 +45,10 @@ def _read_nav(data: bytes, path: str) -> tuple[list[Entry], list[Entry]]:
     return entries(by_type.get("toc")), entries(by_type.get("page-list"))
 
 
-def _read_ncx(data: bytes, path: str) -> tuple[list[Entry], list[Entry]]:
+def _read_ncx(data: bytes, path: str) -> tuple[list[ContentsEntry], list[ContentsEntry]]:
     root = parse_data(data)
 
-    def entries(tag: str) -> list[Entry]:
+    def entries(tag: str) -> list[ContentsEntry]:
         return [
             _entry(
                 words_of(point.find("navlabel")),
@@ -65,5 +67,5 @@ def _label(link: Element) -> str:
     return words_of(link) or described or link.get("title", "")
 
 
-def _entry(title: str, depth: int, base: str, href: str | None) -> Entry:
-    return Entry(title, depth, *(resolve(base, href) if href else ("", "")))
+def _entry(title: str, depth: int, base: str, href: str | None) -> ContentsEntry:
+    return ContentsEntry(title, depth, *(resolve(base, href) if href else ("", "")))

@@ -6,7 +6,7 @@ from epub_tools.write.new_book import Asset
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class Manuscript:
     """A document as HTML, not yet sanitised, with what its file says of itself."""
 
     html: str

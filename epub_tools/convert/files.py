@@ -12,7 +12,7 @@ from epub_tools.convert.formats import CONVERTERS
 from epub_tools.convert.suffixes import DOCUMENT_FORMATS
 from epub_tools.convert.wrapper import wrap
 
-MAX_BYTES = 50_000_000
+MAX_SOURCE_BYTES = 50_000_000
 
 
 def is_document(name: str) -> bool:
@@ -23,10 +23,11 @@ def is_document(name: str) -> bool:
 def as_epub(name: str, content: bytes) -> bytes:
     """The document as an EPUB. A PDF travels inside it, and its first line links to it."""
     path = PurePath(name)
-    if len(content) > MAX_BYTES:
+    if len(content) > MAX_SOURCE_BYTES:
         raise BookError(
             "document-too-large",
-            f"{path.name} is larger than {MAX_BYTES // 1_000_000} MB. Split it into chapters.",
+            f"{path.name} is larger than {MAX_SOURCE_BYTES // 1_000_000} MB. "
+            "Split it into chapters.",
         )
     try:
         draft = CONVERTERS[DOCUMENT_FORMATS[path.suffix.lower()]](content)

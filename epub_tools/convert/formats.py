@@ -10,12 +10,12 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from epub_tools.book import BookError
-from epub_tools.convert.draft import Draft
+from epub_tools.convert.draft import Manuscript
 from epub_tools.convert.lines import lines_as_html
 from epub_tools.convert.pdf import from_pdf
 from epub_tools.markup import parser as markup
 
-MAX_UNPACKED_BYTES = 200_000_000
+MAX_DOCUMENT_BYTES = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what editors write for English
 FRONT_MATTER_FIELD = re.compile(r"""^(\w+):[ \t]*(["']?)(.*?)\2[ \t]*$""", re.MULTILINE)
 WORD_STYLES = """
@@ -33,19 +33,19 @@ def decode(content: bytes) -> str:
     return str(match)
 
 
-def from_html(content: bytes) -> Draft:
-    return Draft(markup.decode(content))  # a page may declare its encoding
+def from_html(content: bytes) -> Manuscript:
+    return Manuscript(markup.decode(content))  # a page may declare its encoding
 
 
-def from_text(content: bytes) -> Draft:
-    return Draft(lines_as_html(decode(content).splitlines()))
+def from_text(content: bytes) -> Manuscript:
+    return Manuscript(lines_as_html(decode(content).splitlines()))
 
 
 def _formula(tex: str, options: dict[str, Any]) -> str:
     return escape(rf"\[{tex}\]" if options["display_mode"] and "\n" in tex else rf"\({tex}\)")
 
 
-def from_markdown(content: bytes) -> Draft:
+def from_markdown(content: bytes) -> Manuscript:
     from markdown_it import MarkdownIt
     from mdit_py_plugins import container, deflist, dollarmath, footnote, front_matter
 
@@ -69,7 +69,7 @@ def from_markdown(content: bytes) -> Draft:
     tokens = parser.parse(decode(content), environment)
     header = "".join(token.content for token in tokens if token.type == "front_matter")
     fields = {name.lower(): value for name, _, value in FRONT_MATTER_FIELD.findall(header)}
-    return Draft(
+    return Manuscript(
         parser.renderer.render(tokens, parser.options, environment),
         title=fields.get("title", ""),
         author=fields.get("author", ""),
@@ -85,17 +85,17 @@ def _word_author(archive: zipfile.ZipFile) -> str:
     return etree.fromstring(archive.read("docProps/core.xml")).findtext("{*}creator") or ""
 
 
-def from_word(content: bytes) -> Draft:
+def from_word(content: bytes) -> Manuscript:
     from xml.parsers.expat import ExpatError
 
     import mammoth
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            if sum(member.file_size for member in archive.infolist()) > MAX_DOCUMENT_BYTES:
                 raise BookError(
                     "document-too-large",
-                    f"unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB. "
+                    f"unpacks to more than {MAX_DOCUMENT_BYTES // 1_000_000} MB. "
                     "Split it into chapters.",
                 )
             author = _word_author(archive)
@@ -106,10 +106,10 @@ def from_word(content: bytes) -> Draft:
             "is damaged, has a password or is in Word's older format. "
             "Open it in Word and save it as .docx, without a password.",
         ) from error
-    return Draft(html, author=author)
+    return Manuscript(html, author=author)
 
 
-CONVERTERS: dict[str, Callable[[bytes], Draft]] = {
+CONVERTERS: dict[str, Callable[[bytes], Manuscript]] = {
     "markdown": from_markdown,
     "html": from_html,
     "word": from_word,

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING, Any
 
 from epub_tools.book import BookError
-from epub_tools.convert.draft import Draft
+from epub_tools.convert.draft import Manuscript
 from epub_tools.convert.lines import lines_as_html
 from epub_tools.write.new_book import Asset
 
@@ -92,7 +92,7 @@ def _without_running_heads(pages: list[list[str]], headings: Container[str]) -> 
     ]
 
 
-def from_pdf(content: bytes) -> Draft:
+def from_pdf(content: bytes) -> Manuscript:
     from pypdf import PdfReader
     from pypdf.errors import FileNotDecryptedError, PyPdfError
 
@@ -118,7 +118,7 @@ def from_pdf(content: bytes) -> Draft:
             "Run it through text recognition (OCR), then add it again.",
         )
     link = f'<nav><p><a href="{ORIGINAL}">Open the PDF</a></p></nav>'
-    return Draft(
+    return Manuscript(
         link + lines_as_html(lines, headings),
         author=str(author or ""),
         assets=(Asset(ORIGINAL, "application/pdf", content),),

@@ -8,14 +8,16 @@ from urllib.parse import quote
 from lxml import etree, html
 
 from epub_tools.book import DOCUMENT, BookError
-from epub_tools.convert.draft import Draft
+from epub_tools.convert.draft import Manuscript
 from epub_tools.sections.titles import kind_of_title
-from epub_tools.write.new_book import NAMESPACES, Asset, Entry, Page, write_epub
+from epub_tools.write.new_book import NAMESPACES, Asset, ContentsLine, NewPage, write_epub
 
-HEADINGS = ("h1", "h2", "h3", "h4")
-FEWEST_WORDS = 200  # a heading that follows the last one more closely starts no part of its own
+MAIN_HEADINGS = ("h1", "h2", "h3", "h4")
+FEWEST_PAGE_WORDS = (
+    200  # a heading that follows the last one more closely starts no part of its own
+)
 WORDS_ABOVE_TITLE = 30  # at most: a course's name, a date or a line of links
-INLINE_IMAGE = re.compile(r"data:(image/(png|jpeg|gif|webp));base64,((?:[A-Za-z0-9+/]{4})*.{0,4})")
+BASE64_IMAGE = re.compile(r"data:(image/(png|jpeg|gif|webp));base64,((?:[A-Za-z0-9+/]{4})*.{0,4})")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -27,7 +29,7 @@ def _take_images(body: html.HtmlElement) -> list[Asset]:
     """Move the pictures that are written into the markup to files of their own."""
     assets: list[Asset] = []
     for image in body.iter("img"):
-        if match := INLINE_IMAGE.fullmatch(image.get("src", "")):
+        if match := BASE64_IMAGE.fullmatch(image.get("src", "")):
             name = f"image-{len(assets)}.{match[2]}"
             try:
                 assets.append(Asset(name, match[1], base64.b64decode(match[3])))
@@ -37,21 +39,21 @@ def _take_images(body: html.HtmlElement) -> list[Asset]:
     return assets
 
 
-def _contents(body: html.HtmlElement, headings: list[html.HtmlElement]) -> tuple[Entry, ...]:
+def _contents(body: html.HtmlElement, headings: list[html.HtmlElement]) -> tuple[ContentsLine, ...]:
     """The highest level of heading, each with an anchor that outlives edits to the others."""
     level = min((str(heading.tag) for heading in headings), default="")
     main = {heading for heading in headings if heading.tag == level}
     seen: Counter[str] = Counter()
-    entries: list[Entry] = []
+    entries: list[ContentsLine] = []
     words = 0
     for element in body.iter():
-        if element in main and (words >= FEWEST_WORDS or not entries):
+        if element in main and (words >= FEWEST_PAGE_WORDS or not entries):
             title = _tidy(element.text_content())
             slug = "-".join(re.findall(r"[a-z0-9]+", title.lower())[:6]) or "part"
             seen[slug] += 1
             if not element.get("id"):
                 element.set("id", slug if seen[slug] == 1 else f"{slug}--{seen[slug]}")
-            entries.append(Entry(title, f"{DOCUMENT}#{quote(element.get('id', ''))}"))
+            entries.append(ContentsLine(title, f"{DOCUMENT}#{quote(element.get('id', ''))}"))
             words = 0
         words += len(f"{element.text or ''} {element.tail or ''}".split())
     return tuple(entries)
@@ -73,7 +75,7 @@ def _put_heading(body: html.HtmlElement, title: str) -> None:
     body.insert(0, heading)
 
 
-def wrap(draft: Draft, file_stem: str, identifier: str) -> bytes:
+def wrap(draft: Manuscript, file_stem: str, identifier: str) -> bytes:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     markup = NOT_IN_XML.sub(" ", draft.html).encode()
     page = html.document_fromstring(markup + b"<p></p>", parser)
@@ -85,7 +87,7 @@ def wrap(draft: Draft, file_stem: str, identifier: str) -> bytes:
         for element in body.iter(tag):
             element.set("xmlns", namespace)
 
-    headings = [heading for heading in body.iter(*HEADINGS) if heading.text_content().strip()]
+    headings = [heading for heading in body.iter(*MAIN_HEADINGS) if heading.text_content().strip()]
     first = _title_heading(body, headings)
     if draft.title and _tidy(draft.title) != first:
         _put_heading(body, _tidy(draft.title))
@@ -96,12 +98,12 @@ def wrap(draft: Draft, file_stem: str, identifier: str) -> bytes:
     rights = _tidy(draft.rights or page.xpath("string(//*[@rel='license']/@href)"))
     body.tag = "div"
     return write_epub(
-        [Page(DOCUMENT, title, etree.tostring(body, encoding="unicode", with_tail=False))],
+        [NewPage(DOCUMENT, title, etree.tostring(body, encoding="unicode", with_tail=False))],
         title=title or "Untitled",
         identifier=identifier,
         language=_tidy(page.get("lang", "")) or "und",
         authors=[author] if author else [],
         rights=rights,
         assets=assets,
-        contents=[Entry(title, DOCUMENT, entries)],
+        contents=[ContentsLine(title, DOCUMENT, entries)],
     )

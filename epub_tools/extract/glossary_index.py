@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from epub_tools.book import Block, BlockKind, GlossaryEntry, IndexEntry, Section
-from epub_tools.extract.text import Reading
+from epub_tools.extract.text import PageWalk
 from epub_tools.markup.parser import Element
 
 _LONGEST_TERM = 100
@@ -15,7 +15,7 @@ _LOCATOR = re.compile(r"[\W\d]*|\[\d+\]|[A-Z][\d.]+")
 _LINES = ("li", "dt", "dd", "tr", "p", "div")
 
 
-def glossary_entries(section: Section, page: Element, reading: Reading) -> list[GlossaryEntry]:
+def glossary_entries(section: Section, page: Element, reading: PageWalk) -> list[GlossaryEntry]:
     """From a definition list or table, or else from paragraphs that open with their term."""
     blocks = [block for block in section.blocks if block.kind == BlockKind.GLOSSARY]
     if not blocks:
@@ -40,7 +40,7 @@ def glossary_entries(section: Section, page: Element, reading: Reading) -> list[
 
 
 def index_entries(
-    page: Element, reading: Reading, anchors: dict[str, dict[str, int]]
+    page: Element, reading: PageWalk, anchors: dict[str, dict[str, int]]
 ) -> Iterator[IndexEntry]:
     """`anchors` gives each section's offsets by id. A sub-entry reads "entry, sub-entry"."""
     term, line_start = "", -1
@@ -63,7 +63,7 @@ def index_entries(
             yield IndexEntry(term, section, anchors[section].get(anchor, 0))
 
 
-def _main_entry(line: Element, reading: Reading) -> str:
+def _main_entry(line: Element, reading: PageWalk) -> str:
     outer = next(line.iterancestors("li", "dd"), None)
     if outer is not None and outer.tag == "dd":
         outer = outer.getprevious()
@@ -77,7 +77,7 @@ def _main_entry(line: Element, reading: Reading) -> str:
     return _tidy(own.partition(",")[0]).strip(_PUNCTUATION)
 
 
-def _paired(page: Element, reading: Reading) -> Iterator[tuple[int, int, int]]:
+def _paired(page: Element, reading: PageWalk) -> Iterator[tuple[int, int, int]]:
     for element in page.iter("dt", "tr"):
         if reading.kinds.get(element) != BlockKind.GLOSSARY:
             continue

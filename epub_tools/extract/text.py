@@ -45,7 +45,7 @@ _EMPHASIS = frozenset({"b", "strong", "i", "em"})
 
 
 @dataclass(slots=True)
-class Reading:
+class PageWalk:
     """One walk through a page."""
 
     text: str
@@ -74,8 +74,8 @@ class Reading:
         return None
 
 
-def describe(section: Section, html: str, page: Element) -> tuple[Section, Reading]:
-    reading = Reading(all_text(page))
+def describe(section: Section, html: str, page: Element) -> tuple[Section, PageWalk]:
+    reading = PageWalk(all_text(page))
     kind = _KIND_OF_SECTION.get(section.kind, BlockKind.PROSE)
     _visit(page, kind, reading)
     _end_block(kind, reading)
@@ -94,7 +94,7 @@ def describe(section: Section, html: str, page: Element) -> tuple[Section, Readi
     return described, reading
 
 
-def _visit(parent: Element, kind: BlockKind, reading: Reading) -> None:
+def _visit(parent: Element, kind: BlockKind, reading: PageWalk) -> None:
     if text := parent.text:
         reading.offset += len(text)
     if not len(parent):
@@ -122,7 +122,7 @@ def _visit(parent: Element, kind: BlockKind, reading: Reading) -> None:
 
 
 def _visit_block(
-    element: Element, tag: str, role: str | None, outer: BlockKind, reading: Reading
+    element: Element, tag: str, role: str | None, outer: BlockKind, reading: PageWalk
 ) -> None:
     _end_block(outer, reading)
     start, announced, is_heading = reading.offset, reading.announced, tag in HEADINGS
@@ -152,7 +152,7 @@ def _visit_block(
         _note_figure(element, start, reading)
 
 
-def _announcement(heading: Element, reading: Reading) -> BlockKind | None:
+def _announcement(heading: Element, reading: PageWalk) -> BlockKind | None:
     told = kind_of_title(words_of(heading))
     if told == BlockKind.INDEX:
         return None  # in the middle of a page, it is the topic
@@ -167,14 +167,14 @@ def _opens_in_bold(block: Element) -> bool:
     return not (first.text or "").strip() and len(first) > 0 and first[0].tag in ("b", "strong")
 
 
-def _within_announced(kind: BlockKind, reading: Reading) -> BlockKind:
+def _within_announced(kind: BlockKind, reading: PageWalk) -> BlockKind:
     if reading.announced is None or kind in _ALWAYS or kind in _ENCLOSING:
         return kind
     told = reading.announced[1]
     return told if kind == BlockKind.PROSE or told in _ENCLOSING else kind
 
 
-def _end_block(kind: BlockKind, reading: Reading) -> None:
+def _end_block(kind: BlockKind, reading: PageWalk) -> None:
     if reading.block_start < reading.offset and (span := reading.trimmed(reading.block_start)):
         worked = reading.in_box and kind == BlockKind.EXERCISE and reading.announced is None
         reading.blocks.append(Block(_within_announced(kind, reading), *span, worked))
@@ -182,7 +182,7 @@ def _end_block(kind: BlockKind, reading: Reading) -> None:
 
 
 def _note_inline(
-    element: Element, tag: str, role: str | None, start: int, reading: Reading
+    element: Element, tag: str, role: str | None, start: int, reading: PageWalk
 ) -> None:
     if tag == "a":
         reading.spans[element] = (start, reading.offset)
@@ -193,13 +193,13 @@ def _note_inline(
         (reading.terms if is_term else reading.emphasis).append(Span(*span))
 
 
-def _note_link(link: Element, start: int, reading: Reading) -> None:
+def _note_link(link: Element, start: int, reading: PageWalk) -> None:
     target = link.get("href", "").partition("#")[0]
     if target and "/" not in target and ":" not in target and (span := reading.trimmed(start)):
         reading.links.append(Link(*span, target))
 
 
-def _note_figure(figure: Element, start: int, reading: Reading) -> None:
+def _note_figure(figure: Element, start: int, reading: PageWalk) -> None:
     picture = next(figure.iter("img", "svg"), None)
     if picture is None or not figure.get("id"):
         return

@@ -59,15 +59,15 @@ class Shape(Enum):
     TABLE = auto()
 
 
-class Piece(NamedTuple):
+class FormulaPiece(NamedTuple):
     text: str
     shape: Shape = Shape.PLAIN
 
 
-_GAP = Piece(" ", Shape.GAP)
+_GAP = FormulaPiece(" ", Shape.GAP)
 
 
-def formula_pieces(element: Element) -> list[Piece]:
+def formula_pieces(element: Element) -> list[FormulaPiece]:
     """What a `math` element, or a part of one, draws from left to right."""
     tag = str(element.tag)
     if tag in ("mi", "mn", "mo", "ms", "mtext") or (tag == "math" and not len(element)):
@@ -78,21 +78,21 @@ def formula_pieces(element: Element) -> list[Piece]:
     return write(element) if len(element) >= parts else _row(element)
 
 
-def script(sign: str, text: str) -> Piece:
+def script(sign: str, text: str) -> FormulaPiece:
     """A superscript for the sign "^", or a subscript for "_"."""
     text = text.strip()
     if not text or (sign == "^" and _RAISED_ALREADY.fullmatch(text)):
-        return Piece(text)
+        return FormulaPiece(text)
     if not text.replace(" ", "").strip(_DIGITS):
-        return Piece(text.replace(" ", "").translate(_SMALL[sign]))
+        return FormulaPiece(text.replace(" ", "").translate(_SMALL[sign]))
     if (sign, text) == ("^", "∘"):
-        return Piece("°")
-    return Piece(sign + _grouped(text, _BARE_SCRIPT[sign]), Shape.SCRIPT)
+        return FormulaPiece("°")
+    return FormulaPiece(sign + _grouped(text, _BARE_SCRIPT[sign]), Shape.SCRIPT)
 
 
-def in_line(pieces: Iterable[Piece]) -> str:
+def in_line(pieces: Iterable[FormulaPiece]) -> str:
     """The pieces joined, with brackets or a space wherever one would run into its neighbour."""
-    written: list[Piece] = []
+    written: list[FormulaPiece] = []
     for piece in pieces:
         if piece.text and (piece != _GAP or (written and not written[-1].text[-1].isspace())):
             if written and written[-1] == _GAP and piece.text[0] in " \n,;":
@@ -101,7 +101,7 @@ def in_line(pieces: Iterable[Piece]) -> str:
     return "".join(_set_apart(written, index) for index in range(len(written)))
 
 
-def _set_apart(pieces: Sequence[Piece], index: int) -> str:
+def _set_apart(pieces: Sequence[FormulaPiece], index: int) -> str:
     text, shape = pieces[index]
     if shape in (Shape.PLAIN, Shape.GAP):
         return text
@@ -140,14 +140,14 @@ def _is_bracketed(text: str) -> bool:
     return False
 
 
-def _token(token: Element) -> list[Piece]:
+def _token(token: Element) -> list[FormulaPiece]:
     written = _inside(token).translate(_INVISIBLE).translate(_UPRIGHT)
     text = " ".join(written.split())
     is_relation = len(text) == 1 and text in RELATIONS
     is_name = token.tag in ("mi", "mo") and len(text) > 1 and text.isascii() and text.isalpha()
     before = is_relation or written[:1].isspace()
     after = is_relation or written[-1:].isspace() or (is_name and _is_applied_bare(token))
-    return [*[_GAP] * before, *[Piece(text)] * bool(text), *[_GAP] * after]
+    return [*[_GAP] * before, *[FormulaPiece(text)] * bool(text), *[_GAP] * after]
 
 
 def _inside(token: Element) -> str:
@@ -166,34 +166,36 @@ def _is_applied_bare(name: Element) -> bool:
     return in_row and following is not None and all_text(following)[:1].isalnum()
 
 
-def _row(row: Element) -> list[Piece]:
+def _row(row: Element) -> list[FormulaPiece]:
     pieces = [piece for child in row for piece in formula_pieces(child)]
     classes = row.get("class", "") if row.tag == "mrow" else ""
     for notation, name in _ENCLOSURES.items():
         if notation in classes:
-            return [Piece(f"{name}({in_line(pieces).strip()})")]
+            return [FormulaPiece(f"{name}({in_line(pieces).strip()})")]
     return pieces
 
 
-def _fraction(fraction: Element) -> list[Piece]:
+def _fraction(fraction: Element) -> list[FormulaPiece]:
     above, below = _line(fraction[0]), _line(fraction[1])
     if re.fullmatch(r"0+(\.0+)?[a-z%]*", fraction.get("linethickness", "")):
-        return [Piece(f"{_grouped(above, _PRODUCT)} choose {_grouped(below, _PRODUCT)}")]
-    return [Piece(f"{_grouped(above, _PRODUCT)}/{_grouped(below, _ONE_FACTOR)}", Shape.FRACTION)]
+        return [FormulaPiece(f"{_grouped(above, _PRODUCT)} choose {_grouped(below, _PRODUCT)}")]
+    return [
+        FormulaPiece(f"{_grouped(above, _PRODUCT)}/{_grouped(below, _ONE_FACTOR)}", Shape.FRACTION)
+    ]
 
 
-def _square_root(root: Element) -> list[Piece]:
-    return [Piece(f"√{_grouped(_line(*root), _RADICAND)}", Shape.ROOT)]
+def _square_root(root: Element) -> list[FormulaPiece]:
+    return [FormulaPiece(f"√{_grouped(_line(*root), _RADICAND)}", Shape.ROOT)]
 
 
-def _root(root: Element) -> list[Piece]:
+def _root(root: Element) -> list[FormulaPiece]:
     radicand, index = _grouped(_line(root[0]), _RADICAND), _line(root[1])
     if sign := {"": "√", "2": "√", "3": "∛", "4": "∜"}.get(index):
-        return [Piece(sign + radicand, Shape.ROOT)]
-    return [Piece(f"{radicand}^(1/{_grouped(index, _ONE_FACTOR)})", Shape.ROOT)]
+        return [FormulaPiece(sign + radicand, Shape.ROOT)]
+    return [FormulaPiece(f"{radicand}^(1/{_grouped(index, _ONE_FACTOR)})", Shape.ROOT)]
 
 
-def _scripted(element: Element) -> list[Piece]:
+def _scripted(element: Element) -> list[FormulaPiece]:
     """A script sits on the last thing that its base draws, wherever the markup opened the base."""
     base, *scripts = element
     pieces = formula_pieces(base)
@@ -201,21 +203,21 @@ def _scripted(element: Element) -> list[Piece]:
         if re.fullmatch(pattern, all_text(scripts[0]).strip()):
             under = in_line(pieces).strip()
             if accent and len(under) == 1 and under.isalnum():
-                return [Piece(unicodedata.normalize("NFC", under + accent))]
-            return [Piece(f"{name}({under})")]
+                return [FormulaPiece(unicodedata.normalize("NFC", under + accent))]
+            return [FormulaPiece(f"{name}({under})")]
     trailing = [_GAP] if pieces[-1:] == [_GAP] else []
     while pieces[-1:] == [_GAP]:
         pieces.pop()
     signs = {"msup": "^", "mover": "^", "msub": "_", "munder": "_"}.get(str(element.tag), "_^")
     added = [script(sign, _line(part)) for sign, part in zip(signs, scripts, strict=False)]
     if signs == "^" and pieces and (pieces[-1].text[0] in f"^{_RAISED}"):  # a power of a power
-        pieces = [Piece(f"({in_line(pieces).strip()})")]
+        pieces = [FormulaPiece(f"({in_line(pieces).strip()})")]
     is_operator = str(element.tag).startswith(("munder", "mover")) or all_text(base) in set("∑∏∫∮")
     gap = [_GAP] if is_operator else trailing
     return [*pieces, *(piece for piece in added if piece.text), *gap]
 
 
-def _multiscripts(element: Element) -> list[Piece]:
+def _multiscripts(element: Element) -> list[FormulaPiece]:
     base, *scripts = element
     split = next((n for n, part in enumerate(scripts) if part.tag == "mprescripts"), len(scripts))
     after, before = (
@@ -225,13 +227,13 @@ def _multiscripts(element: Element) -> list[Piece]:
     return [*[_GAP] * bool(before), *reversed(before), *formula_pieces(base), *after]
 
 
-def _table(table: Element) -> list[Piece]:
+def _table(table: Element) -> list[FormulaPiece]:
     rows = [[_line(cell) for cell in row] for row in table]
     text, *rest = [_table_row(cells) for cells in rows if any(cells)] or [""]
     for line in rest:
         carries_on = line[0] in RELATIONS or text[-1] in RELATIONS + _SIGNS
         text += f" {line}" if carries_on or text[-1] in ",;" else f"; {line}"
-    return [Piece(text, Shape.TABLE)]
+    return [FormulaPiece(text, Shape.TABLE)]
 
 
 def _table_row(cells: list[str]) -> str:
@@ -246,7 +248,7 @@ def _table_row(cells: list[str]) -> str:
 
 
 # The fewest children that each needs. With fewer, a browser draws it as a row.
-_LAYOUTS: dict[str, tuple[int, Callable[[Element], list[Piece]]]] = {
+_LAYOUTS: dict[str, tuple[int, Callable[[Element], list[FormulaPiece]]]] = {
     "mfrac": (2, _fraction),
     "mmultiscripts": (1, _multiscripts),
     "mroot": (2, _root),

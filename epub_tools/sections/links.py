@@ -7,7 +7,7 @@ from lxml import etree
 
 from epub_tools.clean.documents import Document
 from epub_tools.container.archive import Archive, resolve
-from epub_tools.container.contents import Entry
+from epub_tools.container.contents import ContentsEntry
 from epub_tools.container.resources import Resources
 from epub_tools.markup import roles
 from epub_tools.markup.parser import Element, is_blank, is_remote, words_of
@@ -131,7 +131,7 @@ def link_pages(
                 link.set("href", address)
 
 
-def mark_print_pages(entries: list[Entry], targets: Targets) -> None:
+def mark_print_pages(entries: list[ContentsEntry], targets: Targets) -> None:
     """Add what the page list knows to the page breaks that the text marks itself."""
     for entry in entries:
         target = targets.find(entry.path, entry.fragment)[1]

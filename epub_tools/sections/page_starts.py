@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from epub_tools.book import BlockKind
 from epub_tools.clean.documents import Document
-from epub_tools.container.contents import Entry
+from epub_tools.container.contents import ContentsEntry
 from epub_tools.markup import roles, tags
 from epub_tools.markup.parser import HEADINGS, Element, words_of
 from epub_tools.notices import Notices
@@ -88,7 +88,7 @@ def _count_words(element: Element) -> int:
 
 
 def in_listed_order(
-    documents: list[Document], entries: list[Entry], targets: Targets, notices: Notices
+    documents: list[Document], entries: list[ContentsEntry], targets: Targets, notices: Notices
 ) -> list[Document]:
     """The spine gives the order, unless it is a jumble and the contents list names every file."""
     found = (targets.find(entry.path, "")[0] for entry in entries)
@@ -105,7 +105,7 @@ def in_listed_order(
 
 
 def find_candidates(
-    documents: list[Document], entries: list[Entry], targets: Targets, notices: Notices
+    documents: list[Document], entries: list[ContentsEntry], targets: Targets, notices: Notices
 ) -> list[Node]:
     """In reading order. The first is at the very start of the book."""
     layout = _Layout(documents)
@@ -126,10 +126,12 @@ def find_candidates(
 
 
 def _listed(
-    entries: list[Entry], targets: Targets, layout: _Layout, notices: Notices
+    entries: list[ContentsEntry], targets: Targets, layout: _Layout, notices: Notices
 ) -> list[Node]:
     nodes: list[Node] = []
-    groups: list[Entry] = []  # entries with no link, which start where their first child does
+    groups: list[
+        ContentsEntry
+    ] = []  # entries with no link, which start where their first child does
     for entry in entries:
         groups = [group for group in groups if group.depth < entry.depth]
         document, target = targets.find(entry.path, entry.fragment)

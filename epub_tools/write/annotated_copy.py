@@ -61,7 +61,7 @@ class Picture:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class AidLine:
     """With a `section` id or a web `url`, `text` links there. `detail` follows the link.
 
     A `picture` stands in place of `text`, which describes it.
@@ -78,7 +78,7 @@ class Line:
 @dataclass(frozen=True, slots=True)
 class Box:
     title: str
-    lines: tuple[Line, ...] = ()
+    lines: tuple[AidLine, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ class Popup:
     start: int
     end: int
     title: str
-    lines: tuple[Line, ...]
+    lines: tuple[AidLine, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -313,7 +313,7 @@ class _Patch:
         )
         return name
 
-    def _line(self, line: Line, base: str) -> str:
+    def _line(self, line: AidLine, base: str) -> str:
         text = self._words(line.text, base)
         if line.bold:
             text = f"<strong>{text}</strong>"

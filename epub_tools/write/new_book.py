@@ -17,7 +17,7 @@ UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class NewPage:
     name: str  # such as "one.xhtml"
     title: str
     body: str  # XHTML; the prefix `epub:` is declared
@@ -31,15 +31,15 @@ class Asset:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ContentsLine:
     """A line of the contents list."""
 
     title: str
     href: str
-    children: tuple["Entry", ...] = ()
+    children: tuple["ContentsLine", ...] = ()
 
 
-def _contents(entries: Iterable[Entry], numbers: Iterator[int]) -> list[Any]:
+def _contents(entries: Iterable[ContentsLine], numbers: Iterator[int]) -> list[Any]:
     return [
         (epub.Section(entry.title, entry.href), _contents(entry.children, numbers))
         if entry.children
@@ -48,7 +48,7 @@ def _contents(entries: Iterable[Entry], numbers: Iterator[int]) -> list[Any]:
     ]
 
 
-def _page_item(page: Page, number: int, language: str, styled: bool) -> Any:
+def _page_item(page: NewPage, number: int, language: str, styled: bool) -> Any:
     style = f'<link rel="stylesheet" href="{STYLE_SHEET}"/>' if styled else ""
     markup = (
         '<?xml version="1.0" encoding="utf-8"?>\n<!DOCTYPE html>\n'
@@ -76,7 +76,7 @@ def _stamped(archive: io.BytesIO, modified: datetime) -> bytes:
 
 
 def write_epub(
-    pages: Sequence[Page],
+    pages: Sequence[NewPage],
     *,
     title: str,
     identifier: str,
@@ -86,7 +86,7 @@ def write_epub(
     css: str = "",
     assets: Iterable[Asset] = (),
     cover: str = "",
-    contents: Sequence[Entry] = (),
+    contents: Sequence[ContentsLine] = (),
     modified: datetime = UNDATED,
 ) -> bytes:
     """`cover` names an asset. Without `contents`, the contents list has a line for each page."""
@@ -110,7 +110,9 @@ def write_epub(
         book.add_item(_page_item(page, number, language, bool(css)))
         for number, page in enumerate(pages)
     ]
-    book.toc = _contents(contents or [Entry(page.title, page.name) for page in pages], count())
+    book.toc = _contents(
+        contents or [ContentsLine(page.title, page.name) for page in pages], count()
+    )
     book.add_item(epub.EpubNav())
     book.add_item(epub.EpubNcx())
     file = io.BytesIO()

@@ -14,7 +14,7 @@ from epub_tools.book import Book, Resource, Section
 from epub_tools.clean.mathml import for_ereaders
 from epub_tools.clean.sanitiser import page_tree
 from epub_tools.markup.parser import HEADINGS, Element
-from epub_tools.write.new_book import NAMESPACES, Asset, Entry, Page, write_epub
+from epub_tools.write.new_book import NAMESPACES, Asset, ContentsLine, NewPage, write_epub
 
 CREDITS = "credits.xhtml"
 NO_LICENCE = "The file states no licence."
@@ -138,14 +138,18 @@ class _Binder:
         return heading + etree.tostring(tree, encoding="unicode")
 
 
-def _contents(excerpts: Sequence[Excerpt], names: Mapping[tuple[str, str], str]) -> list[Entry]:
+def _contents(
+    excerpts: Sequence[Excerpt], names: Mapping[tuple[str, str], str]
+) -> list[ContentsLine]:
     entries = []
     for group, some in groupby(excerpts, key=lambda excerpt: excerpt.group):
         lines = []
         for excerpt in some:
-            first, *rest = (Entry(s.title, names[excerpt.source, s.id]) for s in excerpt.sections)
-            lines.append(Entry(first.title, first.href, tuple(rest)))
-        entries += [Entry(group, lines[0].href, tuple(lines))] if group else lines
+            first, *rest = (
+                ContentsLine(s.title, names[excerpt.source, s.id]) for s in excerpt.sections
+            )
+            lines.append(ContentsLine(first.title, first.href, tuple(rest)))
+        entries += [ContentsLine(group, lines[0].href, tuple(lines))] if group else lines
     return entries
 
 
@@ -168,7 +172,7 @@ def build_pack(
         f"order of its own. Each keeps its own licence.</p><ul>{listed}</ul>"
     )
     pages = [
-        Page(
+        NewPage(
             binder.names[source, section.id],
             section.title,
             binder.body(source, section)
@@ -178,7 +182,7 @@ def build_pack(
     ]
     languages = (book.language for book in used.values() if book.language not in ("", "und"))
     return write_epub(
-        [Page(CREDITS, "Sources and licences", credits), *pages],
+        [NewPage(CREDITS, "Sources and licences", credits), *pages],
         title=title,
         identifier=identifier,
         language=next(languages, "en"),
@@ -186,6 +190,9 @@ def build_pack(
         rights=" ".join(map(credit, used.values())),
         css=STYLE,
         assets=binder.assets.values(),
-        contents=[Entry("Sources and licences", CREDITS), *_contents(excerpts, binder.names)],
+        contents=[
+            ContentsLine("Sources and licences", CREDITS),
+            *_contents(excerpts, binder.names),
+        ],
         modified=modified,
     )

@@ -17,7 +17,7 @@ from epub_tools.markup import roles, tags
 from epub_tools.markup.linear_form import (
     RELATIONS,
     SCRIPT_SIGNS,
-    Piece,
+    FormulaPiece,
     formula_pieces,
     in_line,
     script,
@@ -118,7 +118,7 @@ class _Writer:
 
     def __init__(self, wanted: Span, marks: list[Mark], instead: dict[Span, str]) -> None:
         self.html: list[str] = []
-        self.pieces: list[Piece] = []
+        self.pieces: list[FormulaPiece] = []
         self._wanted, self._marks, self._instead = wanted, marks, instead
         self._offset = 0
         self._in_listing = self._in_cell = self._has_begun = False
@@ -148,7 +148,7 @@ class _Writer:
         if tag == "math":
             self._formula(element, end)
         elif label := element.get("data-label") or (tag in _PICTURES and _label(element)):
-            self._whole(escape(label), [Piece(label)], end)
+            self._whole(escape(label), [FormulaPiece(label)], end)
         elif tag in ("td", "th"):
             self._cell(element)
         elif tag in tags.BLOCKS or tag == "br":
@@ -207,13 +207,16 @@ class _Writer:
         if tag in ("sub", "sup", "rp", *_WRAPPED):
             written = in_line(self.pieces[first:])
             words = written.lstrip(" \n|")
-            self.pieces[first:] = [Piece(written.removesuffix(words)), self._styled(tag, words)]
+            self.pieces[first:] = [
+                FormulaPiece(written.removesuffix(words)),
+                self._styled(tag, words),
+            ]
 
-    def _styled(self, tag: str, words: str) -> Piece:
+    def _styled(self, tag: str, words: str) -> FormulaPiece:
         if tag == "rp" or tag in _WRAPPED:
-            return Piece(_WRAPPED.get(tag, "").format(words))
+            return FormulaPiece(_WRAPPED.get(tag, "").format(words))
         is_ordinal = tag == "sup" and _ORDINAL.fullmatch(words)
-        return Piece(words) if is_ordinal else script(SCRIPT_SIGNS[tag], words)
+        return FormulaPiece(words) if is_ordinal else script(SCRIPT_SIGNS[tag], words)
 
     def _text(self, text: str) -> None:
         start, self._offset = self._offset, self._offset + len(text)
@@ -229,16 +232,16 @@ class _Writer:
 
     def _words(self, words: str, start: int, end: int) -> None:
         if self._in_listing:
-            self._write(escape(words, quote=False), [Piece(words)], start, end)
+            self._write(escape(words, quote=False), [FormulaPiece(words)], start, end)
             return
         spaced = _SPACES.sub(" ", words.replace("\xad", ""))
         if spaced.startswith(" "):
             self._separator = self._separator or " "
         if trimmed := spaced.strip(" "):
-            self._write(escape(trimmed, quote=False), [Piece(trimmed)], start, end)
+            self._write(escape(trimmed, quote=False), [FormulaPiece(trimmed)], start, end)
             self._separator = " " * spaced.endswith(" ")
 
-    def _whole(self, html: str, pieces: list[Piece], end: int) -> None:
+    def _whole(self, html: str, pieces: list[FormulaPiece], end: int) -> None:
         if not self._replaced(self._offset, end):
             self._write(html, pieces, self._offset, end)
 
@@ -250,7 +253,7 @@ class _Writer:
             self._instead[span] = ""
         return bool(spans)
 
-    def _write(self, html: str, pieces: list[Piece], start: int, end: int) -> None:
+    def _write(self, html: str, pieces: list[FormulaPiece], start: int, end: int) -> None:
         lead = (self._separator if self._has_begun else "") + self._bullet
         for index, mark in reversed(list(enumerate(self._marks))):
             if mark.start < end and start < mark.end:
@@ -259,7 +262,7 @@ class _Writer:
                 others = {name: value for name, value in mark.attributes.items() if name != "id"}
                 self._marks[index] = Mark(mark.start, mark.end, mark.tag, others)
         self.html += [lead.replace("\n", "<br/>"), *self._unopened, html]
-        self.pieces += [Piece(lead), *pieces]
+        self.pieces += [FormulaPiece(lead), *pieces]
         self._separator, self._bullet, self._unopened, self._has_begun = "", "", [], True
 
 

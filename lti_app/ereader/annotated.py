@@ -13,9 +13,9 @@ from analysis.learning.plans.course_map import Knowledge
 from analysis.learning.plans.planner import Step, StepKind, make_plan
 from epub_tools.write.annotated_copy import (
     Additions,
+    AidLine,
     Box,
     Highlight,
-    Line,
     Picture,
     Popup,
     annotate,
@@ -78,13 +78,13 @@ def _words(note: Note) -> str:
     return ": ".join(filter(None, [FLAG_WORDS.get(note.kind), note.text]))
 
 
-def _defined(concept: Concept) -> Line:
-    return Line(f"{concept.name}:", detail=meaning_of(concept), bold=True)
+def _defined(concept: Concept) -> AidLine:
+    return AidLine(f"{concept.name}:", detail=meaning_of(concept), bold=True)
 
 
 def _unplaced(notes: list[Note], quoter: Quoter) -> Iterator[Box]:
     lost = (
-        Line(quoter.note(note).between("“", "”"), detail=_words(note))
+        AidLine(quoter.note(note).between("“", "”"), detail=_words(note))
         for note in notes
         if note.start is None
     )
@@ -101,14 +101,14 @@ class _Author:
     guide: Guide
     knowledge: Knowledge
 
-    def link(self, key: str, detail: str = "") -> Line:
+    def link(self, key: str, detail: str = "") -> AidLine:
         guide, section = self.syllabus.place(key)
         if guide.book_id == self.guide.book_id:
-            return Line(section.title, section.id, detail)
-        return Line(f"{section.title}, in {guide.book.title}", detail=detail)
+            return AidLine(section.title, section.id, detail)
+        return AidLine(f"{section.title}, in {guide.book.title}", detail=detail)
 
     def definition(self, term: Term) -> Popup:
-        lines = (Line(meaning_of(term.concept)), self.link(term.home, "explains it."))
+        lines = (AidLine(meaning_of(term.concept)), self.link(term.home, "explains it."))
         return Popup(term.use.start, term.use.end, term.concept.name, lines)
 
     def badge(self, help: Help) -> Iterator[Box]:
@@ -119,19 +119,19 @@ class _Author:
         if help.badge:
             yield Box(help.badge, tuple(lines))
 
-    def aid(self, aid: Aid) -> Iterator[Line]:
+    def aid(self, aid: Aid) -> Iterator[AidLine]:
         if aid.kind is AidKind.IMAGE:
             content = self.site.files.cat_file(aid_path(aid.id))
-            yield Line(aid.title, picture=Picture(content, aid.image_type))
-            yield Line(aid.text or aid.title)
+            yield AidLine(aid.title, picture=Picture(content, aid.image_type))
+            yield AidLine(aid.text or aid.title)
         else:
-            yield Line(aid.title if aid.url else f"{aid.title}:", url=aid.url, detail=aid.text)
+            yield AidLine(aid.title if aid.url else f"{aid.title}:", url=aid.url, detail=aid.text)
         if aid.source:
-            yield Line(
+            yield AidLine(
                 f"From {aid.source}", url=aid.source_url, detail=aid.author and f"by {aid.author}"
             )
         if aid.source and aid.licence:
-            yield Line(f"Licence: {aid.licence}", url=aid.licence_url)
+            yield AidLine(f"Licence: {aid.licence}", url=aid.licence_url)
 
     def before_reading(self, section_id: str) -> Iterator[Box]:
         key = section_key(self.guide.book_id, section_id)
@@ -142,7 +142,7 @@ class _Author:
             shown = plan.shown_first
             lines = list(self.steps(shown))
             if len(shown) < len(steps):
-                lines.insert(0, Line(f"What matters most ({effort_of(shown)}):"))
+                lines.insert(0, AidLine(f"What matters most ({effort_of(shown)}):"))
             yield Box(f"Before you read: {effort_of(steps)}", tuple(lines))
 
     def path(self, assigned: Iterable[str]) -> Iterator[Box]:
@@ -153,7 +153,7 @@ class _Author:
             plan = make_plan(self.syllabus.map, self.knowledge, sections=goals)
             yield Box("Your path through the assigned reading", tuple(self.steps(plan.steps)))
 
-    def steps(self, steps: Iterable[Step]) -> Iterator[Line]:
+    def steps(self, steps: Iterable[Step]) -> Iterator[AidLine]:
         for step in steps:
             if step.kind is StepKind.DEFINITIONS:
                 yield from map(_defined, map(self.syllabus.concept, step.concepts))

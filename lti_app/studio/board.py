@@ -8,7 +8,7 @@ from analysis.order.collection import Collection, Part
 from analysis.order.duplicates import near_duplicates
 from analysis.order.gap_fillers import Mend, mend
 from analysis.order.reasons import reasons
-from analysis.order.review import Check, Gap, Tie, check, free_ranges
+from analysis.order.review import Gap, OrderCheck, Tie, check, free_ranges
 from analysis.order.syllabus import ABSENT, Reading, Syllabus
 from analysis.text.english.phrasing import listed
 
@@ -50,7 +50,7 @@ class Shortfall:
 @dataclass(frozen=True)
 class Board:
     syllabus: Syllabus
-    check: Check
+    check: OrderCheck
     lines: list[Line]
     shortfalls: list[Shortfall]
     foreseen: list[Shortfall]
@@ -90,7 +90,7 @@ def _shortfalls(collection: Collection, lines: list[Line], gaps: Sequence[Gap]) 
     ]
 
 
-def _left_out(collection: Collection, found: Check) -> list[tuple[Part, float]]:
+def _left_out(collection: Collection, found: OrderCheck) -> list[tuple[Part, float]]:
     """The largest pieces of which the syllabus has nothing."""
     absent = (found.layout.reading == ABSENT).tolist()
     pieces, listed_already = [], set[int]()
@@ -103,7 +103,7 @@ def _left_out(collection: Collection, found: Check) -> list[tuple[Part, float]]:
 
 
 def _add_cautions(
-    collection: Collection, syllabus: Syllabus, found: Check, lines: list[Line]
+    collection: Collection, syllabus: Syllabus, found: OrderCheck, lines: list[Line]
 ) -> None:
     def name(line: int) -> str:
         return f"{line + 1}, “{lines[line].part.title}”"

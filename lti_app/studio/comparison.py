@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from analysis.order.collection import Collection
 from analysis.order.measures import Distance, distance
-from analysis.order.review import Check, check
+from analysis.order.review import OrderCheck, check
 from analysis.order.syllabus import Syllabus
 
 
@@ -13,7 +13,7 @@ from analysis.order.syllabus import Syllabus
 class Side:
     name: str
     syllabus: Syllabus
-    check: Check
+    check: OrderCheck
     places: dict[str, int]  # by key
 
 

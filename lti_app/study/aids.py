@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from analysis.course.several_books import is_better_explained, section_key
 from analysis.course.term_marks import best_figure, terms_to_mark
 from analysis.findings import Concept, Label, Requirement, Use
-from analysis.learning.plans.course_map import SURE
+from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.learning.plans.planner import Step, StepKind
 from analysis.text.english.phrasing import listed, why_hard
 from epub_tools.book import Figure
@@ -95,7 +95,7 @@ def _prepare(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> 
     terms = (term(uses[concept]) for concept in wanted if concept in uses)
     definitions = tuple(term for term in terms if meaning_of(term.concept))[:AID_DEFINITIONS]
 
-    sure = tuple(required for required in section.requires if required.weight >= SURE)
+    sure = tuple(required for required in section.requires if required.weight >= SURE_REQUIREMENT)
     background, figures, captions = sure[:AID_SECTIONS], [], {}
     for required in background:
         source, place = syllabus.place(required.section)

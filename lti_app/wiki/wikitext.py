@@ -16,7 +16,7 @@ from mwparserfromhell.nodes import (
 )
 from mwparserfromhell.wikicode import Wikicode
 
-from analysis.wiki.source import Article, Link
+from analysis.wiki.source import Article, WikiLink
 
 KEPT_CHARACTERS = 12_000
 SUMMARY_CHARACTERS = 200  # it ends with the sentence that passes this
@@ -37,7 +37,7 @@ _LISTS_SENSES = re.compile(r"\b(?:may|can|might|commonly) (?:also )?(?:refers? t
 
 def read_article(title: str, source: str) -> Article:
     code = _parse(source)
-    links: dict[str, Link] = {}
+    links: dict[str, WikiLink] = {}
     categories, headings = [], 0
     for node in code.ifilter():
         if isinstance(node, Heading):
@@ -47,8 +47,8 @@ def read_article(title: str, source: str) -> Article:
         elif (target := str(node.title).strip()).lower().startswith("category:"):
             categories.append(_title(target.partition(":")[2]))
         elif not (_NAMESPACE.match(target) or _FILE.match(target)) and (name := _title(target)):
-            earlier = links.get(name, Link(0, headings))
-            links[name] = Link(earlier.count + 1, earlier.heading)
+            earlier = links.get(name, WikiLink(0, headings))
+            links[name] = WikiLink(earlier.count + 1, earlier.heading)
     text = _words(code.nodes)
     return Article(
         title,

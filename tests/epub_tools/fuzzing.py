@@ -30,7 +30,7 @@ from epub_tools.container.package import is_page, read_package
 from epub_tools.container.served_files import open_resource
 from epub_tools.markup import tags
 from epub_tools.read import read_book
-from epub_tools.write.annotated_copy import Additions, Box, Highlight, Line, Popup, annotate
+from epub_tools.write.annotated_copy import Additions, AidLine, Box, Highlight, Popup, annotate
 from epub_tools.write.marks import Mark, apply_marks
 from tests.epub_tools.mutations import mutated, own_seeds
 from tests.epub_tools.source_letters import letters
@@ -137,8 +137,8 @@ def _stretch(section, chance):
 def _check_copy(data, book, chance):
     additions = {
         section.id: Additions(
-            (Box("Before <you> read", (Line("See", chance.choice(book.sections).id),)),),
-            (Popup(*_stretch(section, chance), "Term", (Line("A & B"),)),),
+            (Box("Before <you> read", (AidLine("See", chance.choice(book.sections).id),)),),
+            (Popup(*_stretch(section, chance), "Term", (AidLine("A & B"),)),),
             tuple(Highlight(*_stretch(section, chance), note) for note in ("", "Why?")),
         )
         for section in book.sections[:20]

@@ -11,8 +11,8 @@ from analysis.wiki.source import Revision
 
 FILTER_DAYS = 30  # the paper's K
 REACH = timedelta(days=FILTER_DAYS // 2)  # of the filter, on each side of a day
-NEIGHBOURS = 25  # revisions on each side, which show an article's usual size
-BLANK = 0.25  # of that size, at most
+NEARBY_REVISIONS = 25  # revisions on each side, which show an article's usual size
+BLANKED_SHARE = 0.25  # of that size, at most
 REVERT_REACH = 15  # revisions that one revert can undo
 
 
@@ -67,8 +67,11 @@ def _not_blanked(history: Sequence[Revision]) -> list[Revision]:
         return median_high(set(near) or [0])  # each size once, since an attack repeats itself
 
     def is_blank(at: int) -> bool:
-        before, after = sizes[max(0, at - NEIGHBOURS) : at], sizes[at + 1 : at + 1 + NEIGHBOURS]
-        return sizes[at] <= BLANK * min(usual(before), usual(after))
+        before, after = (
+            sizes[max(0, at - NEARBY_REVISIONS) : at],
+            sizes[at + 1 : at + 1 + NEARBY_REVISIONS],
+        )
+        return sizes[at] <= BLANKED_SHARE * min(usual(before), usual(after))
 
     return [revision for at, revision in enumerate(history) if not is_blank(at)]
 

@@ -14,7 +14,7 @@ from analysis.prerequisites.pairs import Pair
 from analysis.prerequisites.walks import pagerank, walk_with_restart
 from analysis.wiki.source import Article
 
-RARE_VISIT = 0.001  # a share of a walk's time, below which differences mean little
+RARE_WIKI_VISIT = 0.001  # a share of a walk's time, below which differences mean little
 FIRST_SENTENCE = re.compile(r".{0,400}?[a-z)]{2}[.?!](?= |$)|.{0,400}")
 
 
@@ -77,6 +77,6 @@ def _steps(ties: Floats) -> csr_array:
 
 def _walks(over: str, steps: csr_array, ends: NDArray[np.intp]) -> Features:
     # Rounded, or the last digits would rank pairs that are in truth alike.
-    visits = np.log1p(walk_with_restart(steps).toarray() / RARE_VISIT).round(6)
+    visits = np.log1p(walk_with_restart(steps).toarray() / RARE_WIKI_VISIT).round(6)
     start, end = ends
     return {f"walk over {over}": visits[start, end], f"walk back over {over}": visits[end, start]}

@@ -18,7 +18,7 @@ from analysis.wiki.source import Wiki
 from analysis.wiki.ties import wiki_ties
 from epub_tools.book import Book
 
-ARTICLES = 3  # whose versions a section is compared with
+COMPARED_ARTICLES = 3  # whose versions a section is compared with
 VERSIONS = 25  # of each, spread over the period: all would be a thousand texts an article
 
 
@@ -63,7 +63,7 @@ def sample_sections(
         own = sketch(matches.section_topics[section])
         closest = [
             max(((likeness(own, its), version) for version, its in known), key=lambda pair: pair[0])
-            for article, _ in matches.most_similar(section, ARTICLES)
+            for article, _ in matches.most_similar(section, COMPARED_ARTICLES)
             if (known := sketched(article.title))
         ]
         if sum(weights := [alike for alike, _ in closest]):

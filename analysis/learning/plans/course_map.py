@@ -9,12 +9,12 @@ from analysis.findings import Concept, Findings, Prerequisite, SectionFindings
 from analysis.learning.knowledge import KNOWN
 
 CONCEPTS_PER_REQUIREMENT = 4
-SURE = 0.7  # of the requirements from this weight up, over eight in ten are right
+SURE_REQUIREMENT = 0.7  # of the requirements from this weight up, over eight in ten are right
 MENTION_DEPTH = 0.08  # at twelve mentions, a definition meets half of the need
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class Dependence:
     """One thing that a section takes from another."""
 
     section: str  # where it is taught
@@ -26,7 +26,7 @@ class Need:
     @property
     def sure(self) -> bool:
         """Only these make a path. The others are offered as extras."""
-        return self.certainty >= SURE
+        return self.certainty >= SURE_REQUIREMENT
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Knowledge:
     concepts: Mapping[str, float] = field(default_factory=dict)  # a probability each
     sections: frozenset[str] = frozenset()  # read, covered in class, or known already
 
-    def lack(self, need: Need) -> float:
+    def lack(self, need: Dependence) -> float:
         """The chance that the reader lacks this, or 0 if we take it as known."""
         if need.concept is None:
             return 0.0 if need.section in self.sections else 1.0
@@ -49,8 +49,10 @@ class Knowledge:
 class CourseMap:
     findings: Findings
     rank: dict[str, int]  # the reading order, bent where a section needs a later one
-    needs: dict[str, tuple[Need, ...]]  # each points to a section of lower rank
-    needed_by: dict[str, list[tuple[str, Need]]]  # the sure ones, by the section that is needed
+    needs: dict[str, tuple[Dependence, ...]]  # each points to a section of lower rank
+    needed_by: dict[
+        str, list[tuple[str, Dependence]]
+    ]  # the sure ones, by the section that is needed
     teaches: dict[str, tuple[str, ...]]
     prerequisites: dict[str, list[Prerequisite]]  # by concept, the likeliest first
     dependents: dict[str, list[Prerequisite]]  # by the concept that is needed
@@ -61,12 +63,12 @@ class CourseMap:
         taught = (concept for section in read for concept in self.teaches[section])
         return Knowledge(dict.fromkeys((*taught, *concepts), 1.0), read)
 
-    def needs_of_concept(self, concept: str) -> tuple[Need, ...]:
+    def needs_of_concept(self, concept: str) -> tuple[Dependence, ...]:
         """What one concept rests on, outside the section that teaches it."""
         concepts = self.findings.concepts
         home = concepts[concept].home
         return tuple(
-            Need(
+            Dependence(
                 needed.home,
                 needed.id,
                 edge.probability,
@@ -89,7 +91,9 @@ def map_course(findings: Findings) -> CourseMap:
     teaches: dict[str, dict[str, None]] = {section: {} for section in findings.sections}
     for concept in sorted(findings.concepts.values(), key=lambda concept: -concept.weight):
         teaches[concept.home][concept.id] = None
-    needed_by: dict[str, list[tuple[str, Need]]] = {section: [] for section in findings.sections}
+    needed_by: dict[str, list[tuple[str, Dependence]]] = {
+        section: [] for section in findings.sections
+    }
     for reader, some in needs.items():
         for need in some:
             if need.sure:
@@ -118,7 +122,7 @@ def _by_definition(concept: Concept, mentions: int) -> float:
     return 1 / (1 + MENTION_DEPTH * mentions) if concept.definition else 0.0
 
 
-def _needs(section: SectionFindings, findings: Findings) -> Iterable[Need]:
+def _needs(section: SectionFindings, findings: Findings) -> Iterable[Dependence]:
     """Share each requirement's weight among its concepts, the first taking most."""
     mentions = {use.concept: use.count for use in section.uses}
     for requirement in section.requires:
@@ -127,10 +131,10 @@ def _needs(section: SectionFindings, findings: Findings) -> Iterable[Need]:
         concepts = [findings.concepts[c] for c in requirement.concepts if c in findings.concepts]
         concepts = concepts[:CONCEPTS_PER_REQUIREMENT]
         if not concepts:
-            yield Need(requirement.section, None, requirement.weight, requirement.weight, 0.0)
+            yield Dependence(requirement.section, None, requirement.weight, requirement.weight, 0.0)
         shares = [1 / place for place in range(1, len(concepts) + 1)]
         for concept, share in zip(concepts, shares, strict=True):
-            yield Need(
+            yield Dependence(
                 requirement.section,
                 concept.id,
                 requirement.weight * share / sum(shares),

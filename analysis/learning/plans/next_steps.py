@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from analysis.learning.plans.course_map import CourseMap, Knowledge, Need
+from analysis.learning.plans.course_map import CourseMap, Dependence, Knowledge
 
 READY = 0.75  # the share of a section's prerequisite weight that must be known
 LEAST_WORDS = 100  # fewer make a title page, not a reading
@@ -45,7 +45,9 @@ def readers_of(course: CourseMap, concept: str, count: int = 5) -> list[Prospect
     return _strongest(course, (pair for pair in pairs if pair[1].concept == concept), count)
 
 
-def _strongest(course: CourseMap, pairs: Iterable[tuple[str, Need]], count: int) -> list[Prospect]:
+def _strongest(
+    course: CourseMap, pairs: Iterable[tuple[str, Dependence]], count: int
+) -> list[Prospect]:
     needs = defaultdict(list)
     for reader, need in pairs:
         needs[reader].append(need)
@@ -54,7 +56,7 @@ def _strongest(course: CourseMap, pairs: Iterable[tuple[str, Need]], count: int)
     return sorted(strongest, key=lambda prospect: course.rank[prospect.section])
 
 
-def _prospect(section: str, needs: Iterable[Need]) -> Prospect:
+def _prospect(section: str, needs: Iterable[Dependence]) -> Prospect:
     heaviest = sorted(needs, key=lambda need: -need.weight)
     concepts = tuple(need.concept for need in heaviest if need.concept is not None)
     return Prospect(section, concepts, sum(need.weight for need in heaviest))

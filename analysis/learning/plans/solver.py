@@ -7,13 +7,13 @@ from itertools import compress
 import numpy as np
 from scipy import sparse
 
-from analysis.learning.plans.course_map import Need
+from analysis.learning.plans.course_map import Dependence
 
 INTERRUPTION = 2.0  # minutes that any reading costs beyond its length; not part of a budget
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Choice:
     """A whole section, or the definition of one of its concepts."""
 
     section: str
@@ -25,14 +25,14 @@ class Risk:
     """The minutes that we expect to be lost if `reader` is read with `need` unmet."""
 
     reader: str
-    need: Need
+    need: Dependence
     minutes: float
 
 
 @lru_cache(maxsize=256)
 def choose(
-    options: tuple[tuple[Reading, float], ...], risks: tuple[Risk, ...], budget: float | None
-) -> frozenset[Reading]:
+    options: tuple[tuple[Choice, float], ...], risks: tuple[Risk, ...], budget: float | None
+) -> frozenset[Choice]:
     """The best of the (reading, minutes) options. A risk's reader that is no option is a goal."""
     effort = dict(options)
     if not effort:
@@ -40,10 +40,10 @@ def choose(
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     # Each risk has a part that only the section removes, and one that a definition removes too.
-    parts: list[tuple[Reading, list[Reading], float]] = []
+    parts: list[tuple[Choice, list[Choice], float]] = []
     for risk in risks:
-        reader, need = Reading(risk.reader), risk.need
-        section, definition = Reading(need.section), Reading(need.section, need.concept)
+        reader, need = Choice(risk.reader), risk.need
+        section, definition = Choice(need.section), Choice(need.section, need.concept)
         parts.append((reader, [section], risk.minutes * (1 - need.by_definition)))
         if need.by_definition:
             parts.append((reader, [section, definition], risk.minutes * need.by_definition))

@@ -6,7 +6,7 @@ from analysis.text.prose import Sentence
 from analysis.text.tokens import SYMBOL
 from epub_tools.book import Section
 
-LONGEST = 65  # words
+LONGEST_STATEMENT = 65  # words
 ENOUGH_WORDS = 5  # on the side of the term where the meaning stands
 MEANING = 14  # the words after a term that must make sense by themselves
 OPENING = 7  # the words that say what a sentence is about
@@ -71,7 +71,7 @@ def general_statement(section: Section, sentence: Sentence) -> str:
     """A general statement without a note's mark or "(Figure 2)"; "" for any other sentence."""
     tokens = list(zip(sentence.tokens, sentence.starts, strict=True))
     complete = "." in sentence.tokens[-3:] and not sentence.tokens[0][0].islower()
-    if not complete or len(sentence.words) > LONGEST:
+    if not complete or len(sentence.words) > LONGEST_STATEMENT:
         return ""
     if tokens[-1][0][0] == SYMBOL or tokens[-1][0].isdigit():
         tokens.pop()

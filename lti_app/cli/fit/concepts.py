@@ -21,7 +21,7 @@ from lti_app.core.spreadsheets import read_table
 @model_output()
 def command(books: tuple[Path, ...], terms: Path, output: Path | None) -> None:
     """Fit the concept ranker to the terms that each book's authors define."""
-    from analysis.concepts.ranking import MODEL, save_ranker
+    from analysis.concepts.ranking import RANKER_MODEL, save_ranker
     from analysis.fitting.concepts import fit_ranker, make_example
     from analysis.text.prose import read_prose
     from epub_tools.read import read_book
@@ -32,9 +32,9 @@ def command(books: tuple[Path, ...], terms: Path, output: Path | None) -> None:
             report(path.name, done / len(books))
             listed, book = listed_terms(terms / f"{path.stem}.terms.tsv"), read_book(path)
             examples.append(make_example(book, read_prose(book), listed))
-    save_ranker(fit_ranker(examples), output or MODEL)
+    save_ranker(fit_ranker(examples), output or RANKER_MODEL)
     found = sum(int(example.taught.sum()) for example in examples)
-    click.echo(f"Fitted to {found:,} terms. Wrote {output or MODEL}.")
+    click.echo(f"Fitted to {found:,} terms. Wrote {output or RANKER_MODEL}.")
 
 
 def listed_terms(path: Path) -> list[tuple[str, str]]:

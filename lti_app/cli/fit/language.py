@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from analysis.enrichment.readability import MODEL
+from analysis.enrichment.readability import LANGUAGE_MODEL
 from analysis.fitting.datasets.rated import clear_excerpts
 from lti_app.cli.model_output import model_output
 
@@ -22,6 +22,6 @@ def command(corpus: Path, output: Path | None) -> None:
         [text_features(split_text(excerpt["text"])) for excerpt in excerpts],
         [-excerpt["easiness"] for excerpt in excerpts],
     )
-    output = output or MODEL
+    output = output or LANGUAGE_MODEL
     output.write_bytes(msgspec.json.format(msgspec.json.encode(model)))
     click.echo(f"Wrote {output}.")

@@ -23,7 +23,7 @@ def command(books: tuple[Path, ...], output: Path | None) -> None:
         held_out_scores,
         signals_of_chapters,
     )
-    from analysis.order.depth import MODEL
+    from analysis.order.depth import DEPTH_MODEL
     from epub_tools.read import read_book
     from lti_app.cli.main import progress_bar
     from lti_app.core.errors import Refusal
@@ -38,8 +38,8 @@ def command(books: tuple[Path, ...], output: Path | None) -> None:
     if len(signals) < 3:
         raise Refusal(f"Give at least three books of {FEWEST_CHAPTERS} chapters or more.")
     model = fit_model([*signals.values()])
-    (output or MODEL).write_text(json.dumps(asdict(model), indent=0) + "\n")
-    click.echo(f"Wrote {output or MODEL}.")
+    (output or DEPTH_MODEL).write_text(json.dumps(asdict(model), indent=0) + "\n")
+    click.echo(f"Wrote {output or DEPTH_MODEL}.")
     scores = dict(zip(signals, held_out_scores([*signals.values()]), strict=True))
     for path in books:
         click.echo(f"{path.stem}: " + (f"{scores[path]:.3f}" if path in scores else "too short"))

@@ -10,7 +10,7 @@ import click
 from lti_app.cli.model_output import prepare_output
 
 if TYPE_CHECKING:
-    from analysis.fitting.ablation import Score
+    from analysis.fitting.ablation import Performance
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -79,7 +79,7 @@ def command(pairs: Path, books: tuple[tuple[str, Path], ...], output: Path | Non
         click.echo(f"Wrote {output}.")
 
 
-def _print_table(table: Mapping[str, Mapping[str, "Score"]]) -> None:
+def _print_table(table: Mapping[str, Mapping[str, "Performance"]]) -> None:
     names = list(table["All"])
     rows = [["", "Mean", *names]]
     for choice, by_domain in table.items():

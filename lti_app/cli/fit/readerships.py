@@ -12,7 +12,7 @@ from analysis.fitting.datasets.rated import (
     well_read_ratings,
 )
 from analysis.terms import READERSHIPS, Readership
-from analysis.terms.estimate import MODEL
+from analysis.terms.estimate import TERM_MODEL
 from analysis.terms.rating import SHIPPED
 from lti_app.cli.model_output import model_output
 
@@ -37,7 +37,7 @@ def command(corpus: Path, output: Path | None) -> None:
             for name, ratings in others.items()
         ),
     ]
-    folder = output or MODEL.parent
-    (folder / MODEL.name).write_bytes(msgspec.json.encode(model))
+    folder = output or TERM_MODEL.parent
+    (folder / TERM_MODEL.name).write_bytes(msgspec.json.encode(model))
     (folder / SHIPPED.name).write_bytes(msgspec.json.format(msgspec.json.encode(readerships)))
-    click.echo(f"Wrote {MODEL.name} and {SHIPPED.name} to {folder}.")
+    click.echo(f"Wrote {TERM_MODEL.name} and {SHIPPED.name} to {folder}.")

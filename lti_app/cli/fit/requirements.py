@@ -24,6 +24,6 @@ def command(corpus: Path, output: Path | None) -> None:
     labelled = labelled_sections(corpus, read_book, concept_model)
     section_model = fit_section_pairs([examples for _, examples in labelled])
     folder = output or MODELS
-    concept_model.save(folder / edges.MODEL)
-    section_model.save(folder / sections.MODEL)
+    concept_model.save(folder / edges.PREREQUISITE_MODEL)
+    section_model.save(folder / sections.REQUIREMENT_MODEL)
     click.echo(f"Wrote {edges.MODEL} and {sections.MODEL} to {folder}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import fsspec
 
-from analysis.text.tagger import MODEL
+from analysis.text.tagger import TAGGER_MODEL
 from lti_app.cli.main import progress_bar
 from lti_app.cli.model_output import model_output
 
@@ -23,8 +23,8 @@ def command(train: Path, test: Path, output: Path | None) -> None:
     training, held_out = read_treebank(_read(train)), read_treebank(_read(test))
     with progress_bar() as report:
         pipeline = train_tagger(training, lambda share: report("Training", share))
-    save_tagger(pipeline, output or MODEL)
-    click.echo(f"Wrote {output or MODEL}.")
+    save_tagger(pipeline, output or TAGGER_MODEL)
+    click.echo(f"Wrote {output or TAGGER_MODEL}.")
     for measure, share in accuracy(pipeline, held_out).items():
         click.echo(f"{measure}: {share:.1%}")
 

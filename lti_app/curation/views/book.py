@@ -4,7 +4,7 @@ from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from analysis.findings import Concept, Label
-from analysis.learning.plans.course_map import SURE
+from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.terms import READERSHIPS
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
@@ -116,7 +116,7 @@ def section(book: str, section: str) -> str:
         guide=guide,
         section=find_section(guide, section),
         labels=LABEL_WORDS,
-        sure=SURE,
+        sure=SURE_REQUIREMENT,
         taught=[concept for concept in taught if not is_doubtful(concept)],
         doubtful=[concept for concept in taught if is_doubtful(concept)],
         bars={bar.section.id: bar for chapter in strip_of(guide) for bar in chapter.bars},

@@ -6,7 +6,7 @@ from pathlib import Path
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 
-from epub_tools.write.new_book import Asset, Entry, Page, write_epub
+from epub_tools.write.new_book import Asset, ContentsLine, NewPage, write_epub
 
 SOURCE = Path(__file__).parent
 
@@ -18,16 +18,16 @@ def _render(markdown: str) -> str:
     return re.sub(r"<h2>(\d+)\.(\d+)", r'<h2 id="section-\1-\2">\1.\2', html)
 
 
-def _chapter(path: Path) -> Page:
+def _chapter(path: Path) -> NewPage:
     markdown = path.read_text(encoding="utf-8")
     title = markdown.partition("\n")[0].removeprefix("# ")
-    return Page(f"{path.stem}.xhtml", title, _render(markdown))
+    return NewPage(f"{path.stem}.xhtml", title, _render(markdown))
 
 
-def _contents_entry(chapter: Page) -> Entry:
+def _contents_entry(chapter: NewPage) -> ContentsLine:
     headings = re.findall(r'<h2 id="(.+?)">(.+?)</h2>', chapter.body)
-    sections = tuple(Entry(title, f"{chapter.name}#{anchor}") for anchor, title in headings)
-    return Entry(chapter.title, chapter.name, sections)
+    sections = tuple(ContentsLine(title, f"{chapter.name}#{anchor}") for anchor, title in headings)
+    return ContentsLine(chapter.title, chapter.name, sections)
 
 
 def build_sample() -> bytes:

@@ -25,7 +25,7 @@ def test_concept_pairs_refit_to_the_features_that_ship():
     examples = concept_examples(analysed_sample()[0], labels)
     model = fit_concept_pairs([examples])
     assert list(model.probabilities(examples.features) > 0.5) == [True] * 3 + [False] * 3
-    assert model.weights.keys() == shipped(edges.MODEL).weights.keys()
+    assert model.weights.keys() == shipped(edges.PREREQUISITE_MODEL).weights.keys()
 
 
 def test_section_pairs_keep_their_labels_and_have_the_features_that_ship():
@@ -34,7 +34,7 @@ def test_section_pairs_keep_their_labels_and_have_the_features_that_ship():
     labels = {("c", "a"): True, ("c", "b"): False}
     examples = section_examples(written, labels | {("e", "a"): True})
     assert dict(zip(examples.pairs, examples.labels, strict=True)) == labels
-    assert examples.features.keys() == shipped(sections.MODEL).weights.keys()
+    assert examples.features.keys() == shipped(sections.REQUIREMENT_MODEL).weights.keys()
 
 
 def test_labels_for_another_book_are_refused():

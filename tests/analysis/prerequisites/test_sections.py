@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from analysis.learning.plans.course_map import SURE
+from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.pipeline import analyze
 from analysis.prerequisites.citations import cited_pairs
 from analysis.text.prose import read_prose
@@ -117,7 +117,7 @@ def test_a_term_in_passing_is_no_step_and_one_that_the_section_dwells_on_is():
         weight_of_first(first, section("cells", subject, "We stir the electrolyte. " * count))
         for count in (1, 12)
     )
-    assert passing < SURE <= dwelling
+    assert passing < SURE_REQUIREMENT <= dwelling
 
 
 def test_an_everyday_word_counts_less_than_a_technical_one():

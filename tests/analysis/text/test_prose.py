@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from analysis.findings import AnalysisError
 from analysis.fitting.tagger import accuracy, read_treebank
 from analysis.text.prose import read_prose, words_of_prose
-from analysis.text.tagger import MODEL, NOT_SHIPPED, load_tagger, shipped_pipeline, whole_pipeline
+from analysis.text.tagger import (
+    NOT_SHIPPED,
+    TAGGER_MODEL,
+    load_tagger,
+    shipped_pipeline,
+    whole_pipeline,
+)
 from analysis.text.tokens import tokenize
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
@@ -58,7 +64,7 @@ def test_code_is_left_out_and_exercises_are_not_tagged():
 def test_the_shortcut_tags_as_the_whole_pipeline_does(sample_epub):
     prose = read_prose(read_book(sample_epub))
     tokens = [token for its in prose.values() for sentence in its for token in sentence.tokens]
-    untouched = spacy.load(MODEL, exclude=NOT_SHIPPED)
+    untouched = spacy.load(TAGGER_MODEL, exclude=NOT_SHIPPED)
     assert load_tagger()(tokens) == whole_pipeline(untouched)(tokens)
 
 

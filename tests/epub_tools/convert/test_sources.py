@@ -142,7 +142,7 @@ def test_a_file_that_cannot_be_read_is_told_why(name, content, words):
 
 def test_a_file_past_the_limit_is_refused_unread():
     with pytest.raises(BookError, match="larger than 50 MB"):
-        as_epub("big.pdf", bytes(files.MAX_BYTES + 1))
+        as_epub("big.pdf", bytes(files.MAX_SOURCE_BYTES + 1))
 
 
 def test_an_unknown_kind_of_file_is_told_the_kinds_that_work(tmp_path):

@@ -16,9 +16,9 @@ from lxml import etree
 from epub_tools.book import BlockKind, Book, Section
 from epub_tools.write.annotated_copy import (
     Additions,
+    AidLine,
     Box,
     Highlight,
-    Line,
     Picture,
     Popup,
 )
@@ -32,18 +32,18 @@ def random_additions(book: Book) -> dict[str, Additions]:
     additions = {}
     for section in book.sections:
         links = [
-            Line(other.title, other.id, "<why>") for other in chance.choices(book.sections, k=2)
+            AidLine(other.title, other.id, "<why>") for other in chance.choices(book.sections, k=2)
         ]
         words = _words(section)
         popups = [
-            Popup(start, end, section.text[start:end], (Line("A & B"), links[0]))
+            Popup(start, end, section.text[start:end], (AidLine("A & B"), links[0]))
             for start, end in chance.sample(words, min(3, len(words)))
         ]
         highlights = [
             Highlight(start, end + chance.randrange(400), chance.choice(("", "Mine <&>\nagain")))
             for start, end in chance.sample(words, min(4, len(words)))
         ]
-        aid = Line("A square", url="https://example.org/a b", picture=SQUARE)
+        aid = AidLine("A square", url="https://example.org/a b", picture=SQUARE)
         box = Box("Before you read", (*links, aid))
         additions[section.id] = Additions((box,), tuple(popups), tuple(highlights))
     return additions

@@ -8,9 +8,9 @@ from PIL import Image
 from epub_tools.read import read_book
 from epub_tools.write.annotated_copy import (
     Additions,
+    AidLine,
     Box,
     Highlight,
-    Line,
     Picture,
     Popup,
     annotate,
@@ -44,7 +44,7 @@ def at(text, words):
 
 
 def test_a_box_follows_the_heading_and_links_to_a_place_in_another_file():
-    box = Box("Before <you> read", (Line("Waves", "waves", "2 & a half minutes"),))
+    box = Box("Before <you> read", (AidLine("Waves", "waves", "2 & a half minutes"),))
     copy, unplaced = annotated(MEMBERS, lambda text: {"tides": Additions((box,))})
     added = first_page(copy).find(".//{*}hgroup").getnext()
     assert "".join(added.itertext()) == "Before <you> readWaves 2 & a half minutes"
@@ -57,7 +57,7 @@ def test_a_popup_opens_from_the_very_occurrence_that_was_meant():
     def additions(text):
         return {
             "tides": Additions(
-                popups=(Popup(*at(text, "open sea"), "sea", (Line("Salt water."),)),)
+                popups=(Popup(*at(text, "open sea"), "sea", (AidLine("Salt water."),)),)
             )
         }
 
@@ -72,9 +72,9 @@ def test_a_picture_joins_the_manifest_in_a_core_type_and_only_web_addresses_link
     webp = io.BytesIO()
     Image.new("RGB", (4, 3)).save(webp, "WEBP")
     lines = (
-        Line('A "wave"', picture=Picture(webp.getvalue(), "image/webp")),
-        Line("Source", url="https://example.org/é?a=1&b=2"),
-        Line("Not a link", url="javascript:alert(1)"),
+        AidLine('A "wave"', picture=Picture(webp.getvalue(), "image/webp")),
+        AidLine("Source", url="https://example.org/é?a=1&b=2"),
+        AidLine("Not a link", url="javascript:alert(1)"),
     )
     copy, _ = annotated(MEMBERS, lambda text: {"waves": Additions((Box("Aids", lines),))})
     page = etree.fromstring(copy.read("EPUB/sub/b.xhtml"))
@@ -87,7 +87,7 @@ def test_a_picture_joins_the_manifest_in_a_core_type_and_only_web_addresses_link
 
 def test_a_malformed_file_takes_notes_in_line_and_no_link_leads_into_it():
     def additions(text):
-        box = Box("First", (Line("Tides", "tides"),))
+        box = Box("First", (AidLine("Tides", "tides"),))
         return {
             "tides": Additions(highlights=(Highlight(0, 5, "Mine"),)),
             "waves": Additions((box,)),
@@ -124,7 +124,7 @@ def test_a_link_leads_to_the_spines_item_and_not_to_its_fallback():
     data = '<item id="data" href="b.json" media-type="application/json" fallback="i1"/>'
     members = files(BODIES, manifest=data, extra={"EPUB/b.json": "{}"})
     members = edited(members, "EPUB/book.opf", 'idref="i1"', 'idref="data"')
-    box = Box("Later", (Line("Waves", "waves"),))
+    box = Box("Later", (AidLine("Waves", "waves"),))
     copy, _ = annotated(members, lambda text: {"tides": Additions((box,))})
     assert first_page(copy).xpath("//*[@class='foreread-added']//@href") == ["b.json"]
 

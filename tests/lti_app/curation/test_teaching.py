@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from analysis.learning.plans.course_map import SURE
+from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from lti_app.core.errors import Refusal
 from lti_app.core.images import store_image
 from lti_app.course.books import add_to_course, course_books
@@ -97,14 +97,16 @@ def test_an_optional_requirement_can_be_made_a_step(teach, instructor, guide):
         (section, needed.section)
         for section in guide.findings.sections.values()
         for needed in section.requires
-        if needed.weight < SURE
+        if needed.weight < SURE_REQUIREMENT
     )
 
     def listed(part):
         page = instructor.page(f"teach/{guide.book_id}/sections/{section.id}")
         return set(page.xpath(f"//*[@id='{part}']//input[@name='prerequisite']/@value"))
 
-    assert listed("steps") == {one.section for one in section.requires if one.weight >= SURE}
+    assert listed("steps") == {
+        one.section for one in section.requires if one.weight >= SURE_REQUIREMENT
+    }
     assert doubtful in listed("optional")
     teach(f"sections/{section.id}/requirements", prerequisite=doubtful, add="")
     assert doubtful in listed("steps") - listed("optional")

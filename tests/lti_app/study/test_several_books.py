@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from epub_tools.write.new_book import Page, write_epub
+from epub_tools.write.new_book import NewPage, write_epub
 from lti_app.course.books import read_upload
 from lti_app.demo.app import add_demo_book
 from lti_app.library.jobs import analyse_now
@@ -19,7 +19,7 @@ FLYING = (
 @pytest.fixture
 def added(site):
     """A second book, not yet analysed."""
-    pages = [Page("fog.xhtml", "Flying in Fog", FLYING)]
+    pages = [NewPage("fog.xhtml", "Flying in Fog", FLYING)]
     epub = write_epub(pages, title="For Pilots", identifier="pilots", language="en")
     return add_demo_book(site, read_upload("pilots.epub", BytesIO(epub)))
 
