@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from analysis.concepts.candidates import LINKS, NOUNS
+from analysis.concepts.candidates import NOUNS
 from analysis.concepts.table import PhraseTable, Values, runs
 from analysis.text.english import frequency
-from analysis.text.english.word_lists import CLASSIFYING, NAMED_IDEAS
+from analysis.text.english.word_lists import CLASSIFYING, LINKS, NAMED_IDEAS
 from analysis.text.token_arrays import Flags, Floats, Ints, Text, changes
 from epub_tools.book import BlockKind
 

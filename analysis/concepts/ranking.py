@@ -11,11 +11,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from analysis.concepts.features import Features
 from analysis.concepts.survey import Survey
 from analysis.concepts.table import runs
 from analysis.models import MODELS
-from analysis.models.logistic import Logistic, sigmoid
+from analysis.models.logistic import Features, Logistic, sigmoid
 from analysis.text.token_arrays import Floats, Ints
 from epub_tools.book import BlockKind
 

@@ -7,12 +7,12 @@ from math import log
 import numpy as np
 
 from analysis.concepts.authors import split_term
-from analysis.concepts.features import Features, describe
+from analysis.concepts.features import describe
 from analysis.concepts.ranking import Ranker, rivals
 from analysis.concepts.survey import Survey, take_survey
 from analysis.findings import AnalysisError
 from analysis.fitting.logistic import fit_logistic
-from analysis.models.logistic import Logistic, joined
+from analysis.models.logistic import Features, Logistic, joined
 from analysis.text.prose import Prose
 from analysis.text.token_arrays import Flags, name_key
 from epub_tools.book import Book

@@ -95,7 +95,13 @@ def test_progress_rises_to_one_and_the_collector_runs_again(sample_epub):
 
 
 def test_the_command_prints_the_same_findings_on_every_run(sample_epub):
-    command = [sys.executable, "-c", "from lti_app.cli import main; main()", "analyze", "--json"]
+    command = [
+        sys.executable,
+        "-c",
+        "from lti_app.cli.main import main; main()",
+        "analyze",
+        "--json",
+    ]
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     other = subprocess.run([*command, sample_epub], env=environment, capture_output=True, text=True)
     assert other.stdout == run(sample_epub, "--json").stdout != ""
@@ -134,8 +140,8 @@ def test_a_book_without_analysis_gets_the_reason_and_no_empty_table():
 
 
 def test_the_report_is_written_but_never_over_the_book(sample_epub, tmp_path):
-    assert run(sample_epub, "--report", tmp_path / "cli/report.html").exit_code == 0
-    assert "How Weather Works" in (tmp_path / "cli/report.html").read_text(encoding="utf-8")
+    assert run(sample_epub, "--report", tmp_path / "report.html").exit_code == 0
+    assert "How Weather Works" in (tmp_path / "report.html").read_text(encoding="utf-8")
     before = sample_epub.read_bytes()
     assert "the book itself" in run(sample_epub, "--report", sample_epub).stderr
     assert sample_epub.read_bytes() == before
