@@ -3,15 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from threading import Lock
 
 import msgspec
-from cachetools import LRUCache, cached
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.contents import Contents, course_contents
 from lti_app.assignments.tasks import ALWAYS, Reading, Spell, Task, advance
+from lti_app.core.caches import remembered
 from lti_app.core.database import FRESH
 from lti_app.course.changes import (
     CheckChange,
@@ -156,7 +155,7 @@ def course_activities(db: Session, course: Course) -> Sequence[Activity]:
     return db.scalars(query, execution_options=FRESH).all()
 
 
-@cached(LRUCache(maxsize=64), key=stamp_of, lock=Lock())
+@remembered(64, key=stamp_of)
 def course_assignments(db: Session, course: Course) -> Mapping[str, Assignment]:
     """By key, oldest first."""
     contents, assignments = course_contents(db, course), {}

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from threading import Lock
 
 import msgspec
-from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
+from lti_app.core.caches import remembered
 from lti_app.course.books import course_books, load_outline
 from lti_app.course.changes import ConceptChange, NewConcept
 from lti_app.course.edits import in_force
@@ -29,7 +28,7 @@ class _Findings(msgspec.Struct):
     concepts: dict[str, _Concept]
 
 
-@cached(LRUCache(maxsize=32), key=lambda edition: (edition.revision, edition.analysis), lock=Lock())
+@remembered(32, key=lambda edition: (edition.revision, edition.analysis))
 def _as_found(edition: Edition) -> Contents:
     sections = frozenset(section.id for section in load_outline(edition).sections)
     if not edition.findings:

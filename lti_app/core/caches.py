@@ -13,7 +13,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def kept(
+def remembered(
     most: int,
     *,
     key: Callable[..., Hashable] = hashkey,

@@ -1,14 +1,13 @@
 """A course's edits: a log in which the latest change to each thing holds until it is undone."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from threading import Lock
 from typing import Any
 
 import msgspec
-from cachetools import LRUCache, cached
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from lti_app.core.caches import remembered
 from lti_app.course.changes import BaseChange, Change, SettingChange, Target, Value
 from lti_app.course.summaries import Summary
 from lti_app.tables.courses import Course, Launch
@@ -76,7 +75,7 @@ def in_force_by_book(
     return _replayed(db, course).get(kind, {})
 
 
-@cached(LRUCache(maxsize=256), key=stamp_of, lock=Lock())
+@remembered(256, key=stamp_of)
 def _replayed(db: Session, course: Course) -> dict[type, dict[str, dict[Any, Any]]]:
     """The values that hold now, by kind, book and target."""
     values: dict[type, dict[str, dict[Any, Any]]] = {}

@@ -14,6 +14,7 @@ from analysis.course.corrections import AddedConcept, correct, find_concept, wit
 from analysis.findings import Findings, Label
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Book, Section
+from lti_app.core.caches import remembered
 from lti_app.course.books import course_books, load_book, load_findings, load_outline
 from lti_app.course.changes import (
     Aid,
@@ -63,6 +64,11 @@ class Guide:
     marked_terms: Mapping[str, bool]  # concepts that staff want always, or never, marked
     aids: dict[str, list[Aid]]  # by section
     prepared: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def edition_revision(self) -> str:
+        """A key for what is made from the book's text, which a new parse may change."""
+        return self.stamp[1]
 
     def title(self, section_id: str) -> str:
         """Says which section is meant even out of context, as "Introduction" does not."""
@@ -147,7 +153,7 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
     book = load_outline(held.edition)
     whole = cache(lambda: load_book(db, held.edition_id))
     added = [
-        _added(whole, held.edition_id, key, new.name, new.home)
+        _added(whole, held.edition.revision, key, new.name, new.home)
         for key, new in edits(ConceptChange).items()
         if isinstance(new, NewConcept)
     ]
@@ -181,18 +187,14 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
     )
 
 
-@cached(
-    LRUCache(maxsize=1024),
-    key=lambda whole, edition_id, key, name, home: (edition_id, key, name, home),
-    lock=Lock(),
-)
+@remembered(1024, key=lambda whole, *rest: rest)
 def _added(
-    whole: Callable[[], Book], edition_id: str, key: str, name: str, home: str
+    whole: Callable[[], Book], revision: str, key: str, name: str, home: str
 ) -> AddedConcept:
     return find_concept(whole(), key, name, home)
 
 
-@cached(LRUCache(maxsize=4), key=lambda whole, revision, found: revision, lock=Lock())
+@remembered(4, key=lambda whole, revision, found: revision)
 def _quoted(whole: Callable[[], Book], revision: str, found: Findings) -> Findings:
     """Findings as 0.1.0 stored them. This reads the whole book, which an edit need not repeat."""
     return with_quotations(whole(), found)

@@ -9,6 +9,15 @@ from sqlalchemy import select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from analysis.findings import Findings
+from lti_app.course.changes import (
+    Change,
+    CheckChange,
+    ConceptChange,
+    DefinitionChange,
+    PrerequisiteChange,
+    TermMarkChange,
+)
+from lti_app.course.edits import logged_changes
 from lti_app.tables.activities import Activity, Done
 from lti_app.tables.books import Adoption, Edition
 from lti_app.tables.edits import Edit
@@ -16,7 +25,6 @@ from lti_app.tables.studio import Draft
 from lti_app.tables.study import Answer, ConceptClaim, SectionClaim, Vote
 
 SECTION_ID = re.compile(r"[a-z0-9-]+")
-ON_CONCEPTS = {"check", "definition", "prerequisite", "term"}  # kinds of edit
 
 
 @dataclass(frozen=True)
@@ -42,29 +50,31 @@ def reliance_on(db: Session, edition: Edition, findings: Findings | None) -> Rel
             )
         }
 
-    def documents(column: InstrumentedAttribute[Any]) -> list[Any]:
+    def written_in(column: InstrumentedAttribute[Any]) -> list[Any]:
         return list(db.scalars(select(column).where(column.class_.course_id.in_(courses))))
 
-    log = documents(Edit.changes)
-    changes = [change for edit in log for change in edit if change["book"] == edition.book_id]
-
-    def targets(kinds: set[str]) -> set[str]:
-        chosen = (change for change in changes if change["kind"] in kinds)
-        return {key for change in chosen for key in change["target"].split()}
-
-    edited, concepts = targets(ON_CONCEPTS), findings.concepts if findings else {}
+    log = list(logged_changes(db, Edit.course_id.in_(courses)))
+    on_book = [change for change in log if change.book == edition.book_id]
+    edited = {key for change in on_book for key in _concepts_edited(change)}
+    concepts = findings.concepts if findings else {}
     # Edits and syllabuses name sections in many ways. To take a mere word for an id is safe.
-    written = msgspec.json.encode([log, documents(Activity.readings), documents(Draft.states)])
+    documents = [log, written_in(Activity.readings), written_in(Draft.states)]
     return Reliance(
         sections={
-            *SECTION_ID.findall(written.decode()),
+            *SECTION_ID.findall(msgspec.json.encode(documents).decode()),
             *named(Done.section_id, SectionClaim.section_id, Vote.section_id),
             *(concepts[key].home for key in edited if key in concepts),
         },
         edited_concepts=edited,
         named_concepts={
             *edited,
-            *targets({"concept"}),
+            *(change.target for change in on_book if isinstance(change, ConceptChange)),
             *named(Answer.concept_id, ConceptClaim.concept_id),
         },
     )
+
+
+def _concepts_edited(change: Change) -> tuple[str, ...]:
+    if isinstance(change, CheckChange | DefinitionChange | TermMarkChange):
+        return (change.target,)
+    return change.target if isinstance(change, PrerequisiteChange) else ()

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.database import insert_into, upsert
 from lti_app.core.errors import Refusal
-from lti_app.course.books import load_section
+from lti_app.course.books import load_section, load_texts
 from lti_app.course.changes import NoteHidingChange
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide
@@ -162,10 +162,14 @@ def _create(db: Session, viewer: Viewer, guide: Guide, draft: Draft) -> Note:
 
 
 def _hold_edition(db: Session, note: Note) -> None:
-    """A change of edition must wait for a new note, or it would leave the note's offsets behind."""
+    """Another edition or parse must wait for a new note, or it would leave its offsets behind."""
     held = select(CourseBook.edition_id).filter_by(course_id=note.course_id, book_id=note.book_id)
     if db.scalar(held.with_for_update(read=True)) not in (note.edition_id, None):
         raise Refusal("The course has just changed edition. Save the note again.", status=409)
+    if note.edition_id and note.start is not None:
+        text = load_texts(db, note.edition_id, [note.section_id]).get(note.section_id, "")
+        if not text.startswith(note.exact, note.start):
+            raise Refusal("The book has just been updated. Save the note again.", status=409)
 
 
 def _first(db: Session, guide: Guide, draft: Draft) -> dict[str, object]:

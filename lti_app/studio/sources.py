@@ -1,14 +1,13 @@
 """A course's books and documents as one collection."""
 
 from collections.abc import Hashable, Iterator, Mapping
-from threading import Lock
 
-from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from analysis.course.several_books import section_key
 from analysis.order.collection import Collection, collect
 from epub_tools.book import Book
+from lti_app.core.caches import remembered
 from lti_app.course.books import course_books, load_book
 from lti_app.course.changes import ConceptChange, CrossBookChange, RequirementChange, StandingChange
 from lti_app.course.edits import in_force, in_force_by_book
@@ -45,10 +44,8 @@ def _state(db: Session, course: Course, texts: Texts) -> Hashable:
     return repr(heeded), *(held.edition.revision for held in texts.held.values())
 
 
-@cached(
-    LRUCache(KEPT_SECTIONS, getsizeof=lambda one: min(len(one.parts) + 50, KEPT_SECTIONS)),
-    key=_state,
-    lock=Lock(),
+@remembered(
+    KEPT_SECTIONS, size=lambda course: min(len(course.parts) + 50, KEPT_SECTIONS), key=_state
 )
 def course_collection(db: Session, course: Course, texts: Texts) -> Collection:
     rulings = dict(in_force(db, course, CrossBookChange))

@@ -5,10 +5,8 @@ Here a section goes by its *key*, "book:section", and a concept by its id in the
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache, cached
 from sqlalchemy.orm import Session
 
 from analysis.course.corrections import correct
@@ -27,6 +25,7 @@ from analysis.learning.knowledge import Domain, domain_of
 from analysis.learning.plans.course_map import CourseMap, map_course
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Section
+from lti_app.core.caches import remembered
 from lti_app.core.digests import digest_of
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_texts
@@ -137,13 +136,16 @@ def _by_book(guides: dict[str, Guide]) -> dict[str, Findings]:
 def _lending_state(db: Session, guides: dict[str, Guide]) -> Hashable:
     """All that loans depend on. Finding them reads every book, which most edits need not repeat."""
     state = [
-        (guide.edition_id, [(c.id, bool(c.definition)) for c in guide.findings.concepts.values()])
+        (
+            guide.edition_revision,
+            [(c.id, bool(c.definition)) for c in guide.findings.concepts.values()],
+        )
         for guide in guides.values()
     ]
     return digest_of(state)
 
 
-@cached(LRUCache(maxsize=32), key=_lending_state, lock=Lock())
+@remembered(32, key=_lending_state)
 def _loans(db: Session, guides: dict[str, Guide]) -> list[Loan]:
     def texts(book_id: str) -> dict[str, str]:
         return load_texts(db, guides[book_id].edition_id, list(guides[book_id].sections))

@@ -5,11 +5,9 @@ import weakref
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from threading import Condition, Lock
 from typing import Any
 
 import numpy as np
-from cachetools import TTLCache, cached
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
@@ -25,6 +23,7 @@ from analysis.learning.knowledge import (
     honour_checks,
 )
 from analysis.learning.plans.course_map import Knowledge
+from lti_app.core.caches import remembered
 from lti_app.core.database import upsert
 from lti_app.course.members import class_of
 from lti_app.study.curriculum import Syllabus
@@ -83,10 +82,11 @@ def learner_of(db: Session, syllabus: Syllabus, user_id: int) -> Learner:
 
 
 # The caches refer to a syllabus weakly, so that they do not keep a course's books in memory.
-@cached(
-    TTLCache(MOST_BYTES, ttl=REFIT_SECONDS, getsizeof=_Estimate.size),
+@remembered(
+    MOST_BYTES,
+    seconds=REFIT_SECONDS,
+    size=_Estimate.size,
     key=lambda db, syllabus, user_id, version: (weakref.ref(syllabus), version),
-    lock=Lock(),
 )
 def _estimate(db: Session, syllabus: Syllabus, user_id: int, version: Hashable) -> _Estimate:
     # Without a version the estimate is shared, so it must miss what this reader did just now.
@@ -135,11 +135,7 @@ def _probability(syllabus: Syllabus, difficulty: Floats, evidence: Evidence, row
     return honour_checks(estimate(syllabus.domain, difficulty, evidence, rows), evidence)
 
 
-@cached(
-    TTLCache(maxsize=64, ttl=REFIT_SECONDS),
-    key=lambda db, syllabus: weakref.ref(syllabus),
-    condition=Condition(),
-)
+@remembered(64, seconds=REFIT_SECONDS, key=lambda db, syllabus: weakref.ref(syllabus))
 def _difficulty(db: Session, syllabus: Syllabus) -> Floats:
     """How hard the class has found each concept."""
     events = panel_answers(db, syllabus.course_id)

@@ -14,11 +14,9 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from threading import Lock
 from typing import Any, NamedTuple
 
 import msgspec
-from cachetools import LRUCache, cached
 from flask import Response, after_this_request, g, request
 from jinja2 import Environment
 from jinja2.ext import Extension
@@ -28,6 +26,7 @@ from sqlalchemy.orm import Session
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
+from lti_app.core.caches import remembered
 from lti_app.core.database import insert_into
 from lti_app.core.errors import Refusal
 from lti_app.course.edits import changes_of, summary_of
@@ -101,7 +100,7 @@ def note_latest_edit() -> None:
         visit.seen = _latest_edit(visit.db, visit.launch.course)
 
 
-@cached(LRUCache(maxsize=256), key=lambda db, course: course.revision, lock=Lock())
+@remembered(256, key=lambda db, course: course.revision)
 def _latest_edit(db: Session, course: Course) -> int:
     return db.scalar(select(func.max(Edit.id)).filter_by(course_id=course.id)) or 0
 

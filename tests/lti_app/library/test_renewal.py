@@ -26,11 +26,14 @@ from lti_app.course.books import (
     read_upload,
     store_edition,
 )
+from lti_app.course.changes import PrerequisiteChange
 from lti_app.course.checks import check_token
+from lti_app.course.edits import as_stored
 from lti_app.course.guides import course_guides
 from lti_app.library import jobs
 from lti_app.tables.books import Analysis, CourseBook, Edition, EditionVersions
 from lti_app.tables.courses import Course, User
+from lti_app.tables.edits import Edit
 from lti_app.tables.notes import Note
 from lti_app.tables.reading import Place
 from lti_app.tables.schema import all_tables
@@ -207,6 +210,10 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
     rule(moodle, teacher, "approved", "barometer")
     edit = {"marking": "always", "definition": "Our own words."}
     teacher.post(f"teach/{guide.book_id}/concepts/barometer", data=edit)
+    with site.session() as db, db.begin():
+        needs = PrerequisiteChange(True, ("barometer", "atmosphere"), guide.book_id)
+        edit = db.scalars(select(Edit).order_by(Edit.id.desc())).first()
+        edit.changes = edit.changes + as_stored([needs])
     (link,) = moodle.pick("1.1", grading="checks")
     classmate = moodle.enrol("Classmate", LEARNER)
     early, late = (moodle.launch(person, link) for person in (moodle.student, classmate))
@@ -218,7 +225,7 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
     analyze = analysis.pipeline.analyze
 
     def analyze_otherwise(book, **options):
-        return with_concepts(change(analyze(book, **options)), [], {"balloon"})
+        return with_concepts(change(analyze(book, **options)), [], {"atmosphere", "balloon"})
 
     monkeypatch.setattr(analysis.pipeline, "analyze", analyze_otherwise)
     change_parser(("You live at", "All of us live at"))
@@ -230,6 +237,7 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
     assert [grade.share for grade in rows_of(site)["grades"]] == [0.5, 0.5]
     found = guide_now(site, moodle.course_id).findings
     assert not found.concepts.keys() & {"balloon", "weather-glass"}
+    assert ("barometer", "atmosphere") in {(e.concept, e.needs) for e in found.prerequisites}
     concept = found.concepts["barometer"]
     assert (concept.home, concept.definition) == ("air-pressure", "Our own words.")
     with site.session() as db:
