@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy.orm import Session
 
-from analysis.findings import Concept
+from analysis.findings import Concept, Passage
 from analysis.learning.checks import Check, CheckMaker, index_definitions
 from lti_app.core.digests import digest_of
 from lti_app.core.errors import Refusal
@@ -42,9 +42,10 @@ def check_token(concept_id: str) -> str:
     return digest_of(concept_id)
 
 
-def concept_behind(guide: Guide, token: str) -> str:
+def concept_behind(guide: Guide, token: str, ruled: Iterable[str] = ()) -> str:
     """The id of the concept that a token stands for, or "" if the book has none."""
-    return next((key for key in guide.findings.concepts if check_token(key) == token), "")
+    known = (*guide.findings.concepts, *ruled)
+    return next((key for key in known if check_token(key) == token), "")
 
 
 @once_per_guide
@@ -64,9 +65,11 @@ def _names(guide: Guide) -> dict[str, str]:
 
 def question_on(db: Session, course: Course, guide: Guide, concept_id: str) -> Question | None:
     concept = guide.findings.concepts.get(concept_id)
+    ruling = in_force(db, course, CheckChange, guide.book_id).get(concept_id)
+    if ruling and not guide.findings.sections:  # it is still owed while an edition has no findings
+        concept = Concept(concept_id, ruling.answer, home="", passage=Passage("", 0, 0))
     if concept is None:
         return None
-    ruling = in_force(db, course, CheckChange, guide.book_id).get(concept_id)
     if ruling:
         check = Check(concept_id, ruling.stem, ruling.answer, ruling.wrong)
         return Question(guide.book_id, check, ruling.status, concept, _names(guide))

@@ -2,11 +2,12 @@
 
 from datetime import timedelta
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.activities import grading_of
 from lti_app.assignments.jobs.delivery import SOON, compare_within
+from lti_app.assignments.succession import hand_over
 from lti_app.core.database import rows_with
 from lti_app.course.books import course_books
 from lti_app.launch.arrival import Arrival
@@ -108,12 +109,8 @@ def _bind(db: Session, arrival: Arrival, link_id: str, key: str) -> Activity:
     earlier, activity = _linked(db, course, link_id), _unclaimed(db, arrival, key)
     if earlier and earlier.pick_id and earlier.pick_id == activity.pick_id:
         link_id = f"{link_id} {key}"  # Open edX gives one id to all that is selected together
-    elif earlier:  # the reading was selected again, and the gradebook's column stays
-        earlier.link_id = earlier.line_item = None
-        activity.erased_figures, activity.restored = earlier.erased_figures, earlier.restored
-        grades = update(Grade).filter_by(course_id=course.id, activity_key=earlier.key)
-        db.execute(delete(Grade).filter_by(course_id=course.id, activity_key=activity.key))
-        db.execute(grades.values(activity_key=activity.key, protected=True))
+    elif earlier:
+        hand_over(db, course, earlier, activity)
     activity.link_id, activity.staff_only = link_id, earlier is None or earlier.staff_only
     db.add(activity)
     return activity

@@ -19,12 +19,12 @@ from lti_app.core.site import Site
 from lti_app.course.books import edition_path, load_section
 from lti_app.course.guides import Guide, once_per_guide
 from lti_app.course.published import published_order
+from lti_app.course.visibility import downloads_allowed
 from lti_app.reader.openings import opening_of
 from lti_app.reader.page_cache import Context, class_page
 from lti_app.reader.parts import OWN_PARTS, shared_parts
 from lti_app.search.views import has_just_arrived, print_pages, reading_place
 from lti_app.study.views.visits import study_marks
-from lti_app.tables.courses import Role
 from lti_app.web.context import (
     EVERYONE,
     CoursePages,
@@ -121,8 +121,14 @@ def file(book: str, path: str) -> Response:
     resource = _resources(guide).get(path)
     if resource is None:
         raise Refusal("The book has no such file.", status=404)
-    if resource.media_type == "application/pdf" and current_launch().role is Role.GUEST:
-        raise Refusal("Guests cannot download a whole document. Read it online.", status=403)
+    if resource.media_type == "application/pdf":
+        launch = current_launch()
+        if not downloads_allowed(current_db(), launch.course, book, launch.role):
+            raise Refusal(
+                "A PDF's file is not open to guests, nor while its downloads are turned off. "
+                "Go back to read its text online.",
+                status=403,
+            )
     archive = _archive(current_site(), guide.edition_id)
     stream, size = open_resource(archive, resource), archive.getinfo(resource.member).file_size
     response = Response(

@@ -109,8 +109,8 @@ class CoursePages(Blueprint):
                 f"This page is for {allowed}, and your role in this course is {g.launch.role}.",
                 status=403,
             )
+        watch_role(current_site(), current_db(), g.launch)
         if g.launch.role in STAFF:
-            watch_role(current_site(), current_db(), g.launch)
             guard_forms(current_db(), g.launch, staff_only=self.roles <= STAFF)
         if request.method == "POST" and self.roles <= STAFF and "read_only" in g.launch.details:
             raise Refusal(
@@ -205,5 +205,5 @@ def save_and_stay(message: str, *, anchor: str) -> Response:
 def reusable_books() -> list[Edition]:
     """What the course has removed, and what the signed-in person uploaded in other courses."""
     db, launch = current_db(), current_launch()
-    known = last_of_each([*removed_books(db, launch.course), *own_books(db, launch.user)])
+    known = last_of_each([*own_books(db, launch.user), *removed_books(db, launch.course)])
     return [edition for edition in known if edition.book_id not in current_guides()]

@@ -21,7 +21,7 @@ def _started_at(launch: Launch) -> datetime:
 
 
 def watch_role(site: Site, db: Session, launch: Launch) -> None:
-    """While staff work, have the roster read now and then. It ends a sign-in that it belies."""
+    """While anyone works, have the roster read now and then. It ends a sign-in that it belies."""
     asked_at = launch.details.get("roster_asked_at", _started_at(launch).timestamp())
     if now().timestamp() - asked_at < roster_job.FRESH_FOR.total_seconds():
         return

@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.assignments.grades import regrade_student
 from lti_app.core.errors import Refusal
-from lti_app.course.changes import CheckStatus
+from lti_app.course.changes import CheckChange, CheckStatus
 from lti_app.course.checks import Question, concept_behind, question_on, reworded, ruling_on
-from lti_app.course.edits import record_edit
+from lti_app.course.edits import in_force, record_edit
 from lti_app.course.guides import Guide
 from lti_app.course.quotations import stem_of
 from lti_app.course.summaries import Wording
@@ -19,6 +19,7 @@ from lti_app.study.answers import attempts_at, first_tries, record_answer
 from lti_app.study.views.journeys import current_journey
 from lti_app.study.views.panels import next_question
 from lti_app.tables.courses import STAFF, Role
+from lti_app.tables.stamps import take_turn
 from lti_app.web.context import (
     EVERYONE,
     CoursePages,
@@ -67,6 +68,8 @@ def answer(book: str, check: str) -> ResponseReturnValue:
     option = "" if "pass" in request.form else request.form.get("chosen")
     if option is None:
         raise Refusal("No answer was chosen. Choose one, then send it again.")
+    take_turn(db, launch.course)  # or a key that is being corrected would miss this answer
+    question = _found(book, question.check.concept)
     record_answer(db, launch, question, request.form.get("attempt", 0, type=int), option)
     if question.graded:
         regrade_student(current_site(), db, launch.course, launch.user)
@@ -153,7 +156,8 @@ def _found(book: str, check: str) -> Question:
 
 
 def _offered(book: str, token: str) -> Question:
-    question = _found(book, concept_behind(find_guide(book), token))
+    ruled = in_force(current_db(), current_launch().course, CheckChange, book)
+    question = _found(book, concept_behind(find_guide(book), token, ruled))
     if question.status is CheckStatus.HIDDEN:
         raise Refusal("Your instructor has withdrawn this check. Go on reading.", status=404)
     return question

@@ -12,6 +12,8 @@ from analysis.learning.plans.next_steps import needed_for
 from analysis.learning.plans.planner import Step
 from epub_tools.book import Section
 from epub_tools.write.marks import Mark
+from lti_app.assignments.activities import course_assignments
+from lti_app.assignments.tasks import Reading
 from lti_app.course.checks import approved_checks, question_on
 from lti_app.course.guides import Guide
 from lti_app.study.aids import Help, help_for
@@ -106,7 +108,11 @@ def own_step(guide: Guide, section: Section) -> dict[str, Any]:
 def own_checks(guide: Guide, section: Section) -> dict[str, Any]:
     db, launch = current_db(), current_launch()
     approved = approved_checks(db, launch.course, guide).get(section.id, ())
-    questions = (question_on(db, launch.course, guide, check) for check in approved)
+    here, assignments = Reading(guide.book_id, section.id), course_assignments(db, launch.course)
+    # An activity goes on asking its checks while a new edition has no findings to place them.
+    owed = [key for assignment in assignments.values() for key in assignment.checks.get(here, ())]
+    checks = dict.fromkeys([*approved, *owed])
+    questions = (question_on(db, launch.course, guide, check) for check in checks)
     return {
         "journey": visit_to(guide, section).journey,
         "graded": [attempts_at(db, launch, question) for question in questions if question],

@@ -64,6 +64,12 @@ def schedule(teacher, link, **settings):
     return teacher.post("schedule", data=shown | form)
 
 
+def select_again(room, link, *numbers, **choices):
+    link.custom = room.pick(*numbers, **choices)[0].custom
+    room.course.links.pop()
+    room.launch(room.teacher, link)
+
+
 def last_edit(room):
     with room.site.session() as db:
         return db.scalar(select(func.max(Edit.id)))

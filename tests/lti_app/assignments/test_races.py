@@ -11,10 +11,13 @@ from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.lti import roster_job
 from lti_app.server.backups import restore
+from lti_app.study.views import checks
 from lti_app.tables import new_id
 from lti_app.tables.activities import Delivery, Grade
 from lti_app.tables.courses import Course
 from lti_app.tables.lti import CourseSync
+from tests.lti_app.assignments.teaching import answer, set_key
+from tests.lti_app.assignments.test_course_changes import Week
 from tests.lti_app.assignments.test_grades import assign, grade
 
 
@@ -89,3 +92,14 @@ def test_a_student_who_returns_during_a_regrade_gets_their_grade(moodle, site, a
     regrades.regrade_course(site, moodle.course_id)
     finish()
     assert grade(moodle, link) == 2.5
+
+
+def test_an_answer_that_arrives_as_its_key_is_corrected_is_marked_by_the_new_key(moodle, after):
+    week = Week(moodle)
+    week.approve(week.check)
+    finish = after(
+        checks, "_offered", lambda: set_key(moodle, week.teacher, week.check, "green", "red")
+    )
+    answer(moodle, week.student, week.check, "green")
+    assert finish().status_code == 303
+    assert week.grades() == [3.33]

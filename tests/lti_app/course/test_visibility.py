@@ -155,10 +155,16 @@ def test_a_guest_reads_but_takes_no_whole_book(app, guide):
     assert "barometer" not in guest.text(f"books/{book}/{chapter}.print")
 
 
-def test_a_guest_has_a_pdfs_text_but_not_the_file(app, instructor, student):
+def test_a_pdfs_file_is_a_download_and_its_text_is_not(app, instructor, student):
     book = upload(instructor, as_pdf("Soups", ["Boil the leeks until they are soft."]), "soups.pdf")
     instructor.post(f"shown-books/{book}", data={"shown": "yes"})
-    for person, status in ((student, 200), (sign_in(app, "Guest 1", "guest"), 403)):
+    guest = sign_in(app, "Guest 1", "guest")
+    for person, status, downloads in (
+        (student, 200, "yes"),
+        (guest, 403, "yes"),
+        (student, 403, "no"),
+    ):
+        instructor.post(f"download-rights/{book}", data={"on": downloads})
         url = person.url(f"books/{book}/soups")
         (link,) = person.page(url).xpath("//a[.='Open the PDF']/@href")
         with person.get(urljoin(url, link)) as response:

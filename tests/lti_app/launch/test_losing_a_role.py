@@ -75,6 +75,19 @@ def test_staff_who_stay_at_work_have_the_roster_read_again(room, assistant):
     assert tab.get("class").status_code == 401
 
 
+def test_a_preview_or_a_students_tab_alone_has_the_roster_read_too(canvas):
+    owner = canvas.enrol("Assistant", INSTRUCTOR)
+    tabs = {owner.id: preview_from(canvas, canvas.launch(owner))}
+    tabs[canvas.student.id] = canvas.launch(canvas.student)
+    canvas.work()
+    for person, tab in tabs.items():
+        del canvas.course.people[person]
+        an_hour_passes(canvas)
+        assert tab.get().status_code == 200
+        canvas.work()
+        assert tab.get().status_code == 401
+
+
 def test_a_roster_that_fails_is_not_asked_for_at_every_page(canvas):
     tab = canvas.launch(canvas.teacher)
     canvas.work()
