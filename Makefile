@@ -6,7 +6,7 @@ STORAGE := launch/test_installing.py launch/test_launch.py launch/test_links.py 
 QUICK := analysis epub_tools lti_app scoring tests/analysis tests/epub_tools \
 	$(addprefix tests/lti_app/,core launch/test_launch.py notes/test_notes.py reader/test_reader.py)
 
-.PHONY: install demo test test-quick test-cluster lint
+.PHONY: install demo test test-quick test-cluster lint lint-types lint-rest
 
 install: .venv/installed
 
@@ -32,9 +32,14 @@ test-cluster: install
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
-lint: install node_modules/.package-lock.json
+# Two halves, so that `make --jobs 2 lint` has a core for mypy and one for the rest.
+lint: lint-types lint-rest
+
+lint-types: install
+	$(BIN)/mypy
+
+lint-rest: install node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent lint

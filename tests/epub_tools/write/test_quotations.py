@@ -1,6 +1,8 @@
 import random
 import re
 from html import unescape
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from lxml import etree
@@ -13,6 +15,8 @@ from epub_tools.write.quotations import quote, verbatim
 from tests import needs
 from tests.epub_tools.small_books import files, only_section, read
 
+CONTENTS = re.compile(r"(nav|toc)[^/]*$")
+BLANK_PAGE = '<html xmlns="http://www.w3.org/1999/xhtml"><body><p>Blank.</p></body></html>'
 HALF = "<mfrac><mn>1</mn><mn>2</mn></mfrac>"
 ENERGY = f"<math>{HALF}<mi>m</mi><msup><mi>v</mi><mn>2</mn></msup></math>"
 
@@ -178,13 +182,26 @@ def shape(formula):
     return unescape(re.sub(r"<(\w+)[^>]*/>", r"<\1></\1>", re.sub("<math[^>]*>", "", formula)))
 
 
+def pages_with_formulas(path, chance):
+    """The book with 25 such files, and the others blank: reading them all takes far longer."""
+    copy = BytesIO()
+    with ZipFile(path) as whole, ZipFile(copy, "w") as part:
+        members = {name: whole.read(name) for name in whole.namelist()}
+        pages = [name for name in members if name.endswith("html") and not CONTENTS.search(name)]
+        formulaic = [name for name in pages if re.search(rb"<(\w+:)?math\b", members[name])]
+        blank = set(pages).difference(chance.sample(formulaic, min(25, len(formulaic))))
+        for name, content in members.items():
+            part.writestr(name, BLANK_PAGE if name in blank else content)
+    return read_book(copy)
+
+
 @pytest.mark.parametrize(
     "name",
     ["college-physics", "chemistry-2e", "statistics-2e", "linear-algebra", "sicp", "anatomy"],
 )
 def test_any_quotation_has_the_formulas_of_its_range_of_the_page(name):
-    book = read_book(next(needs.corpus("books/textbooks").glob(f"*{name}*")))
     chance, compared = random.Random(15), 0
+    book = pages_with_formulas(next(needs.corpus("books/textbooks").glob(f"*{name}*")), chance)
     sections = [section for section in book.sections if "<math" in section.html]
     for section in chance.sample(sections, min(25, len(sections))):
         formulas = list(formulas_by_offset(section.html))

@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
+from lti_app.course.checks import question_on
 from lti_app.course.guides import course_guides
 from lti_app.server.app import create_app
 from lti_app.server.backups import restore
@@ -19,6 +20,12 @@ from tests.releases import WORDS
 from tests.routes import course_pages
 
 BACKUPS = sorted((ROOT / "tests/releases").glob("*.zip"))
+NOTHING_STORED = {  # the pages that a backup has nothing to open with
+    "finding.go_to_page",  # its book has no print pages
+    "offers.picture",  # it had no wiki
+    "descent.ask",  # only for a course that may be a copy
+    "picker.pick",  # only from the LMS's own chooser
+}
 
 
 @pytest.mark.parametrize("backup", BACKUPS, ids=lambda path: path.stem)
@@ -41,13 +48,19 @@ def test_a_releases_data_opens_whole(backup, way, tmp_path):
         course = db.scalars(select(Course).filter_by(title=WORDS)).one()
         (guide,) = course_guides(db, course).values()
         activity = db.scalars(select(Activity.key).filter_by(course_id=course.id)).one()
+        questions = (question_on(db, course, guide, key) for key in guide.findings.concepts)
+        question = next(filter(None, questions))
         teacher, student = (
             sign_in_as(app, db.scalar(select(User.id).filter_by(name=name)), course.id, role)
             for name, role in (("Teacher", "instructor"), (WORDS, "student"))
         )
-    for _, path, for_students in course_pages(app, guide, activity=activity):
-        with (student if for_students else teacher).get(path) as response:
-            assert response.status_code < 500, path
+    (image,) = (tmp_path / "old/files/aids").iterdir()
+    stored = {"activity": activity, "aid": image.name, "check": question.token}
+    for rule, path, for_students in course_pages(app, guide, **stored):
+        if rule.endpoint not in NOTHING_STORED:
+            person = student if for_students else teacher
+            with person.get(path, follow_redirects=True) as response:
+                assert response.status_code == 200, path
 
     assert "Your grade: 5 of 10" in student.text(f"activities/{activity}")
     assert student.text(f"notebook/{guide.book_id}").count(WORDS) >= 3
