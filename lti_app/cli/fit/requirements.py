@@ -26,4 +26,4 @@ def command(corpus: Path, output: Path | None) -> None:
     folder = output or MODELS
     concept_model.save(folder / edges.PREREQUISITE_MODEL)
     section_model.save(folder / sections.REQUIREMENT_MODEL)
-    click.echo(f"Wrote {edges.MODEL} and {sections.REQUIREMENT_MODEL} to {folder}.")
+    click.echo(f"Wrote {edges.PREREQUISITE_MODEL} and {sections.REQUIREMENT_MODEL} to {folder}.")
