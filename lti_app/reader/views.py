@@ -2,10 +2,8 @@
 
 import time
 from dataclasses import dataclass
-from threading import Lock
 from zipfile import ZipFile
 
-from cachetools import TTLCache, cached
 from flask import Response, render_template, request, url_for
 from markupsafe import Markup
 from werkzeug.wsgi import wrap_file
@@ -14,6 +12,7 @@ from epub_tools.book import Resource, Section
 from epub_tools.container.archive import open_zip
 from epub_tools.container.served_files import open_resource
 from epub_tools.write.marks import apply_marks
+from lti_app.core.caches import remembered
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.course.books import edition_path, load_section
@@ -143,7 +142,7 @@ def file(book: str, path: str) -> Response:
     return response
 
 
-@cached(TTLCache(maxsize=4, ttl=60), lock=Lock())
+@remembered(4, seconds=60)
 def _archive(site: Site, edition_id: str) -> ZipFile:
     """Kept open for a page's other pictures: listing a large book's files is most of the work."""
     return open_zip(site.files.open(edition_path(edition_id), block_size=READ_AHEAD))

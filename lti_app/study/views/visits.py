@@ -1,10 +1,8 @@
 """One reader's visit to one section: all that the page adds around the book's text."""
 
 from dataclasses import dataclass
-from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache, cached
 from flask import g, request
 
 from analysis.course.several_books import section_key
@@ -14,6 +12,7 @@ from epub_tools.book import Section
 from epub_tools.write.marks import Mark
 from lti_app.assignments.activities import course_assignments
 from lti_app.assignments.tasks import Reading
+from lti_app.core.caches import remembered
 from lti_app.course.checks import approved_checks, question_on
 from lti_app.course.guides import Guide
 from lti_app.study.aids import Help, help_for
@@ -86,7 +85,7 @@ def path_shown(guide: Guide, section: Section) -> Panel | Step | None:
 
 
 # On the first day a whole lecture hall has one estimate, and opens one section.
-@cached(LRUCache(maxsize=64), key=lambda visit: (current_learner().stamp, visit.key), lock=Lock())
+@remembered(64, key=lambda visit: (current_learner().stamp, visit.key))
 def _panel(visit: Visit) -> Panel | None:
     journey = visit.journey
     return panel_of(journey, journey.plan()) if len(journey.goal_sections) <= LARGEST_GOAL else None
