@@ -86,7 +86,7 @@ def _approved(db: Session, course: Course, book: str) -> list[str]:
 def _checks_set(
     book: str, approved: Sequence[str], found: Contents, history: Sequence[Task]
 ) -> list[Task]:
-    """Until an edition's analysis ends, the checks are where they were in the one before."""
+    """While an edition has no findings, the checks are where they were in the one before."""
     known = {
         task.check: task.reading.section
         for task in history
@@ -144,8 +144,12 @@ def assignment_of(
         opened=activity.link_id is not None,
         released=activity.link_id is not None and not activity.staff_only,
         has_column=activity.line_item is not None,
-        ready=history is not None or all(contents[book].homes is not None for book in checked),
+        ready=history is not None or not any(contents[book].awaited for book in checked),
     )
+
+
+def history_of(activity: Activity) -> Sequence[Task] | None:
+    return msgspec.json.decode(activity.tasks, type=list[Task]) if activity.tasks else None
 
 
 def course_activities(db: Session, course: Course) -> Sequence[Activity]:
@@ -160,6 +164,6 @@ def course_assignments(db: Session, course: Course) -> Mapping[str, Assignment]:
     """By key, oldest first."""
     contents, assignments = course_contents(db, course), {}
     for activity in course_activities(db, course):
-        history = msgspec.json.decode(activity.tasks or b"null", type=list[Task] | None)
+        history = history_of(activity)
         assignments[activity.key] = assignment_of(db, course, contents, activity, history)
     return assignments

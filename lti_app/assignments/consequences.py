@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import msgspec
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.activities import (
@@ -16,6 +16,7 @@ from lti_app.assignments.activities import (
     assignment_of,
     course_activities,
     course_assignments,
+    history_of,
 )
 from lti_app.assignments.contents import course_contents
 from lti_app.assignments.grade_rules import Work, tally
@@ -27,6 +28,7 @@ from lti_app.course.edits import in_force_by_book
 from lti_app.course.members import class_of
 from lti_app.tables.activities import Grade
 from lti_app.tables.courses import Course
+from lti_app.tables.stamps import take_turn
 
 ROUNDING = 1e-9
 
@@ -44,9 +46,7 @@ def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -
 
     Only a change made `knowingly` can add to what a student who has begun owes.
     """
-    # A write that changes nothing: no other change to the course can come between the two views.
-    db.execute(update(Course).filter_by(id=course.id).values(title=Course.title))
-    db.refresh(course)
+    take_turn(db, course)  # so that no other change can come between the two views
     with site.session() as others:
         committed = others.get(Course, course.id)
         before = course_assignments(others, committed) if committed else {}
@@ -85,7 +85,7 @@ def _note_tasks(
     contents, noted = course_contents(db, course), {}
     for activity in course_activities(db, course):
         old = before.get(activity.key)
-        history = old.history if old and old.ready else None
+        history = history_of(activity) or (old.history if old and old.ready else None)
         new = assignment_of(db, course, contents, activity, history, knowingly=knowingly)
         if new.ready:
             noted[activity] = new

@@ -17,7 +17,8 @@ from lti_app.tables.courses import Course
 @dataclass(frozen=True)
 class Contents:
     sections: frozenset[str]
-    homes: Mapping[str, str] | None  # each concept's section; None until the analysis ends
+    homes: Mapping[str, str] | None  # each concept's section; None with no findings
+    awaited: bool = False  # the findings are on their way
 
 
 class _Concept(msgspec.Struct):
@@ -32,7 +33,7 @@ class _Findings(msgspec.Struct):
 def _as_found(edition: Edition) -> Contents:
     sections = frozenset(section.id for section in load_outline(edition).sections)
     if not edition.findings:
-        return Contents(sections, None if edition.analysis is Analysis.OWED else {})
+        return Contents(sections, None, awaited=edition.analysis is Analysis.OWED)
     concepts = msgspec.json.decode(edition.findings, type=_Findings).concepts
     return Contents(sections, {key: concept.home for key, concept in concepts.items()})
 

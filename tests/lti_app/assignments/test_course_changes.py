@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from io import BytesIO
 
 import msgspec
 import pytest
@@ -9,11 +10,13 @@ from playwright.sync_api import expect
 from sqlalchemy import select
 
 from analysis.pipeline import analyze
-from lti_app.course.books import load_book
+from lti_app.course.books import load_book, read_upload
 from lti_app.demo.sample import build_sample
 from lti_app.library import jobs as library_jobs
+from lti_app.library.editions import take_upload
 from lti_app.tables.activities import Activity
-from lti_app.tables.books import Analysis
+from lti_app.tables.books import Analysis, Edition
+from lti_app.tables.courses import Launch
 from tests.lti_app.assignments.teaching import (
     ASKS_FIRST,
     agree,
@@ -26,6 +29,7 @@ from tests.lti_app.assignments.teaching import (
     last_edit,
     rule,
     schedule,
+    select_again,
     set_key,
     upload_edition,
 )
@@ -78,9 +82,10 @@ class Week:
         concepts = found.concepts
         moved = {key: replace(concepts[key], home=home) for key, home in homes.items()}
         findings = msgspec.json.encode(replace(found, concepts=concepts | moved))
-        library_jobs._finish(
-            self.room.site, held_edition(self.room), Analysis.DONE, findings=findings
-        )
+        with self.room.site.session() as db:
+            edition = db.get_one(Edition, held_edition(self.room))
+            edition.analysis, edition.findings = Analysis.DONE, findings
+            library_jobs._commit(self.room.site, db)
 
 
 @pytest.fixture
@@ -99,6 +104,41 @@ def test_no_grade_moves_while_a_new_edition_is_analysed(week, moodle):
     finish_analysis(moodle)
     assert week.grades() == [6.67, 3.33]
     assert len(moodle.lms.scores) == sent
+
+
+def test_checks_count_and_can_be_answered_after_an_analysis_has_failed(week, moodle):
+    week.approve(week.check)
+    moodle.mark(week.student, "1.1", "1.2")
+    upload_edition(moodle, week.teacher, edition_without("4.3"))
+    library_jobs._fail(moodle.site, held_edition(moodle), "It took too long.")
+    assert week.grades() == [6.67]
+    section = f"books/{moodle.guide.book_id}/{moodle.section('1.1')}"
+    assert "Which is it?" in week.student.text(section)
+    assert "Right: red" in week.student.text(
+        answer(moodle, week.student, week.check, "red").location
+    )
+    assert week.grades() == [10]
+
+
+def test_another_reading_keeps_the_date_the_extensions_and_the_credit(week, moodle, clock):
+    for person in (week.student, week.classmate):
+        moodle.mark(person, "1.1")
+    extension = {"student": week.classmate.user_id, "until": in_minutes(120)}
+    week.teacher.post(page_of(week.link) + "/extensions", data=extension)
+    clock.shift(HOUR)
+    select_again(moodle, week.link, "2.1")
+    for person in (week.student, week.classmate):
+        moodle.mark(person, "2.1")
+    assert week.grades() == [5, 10]
+
+
+def test_an_upload_that_was_never_taken_up_does_not_come_back_with_its_book(week, moodle, db):
+    read, upload = held_edition(moodle), read_upload("2.epub", BytesIO(edition_without("4.3")))
+    launch = db.get_one(Launch, week.teacher.launch_id)
+    take_upload(moodle.site, db, launch, upload, db.get_one(Edition, read))
+    week.teacher.post(f"removed-books/{moodle.guide.book_id}")
+    assert week.teacher.post("books/reused", data={"book": moodle.guide.book_id}).status_code == 303
+    assert held_edition(moodle) == read
 
 
 def test_an_activity_with_no_history_waits_for_the_analysis(week, moodle, db):
