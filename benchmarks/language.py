@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import KFold
 
 from analysis.enrichment.readability import load_model, make_judge
-from analysis.fitting.datasets.rated import clear_excerpts, read_rows
+from analysis.fitting.datasets.rated_sets import clear_excerpts, read_rows
 from analysis.fitting.language import fit_language, split_text, text_features
 from scoring import CORPUS
 

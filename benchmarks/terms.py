@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from wordfreq import zipf_frequency
 
-from analysis.fitting.datasets.rated import (
+from analysis.fitting.datasets.rated_sets import (
     background_ratings,
     complex_ratings,
     read_rows,

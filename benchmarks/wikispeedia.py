@@ -9,7 +9,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from analysis.fitting.datasets.rated import read_rows
+from analysis.fitting.datasets.rated_sets import read_rows
 from scoring import CORPUS
 from tests.wikis.dumps import as_wikitext, dump, revision
 from tests.wikis.mediawiki import LocalWiki

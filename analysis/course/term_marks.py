@@ -10,7 +10,7 @@ from epub_tools.book import Figure
 WORDS_PER_MARK = 120
 MARK_ALLOWANCE = range(3, 9)  # the allowance of the shortest section, to that of the longest
 LEAST_GAP = 40  # characters; closer marks make a sentence hard to read
-LEAST_WEIGHT = 0.3
+WORTH_MARKING = 0.3
 LEAST_SIGNIFICANCE = 0.15
 EXCERPT_WORTH = 0.5  # beside a definition
 EVERYDAY_DIFFICULTY = 2.0  # a lone word that is no harder than this is an everyday one
@@ -40,7 +40,7 @@ def terms_to_mark(
         concept = findings.concepts[use.concept]
         difficulty = difficulty_for(concept, readership)
         worth = 1 if concept.definition else EXCERPT_WORTH if concept.excerpt else 0
-        if concept.weight < LEAST_WEIGHT or explained_there(concept, use):
+        if concept.weight < WORTH_MARKING or explained_there(concept, use):
             return 0
         if use.concept in needed and is_technical(concept, readership):
             return worth * (2 + difficulty * use.significance)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lti_app.classroom.report import Report
 from lti_app.core.templating import count_of
 
-SHOWN = 3
+MOST_ADVICE = 3
 # Few students trouble to flag a passage, so each flag speaks for several.
 FLAG_WEIGHT = 3
 # Someone who is failing needs more than a reminder does.
@@ -22,7 +22,7 @@ class Advice:
 
 
 def advise(report: Report) -> list[Advice]:
-    return sorted(_candidates(report), key=lambda advice: -advice.reach)[:SHOWN]
+    return sorted(_candidates(report), key=lambda advice: -advice.reach)[:MOST_ADVICE]
 
 
 def _candidates(report: Report) -> Iterator[Advice]:

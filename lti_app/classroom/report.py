@@ -15,7 +15,7 @@ from lti_app.course.groups import groups_of
 from lti_app.course.guides import course_guides
 from lti_app.course.members import class_of
 from lti_app.notes.flags import FlaggedPassage, most_flagged
-from lti_app.study.curriculum import Syllabus, syllabus_of
+from lti_app.study.curriculum import Curriculum, syllabus_of
 from lti_app.study.learners import class_knowledge
 from lti_app.tables import now
 from lti_app.tables.activities import Done
@@ -146,7 +146,7 @@ def _stuck_on(words: Evidence, names: list[str]) -> dict[int, list[str]]:
 
 
 def _progress(
-    db: Session, course: Course, syllabus: Syllabus, members: list[int] | None
+    db: Session, course: Course, syllabus: Curriculum, members: list[int] | None
 ) -> tuple[list[Progress], bool, dict[int, int]]:
     """How many finished each section, whether those are assigned, and each student's count."""
     theirs = (

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from lti_app.core.errors import Refusal
-from lti_app.core.spreadsheets import Row, read_table
+from lti_app.core.spreadsheets import SheetRow, read_table
 
-COLUMNS = {
+PAIR_COLUMNS = {
     "domain": ["subject"],
     "concept": ["article"],
     "candidate": ["prerequisite"],
@@ -18,8 +18,8 @@ YES, NO = ("1", "1.0", "1,0", "yes", "y", "true"), ("0", "0.0", "0,0", "no", "n"
 def read_pairs(content: bytes) -> dict[str, dict[tuple[str, str], bool]]:
     """By domain, in lower case."""
     domains: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
-    for row in read_table(content, COLUMNS):
-        domain, concept, candidate = (_cell(row, name) for name in list(COLUMNS)[:3])
+    for row in read_table(content, PAIR_COLUMNS):
+        domain, concept, candidate = (_cell(row, name) for name in list(PAIR_COLUMNS)[:3])
         label = _label(row)
         if domains[domain.lower()].setdefault((concept, candidate), label) != label:
             raise Refusal(
@@ -34,14 +34,14 @@ def read_pairs(content: bytes) -> dict[str, dict[tuple[str, str], bool]]:
     return dict(domains)
 
 
-def _cell(row: Row, column: str) -> str:
+def _cell(row: SheetRow, column: str) -> str:
     """As a wiki writes titles: with spaces, and straight apostrophes."""
     if not (words := row.cells[column].replace("_", " ").replace("’", "'").split()):
         raise Refusal(f"Line {row.line} has no {column}. Add it or drop the row.")
     return " ".join(words)
 
 
-def _label(row: Row) -> bool:
+def _label(row: SheetRow) -> bool:
     if (label := row.cells["label"].lower()) not in (*YES, *NO):
         raise Refusal(
             f"Line {row.line} has the label “{row.cells['label']}”. "

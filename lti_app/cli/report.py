@@ -21,8 +21,8 @@ from lti_app.web.assets import FOLDER, SHARED_SHEETS
 
 STYLE_SHEETS = (*SHARED_SHEETS, "curation/strip.css", "cli/report.css")
 MATHS_FONT = re.compile(r"\.\./(fonts/[\w.-]+\.woff2)")
-SHOWN = 10  # of each list; the rest are folded away
-CONTEXT = 90  # characters on either side of a quoted term
+UNFOLDED = 10  # of each list; the rest are folded away
+QUOTED_CONTEXT = 90  # characters on either side of a quoted term
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ def render_report(book: Book, findings: Findings) -> str:
         scored=labels.total(),
         hardest=_hardest(findings),
         early=_early_concepts(findings),
-        shown=SHOWN,
+        shown=UNFOLDED,
         quote=lambda passage: quote(sections[passage.section], passage.start, passage.end),
         in_context=lambda passage: _in_context(sections[passage.section], passage),
         definition_of=definition_of,
@@ -91,9 +91,9 @@ def _in_context(section: Section, passage: Passage) -> Quotation:
     """A passage marked, with whole words of its paragraph on either side."""
     block = next(block for block in section.blocks if block.start <= passage.start < block.end)
     start, end = block.start, block.end
-    if passage.start - start > CONTEXT:
-        start = max(section.text.rfind(" ", start, passage.start - CONTEXT), start)
-    if (space := section.text.find(" ", passage.end + CONTEXT, end)) >= 0:
+    if passage.start - start > QUOTED_CONTEXT:
+        start = max(section.text.rfind(" ", start, passage.start - QUOTED_CONTEXT), start)
+    if (space := section.text.find(" ", passage.end + QUOTED_CONTEXT, end)) >= 0:
         end = space
     marked = quote(section, start, end, [Mark(passage.start, passage.end, "mark")])
     return marked.between("… " * (start > block.start), " …" * (end < block.end))

@@ -13,7 +13,7 @@ from fsspec.implementations.local import LocalFileSystem
 from lti_app.core.errors import Refusal
 from lti_app.core.settings import Settings
 
-PROBE = "probe"
+PROBE_FILE = "probe"
 # By default each request would hold its thread through five tries of a store that is down.
 S3_RETRIES = {"mode": "standard", "total_max_attempts": 2}
 
@@ -62,6 +62,6 @@ def list_files(files: AbstractFileSystem, folder: str = "") -> set[str]:
 def check_files(files: AbstractFileSystem) -> None:
     """Raise `OSError` unless a file can be written."""
     try:
-        files.pipe_file(PROBE, b"ok")
+        files.pipe_file(PROBE_FILE, b"ok")
     except Exception as error:  # S3's library has many kinds of its own
         raise OSError(f"The site's files cannot be written: {error}") from error

@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 
 from lti_app.core.errors import Refusal
 
-MAX_BYTES = 5_000_000
+MAX_SHEET_BYTES = 5_000_000
 DELIMITERS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel, Numbers and LibreOffice write
 HEADER_WITHIN = 50  # rows; titles and notes may stand above it
@@ -25,12 +25,14 @@ Columns = Mapping[str, Sequence[str]]  # each column's name, and other headings 
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class SheetRow:
     line: int  # in the file, for messages
     cells: dict[str, str]  # by column; "" where the cell or an optional column is missing
 
 
-def read_table(content: bytes, required: Columns, optional: Columns | None = None) -> list[Row]:
+def read_table(
+    content: bytes, required: Columns, optional: Columns | None = None
+) -> list[SheetRow]:
     """The rows under the first line that names every required column.
 
     >>> read_table(b"Survey\\n\\nWord;Rating\\nion;2,5\\n", {"term": ["word"], "rating": []})
@@ -61,8 +63,10 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
 
 
 def _decode(content: bytes) -> str:
-    if len(content) > MAX_BYTES:
-        raise Refusal(f"The table is larger than {MAX_BYTES // 1_000_000} MB. Remove some rows.")
+    if len(content) > MAX_SHEET_BYTES:
+        raise Refusal(
+            f"The table is larger than {MAX_SHEET_BYTES // 1_000_000} MB. Remove some rows."
+        )
     if content.startswith(WORKBOOKS):
         raise Refusal("This file is a workbook or an archive. Save the sheet as CSV and use that.")
     text = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
@@ -120,7 +124,7 @@ def _places(header: list[str], columns: Columns) -> dict[str, list[int]]:
 
 def _rows(
     records: Iterator[tuple[int, list[str]]], header: list[str], columns: Columns
-) -> Iterator[Row]:
+) -> Iterator[SheetRow]:
     places = _places(header, columns)
     for name, found in places.items():
         if len(found) > 1:
@@ -134,4 +138,4 @@ def _rows(
         record += [""] * (len(header) - len(record))
         cells = {name: record[places[name][0]] if name in places else "" for name in columns}
         if record != header and any(cells.values()):  # joined exports repeat the headings
-            yield Row(line, cells)
+            yield SheetRow(line, cells)

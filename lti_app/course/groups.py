@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Refusal
-from lti_app.core.spreadsheets import Row, read_table
+from lti_app.core.spreadsheets import SheetRow, read_table
 from lti_app.course.changes import GroupChange
 from lti_app.course.edits import in_force
 from lti_app.tables.courses import Course, User
@@ -63,7 +63,7 @@ def read_groups(content: bytes, students: Sequence[User]) -> dict[int, str]:
     return groups
 
 
-def _student_in(row: Row, known: Mapping[object, list[User]]) -> User:
+def _student_in(row: SheetRow, known: Mapping[object, list[User]]) -> User:
     cells = row.cells
     name = f"{cells['first name']} {cells['last name']}".strip() or cells["name"]
     number = re.sub(r"[.,]0*$", "", cells[ID_HEADING]).lstrip("0")  # a spreadsheet may write 12.0

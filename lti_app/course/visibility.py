@@ -14,7 +14,7 @@ from lti_app.course.books import adopted_editions
 from lti_app.course.changes import DownloadBanChange, ShowingChange, WithdrawalChange
 from lti_app.course.edits import in_force, setting_in_force
 from lti_app.course.guides import Shelf, course_guides
-from lti_app.course.published import published_order
+from lti_app.course.publications import published_order
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import Edition, WithheldBook
 from lti_app.tables.courses import STAFF, Course, Role

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from lti_app.core.site import Site
 from lti_app.core.subprocess import run_alone
 from lti_app.course.guides import Guide, course_guides
-from lti_app.ereader.annotated import write_copy
+from lti_app.ereader.copies import write_copy
 from lti_app.tables.books import StoredSection
 from lti_app.tables.courses import Course
 from lti_app.web.turns import slow_turn

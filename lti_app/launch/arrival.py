@@ -92,24 +92,24 @@ def place_in_class(arrival: Arrival) -> Role:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Admission:
     role: Role  # of this sign-in
     member_as: Role
     read_only: bool = False
 
 
-def standing_of(db: Session, arrival: Arrival) -> Standing:
+def standing_of(db: Session, arrival: Arrival) -> Admission:
     """What a launch makes of a person. It may commit."""
     message, member, sync = arrival.message, arrival.member, arrival.sync
     roleless = message.role is Role.GUEST and not message.is_enrolled
     if not (roleless and member and member.active and member.role != Role.GUEST):
-        return Standing(message.role, place_in_class(arrival))
+        return Admission(message.role, place_in_class(arrival))
     # Canvas sends no role for someone who was removed, nor for anyone once a course has concluded.
     member.launched = True  # or a roster without them would forget them altogether
     db.commit()
     answered = roster_job.read_now(db, sync)
     if not (member.active and sync.roster_url):
-        return Standing(Role.GUEST, Role.GUEST)
+        return Admission(Role.GUEST, Role.GUEST)
     if member.role in STAFF and (answered or sync.concluded):
-        return Standing(member.role, member.role, read_only=True)
-    return Standing(Role.GUEST, member.role)
+        return Admission(member.role, member.role, read_only=True)
+    return Admission(Role.GUEST, member.role)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from epub_tools.book import Section
 from lti_app.assignments.tasks import Reading
 from lti_app.course.guides import Guide
-from lti_app.course.published import Week
+from lti_app.course.publications import Week
 
 OPENING_WORDS = 60  # a chapter's own page that is shorter is only a heading to its sections
 LONGEST_TITLE = 200  # both platforms refuse more than 255 characters

@@ -11,7 +11,7 @@ from analysis.enrichment.paper import PUBLISHED, PaperModel
 from lti_app.core.errors import Refusal
 from lti_app.core.files import replace_file
 
-FOLDER = "enrichment-models"
+MODEL_FOLDER = "enrichment-models"
 BUILT_IN = {DEFAULT_MODEL: None, "paper": PUBLISHED}
 
 
@@ -19,7 +19,7 @@ def load_model(files: AbstractFileSystem, name: str) -> PaperModel | None:
     """None for Foreread's own."""
     if name in BUILT_IN:
         return BUILT_IN[name]
-    fitted = sorted(PurePath(path).stem for path in files.glob(f"{FOLDER}/*.json"))
+    fitted = sorted(PurePath(path).stem for path in files.glob(f"{MODEL_FOLDER}/*.json"))
     if name not in fitted:
         raise Refusal(
             f"There is no enrichment model “{name}”. Set FOREREAD_ENRICHMENT_MODEL or --model "
@@ -47,4 +47,4 @@ def save_model(files: AbstractFileSystem, name: str, model: PaperModel) -> None:
 
 
 def _path(name: str) -> str:
-    return f"{FOLDER}/{name}.json"
+    return f"{MODEL_FOLDER}/{name}.json"

@@ -11,15 +11,15 @@ from fsspec import AbstractFileSystem
 from analysis.terms import READERSHIPS, Readership
 from lti_app.core.errors import Refusal
 from lti_app.core.files import replace_file
-from lti_app.core.spreadsheets import Row, read_table
+from lti_app.core.spreadsheets import SheetRow, read_table
 
-FOLDER = "readerships"
-COLUMNS = {"term": ["terms", "word", "phrase"], "rating": ["ratings", "difficulty", "score"]}
+READERSHIP_FOLDER = "readerships"
+RATING_COLUMNS = {"term": ["terms", "word", "phrase"], "rating": ["ratings", "difficulty", "score"]}
 UNANSWERED = ("", "-", "na", "n/a", "#n/a")
 
 
 def saved_readerships(files: AbstractFileSystem) -> list[Readership]:
-    return [_load(files, path) for path in sorted(files.glob(f"{FOLDER}/*.json"))]
+    return [_load(files, path) for path in sorted(files.glob(f"{READERSHIP_FOLDER}/*.json"))]
 
 
 def readership_titles(files: AbstractFileSystem) -> dict[str, str]:
@@ -38,12 +38,12 @@ def save_readership(files: AbstractFileSystem, readership: Readership) -> None:
     if not 0 < len(readership.name) <= 60:
         raise Refusal("A readership's name has 1 to 60 letters and digits. Give another --name.")
     content = msgspec.json.format(msgspec.json.encode(readership))
-    replace_file(files, f"{FOLDER}/{readership.name}.json", content)
+    replace_file(files, f"{READERSHIP_FOLDER}/{readership.name}.json", content)
 
 
 def read_ratings(content: bytes) -> list[tuple[str, float]]:
     """Each term of a survey with its mean rating. A term may have a row for each rater."""
-    rows = read_table(content, COLUMNS)
+    rows = read_table(content, RATING_COLUMNS)
     answers = [(_term(r), _rating(r)) for r in rows if r.cells["rating"].lower() not in UNANSWERED]
     if _ends_with_its_mean(answers):
         answers.pop()
@@ -63,13 +63,13 @@ def _ends_with_its_mean(answers: list[tuple[str, float]]) -> bool:
     )
 
 
-def _term(row: Row) -> str:
+def _term(row: SheetRow) -> str:
     if not any(map(str.isalpha, row.cells["term"])):
         raise Refusal(f"Line {row.line} has a rating but no term. Add it or drop the row.")
     return " ".join(row.cells["term"].split())
 
 
-def _rating(row: Row) -> float:
+def _rating(row: SheetRow) -> float:
     with suppress(ValueError):
         # No rating is as high as a thousand, so a comma can only be a decimal mark.
         if 1 <= (rating := float(row.cells["rating"].replace(",", "."))) <= 5:

@@ -21,14 +21,14 @@ from lti_app.notes.selectors import CONTEXT, Selector, find_quote, selector_of
 from lti_app.tables import hash_of
 from lti_app.tables.books import CourseBook
 from lti_app.tables.courses import Launch, Membership, Role
-from lti_app.tables.notes import Audience, Colour, DeletedNote, Kind, Note, Reader, Vote
+from lti_app.tables.notes import Audience, Colour, DeletedNote, HelpfulVote, Kind, Note, Reader
 
 LONGEST_TEXT = 10_000
 LONGEST_PASSAGE = 10_000
 
 Id = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{32}\Z")]
-Context = Annotated[str, msgspec.Meta(max_length=CONTEXT)]
-Revision = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{0,32}\Z")]
+Surrounding = Annotated[str, msgspec.Meta(max_length=CONTEXT)]
+RevisionId = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{0,32}\Z")]
 
 SAVED = {
     Audience.PRIVATE: "Saved. Only you can see it.",
@@ -38,7 +38,7 @@ SAVED = {
 }
 
 
-class Draft(msgspec.Struct, frozen=True):
+class PostedNote(msgspec.Struct, frozen=True):
     """What the browser sends: a new note, a reply to `thread`, or new words for the note `id`."""
 
     id: Id
@@ -50,12 +50,14 @@ class Draft(msgspec.Struct, frozen=True):
     section: Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9-]{0,500}\Z")] = ""
     start: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] | None = None
     exact: str = ""
-    prefix: Context = ""
-    suffix: Context = ""
+    prefix: Surrounding = ""
+    suffix: Surrounding = ""
     members: str | None = None  # the stamp of the group that the form promised
     # The revisions that these words replace, and last their own. The browser may not know which
     # of its earlier attempts arrived, so it names them all.
-    revisions: Annotated[tuple[Revision, ...], msgspec.Meta(min_length=1, max_length=1000)] = ("",)
+    revisions: Annotated[tuple[RevisionId, ...], msgspec.Meta(min_length=1, max_length=1000)] = (
+        "",
+    )
     # Discarding takes those attempts back: it deletes a new note, or restores an edited one.
     intent: Literal["save", "delete", "restore"] = "save"
 
@@ -70,7 +72,7 @@ class Receipt:
     note: Note | None = None  # where the draft's words are now
 
 
-def receive_draft(db: Session, viewer: Viewer, guide: Guide, draft: Draft) -> Receipt:
+def receive_draft(db: Session, viewer: Viewer, guide: Guide, draft: PostedNote) -> Receipt:
     """Do what a draft asks. It may come twice, late, or from a page that is out of date."""
     draft = replace(draft, text=draft.text.replace("\0", "").strip())
     if draft.intent != "save":
@@ -96,7 +98,7 @@ def receive_draft(db: Session, viewer: Viewer, guide: Guide, draft: Draft) -> Re
     return Receipt(_outcome(note, draft), note)
 
 
-def _outcome(note: Note, draft: Draft) -> str:
+def _outcome(note: Note, draft: PostedNote) -> str:
     if note.thread_id != note.id:
         words = "Your reply is sent."
     elif (draft.audience, note.audience) == (Audience.GROUP, Audience.PRIVATE):
@@ -111,7 +113,9 @@ def _outcome(note: Note, draft: Draft) -> str:
     return words
 
 
-def _keep_apart(db: Session, viewer: Viewer, guide: Guide, draft: Draft, cause: str) -> Receipt:
+def _keep_apart(
+    db: Session, viewer: Viewer, guide: Guide, draft: PostedNote, cause: str
+) -> Receipt:
     """Words that may not replace their note become a private one, on the same passage."""
     if not draft.text:
         return Receipt(f"{cause}, so your change was not made.")
@@ -122,7 +126,7 @@ def _keep_apart(db: Session, viewer: Viewer, guide: Guide, draft: Draft, cause: 
     return Receipt(words, kept.note) if kept.note else kept
 
 
-def _take_back(db: Session, viewer: Viewer, draft: Draft) -> None:
+def _take_back(db: Session, viewer: Viewer, draft: PostedNote) -> None:
     note = own_note(db, viewer, draft.id) if db.get(Note, draft.id) else None
     if note and not _hold_revision(db, note, draft):
         return  # its author has gone on with it on another page
@@ -138,13 +142,13 @@ def delete_note(db: Session, viewer: Viewer, note_id: str, revision: str) -> Non
     upsert(db, DeletedNote, key, course_id=viewer.course.id, revision=revision)
 
 
-def _hold_revision(db: Session, note: Note, draft: Draft) -> bool:
+def _hold_revision(db: Session, note: Note, draft: PostedNote) -> bool:
     """Whether the draft follows from the note as it stands. If so, other writers now wait."""
     current = update(Note).where(Note.id == note.id, Note.revision.in_(draft.revisions))
     return db.scalar(current.values(revision=Note.revision).returning(Note.id)) is not None
 
 
-def _create(db: Session, viewer: Viewer, guide: Guide, draft: Draft) -> Note:
+def _create(db: Session, viewer: Viewer, guide: Guide, draft: PostedNote) -> Note:
     if draft.thread:
         answered = _answered(db, viewer, draft.thread)
         fields = _reply(answered)
@@ -172,7 +176,7 @@ def _hold_edition(db: Session, note: Note) -> None:
             raise Refusal("The book has just been updated. Save the note again.", status=409)
 
 
-def _first(db: Session, guide: Guide, draft: Draft) -> dict[str, object]:
+def _first(db: Session, guide: Guide, draft: PostedNote) -> dict[str, object]:
     if not draft.exact.strip() or "\0" in draft.prefix + draft.exact + draft.suffix:
         raise Refusal("This note has no passage. Select some of the book's text, then add it.")
     if len(draft.exact) > LONGEST_PASSAGE:
@@ -211,7 +215,7 @@ def _reply(answered: Note) -> dict[str, object]:
     }
 
 
-def _revise(db: Session, viewer: Viewer, note: Note, draft: Draft) -> None:
+def _revise(db: Session, viewer: Viewer, note: Note, draft: PostedNote) -> None:
     if draft.text != note.text:
         note.text, note.revision = draft.text, draft.revisions[-1]
         note.endorsed = False  # the instructor vouched for the old words
@@ -233,7 +237,7 @@ def _revise(db: Session, viewer: Viewer, note: Note, draft: Draft) -> None:
         _set_readers(db, post, readers)
 
 
-def _address(db: Session, viewer: Viewer, draft: Draft) -> tuple[dict[str, object], list[int]]:
+def _address(db: Session, viewer: Viewer, draft: PostedNote) -> tuple[dict[str, object], list[int]]:
     """The fields that say who sees a first note, and its readers."""
     audience = draft.audience if draft.kind == Kind.NOTE else Audience.INSTRUCTORS
     members = group_members(db, viewer)
@@ -274,9 +278,9 @@ def set_vote(db: Session, viewer: Viewer, note: Note, helpful: bool) -> None:
         raise Refusal("Only other members of the course can vote for a note.", status=403)
     key = {"note_id": note.id, "user_id": viewer.user_id}
     if helpful:
-        upsert(db, Vote, key, course_id=viewer.course.id)
+        upsert(db, HelpfulVote, key, course_id=viewer.course.id)
     else:
-        db.execute(delete(Vote).filter_by(**key))
+        db.execute(delete(HelpfulVote).filter_by(**key))
 
 
 def set_hidden(db: Session, launch: Launch, note: Note, hidden: bool) -> None:

@@ -13,7 +13,7 @@ from lti_app.course.guides import Guide
 from lti_app.notes.audiences import Viewer, hidden_notes, visible_to
 from lti_app.notes.passages import Quoter
 from lti_app.tables.courses import STAFF, User
-from lti_app.tables.notes import Audience, Note, Reader, Vote
+from lti_app.tables.notes import Audience, HelpfulVote, Note, Reader
 
 _LAYOUT = " \n\xa0/|^_()√"  # what a quotation may add to its passage's bare text
 
@@ -56,10 +56,11 @@ def find_threads(
     in_book = (visible_to(db, viewer), Note.book_id == guide.book_id)
     wanted = Note.thread_id.in_(select(Note.thread_id).where(*in_book, *conditions).correlate(None))
     notes = db.scalars(select(Note).where(*in_book, wanted).order_by(Note.created_at))
-    own_vote = func.max(case((Vote.user_id == viewer.user_id, 1), else_=0))
-    tally = select(Vote.note_id, func.count(), own_vote).join(Note).where(wanted)
+    own_vote = func.max(case((HelpfulVote.user_id == viewer.user_id, 1), else_=0))
+    tally = select(HelpfulVote.note_id, func.count(), own_vote).join(Note).where(wanted)
     votes = {
-        key: (count, bool(own)) for key, count, own in db.execute(tally.group_by(Vote.note_id))
+        key: (count, bool(own))
+        for key, count, own in db.execute(tally.group_by(HelpfulVote.note_id))
     }
     groups: dict[str, list[User]] = defaultdict(list)
     readers = select(Note.thread_id, User).select_from(Note).join(Reader)

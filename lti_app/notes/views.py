@@ -74,9 +74,9 @@ def of_section(book: str, section: str) -> dict[str, object]:
     }
 
 
-def _sent_draft() -> notes.Draft:
+def _sent_draft() -> notes.PostedNote:
     try:
-        return msgspec.json.decode(request.get_data(), type=notes.Draft)
+        return msgspec.json.decode(request.get_data(), type=notes.PostedNote)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"The note cannot be read ({error}). Load the page again.") from error
 

@@ -10,7 +10,7 @@ from lti_app.course.books import load_section
 from lti_app.course.guides import Guide
 
 SHORTEST = 80  # characters: less is a byline or a label
-LONGEST = 280
+LONGEST_OPENING = 280
 SECTIONS_TRIED = 3
 
 
@@ -32,7 +32,7 @@ def opening_of(db: Session, guide: Guide, chapter: Section) -> Opening | None:
     for heading in guide.subtree(chapter.id)[1 : 1 + SECTIONS_TRIED]:
         section = load_section(db, guide.edition_id, heading.id)
         if paragraph := _first_paragraph(section):
-            start, end = paragraph.start, min(paragraph.end, paragraph.start + LONGEST)
+            start, end = paragraph.start, min(paragraph.end, paragraph.start + LONGEST_OPENING)
             if end < paragraph.end and (space := section.text.rfind(" ", start, end)) > start:
                 end = space
             return Opening(section.id, quote(section, start, end), end < paragraph.end)

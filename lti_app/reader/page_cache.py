@@ -13,62 +13,62 @@ from flask import Response, g, request
 
 from lti_app.web.frame import render_fragment
 
-MOST_BYTES = 6 * 2**20
+PAGE_CACHE_BYTES = 6 * 2**20
 PIECE_BYTES = 150  # what keeping a piece costs, besides its text
 GAP = secrets.token_hex(16)  # stands on both sides of a part's name; no book or title can hold it
 GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 LAST_BLOCK = b"\x03\0"
 
-Context = dict[str, Any]
+Variables = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class GapFiller:
     """What fills a gap. Its functions are called with the page's `subject`, and only to draw it."""
 
     template: str
-    gather: Callable[..., Context] = dict
+    gather: Callable[..., Variables] = dict
     alike: Callable[..., Hashable] | None = None  # readers for whom it is equal share a drawing
     live: bool = False  # drawn for every request
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class PagePiece:
     text: bytes
     deflated: bytes  # whole blocks that refer to nothing outside, so pieces can be joined
 
 
-NOTHING = Piece(b"", b"")
+NOTHING = PagePiece(b"", b"")
 
 
 def class_page(
     template: str,
-    gather: Callable[..., Context],
-    parts: Mapping[str, Part],
+    gather: Callable[..., Variables],
+    parts: Mapping[str, GapFiller],
     *,
     key: Hashable,
     reader: Hashable,
-    subject: Context,
+    subject: Variables,
 ) -> Response:
     """The template leaves a gap for a part with `{{ own.NAME }}`.
 
     `key` stands for all that shows outside the gaps, and `reader` for all in them but live parts.
     """
 
-    def draw(part: Part) -> Piece:
+    def draw(part: GapFiller) -> PagePiece:
         return _piece(render_fragment(part.template, **subject | part.gather(**subject)))
 
-    def fill(part: Part) -> Piece:
+    def fill(part: GapFiller) -> PagePiece:
         if part.alike is None:
             return draw(part)
-        shared: Piece = _kept((key, part, part.alike(**subject)), lambda: [draw(part)])[0]
+        shared: PagePiece = _kept((key, part, part.alike(**subject)), lambda: [draw(part)])[0]
         return shared
 
     layout = _kept(key, lambda: _lay_out(template, subject | gather(**subject), parts))
-    lasting = (gap for gap in layout if isinstance(gap, Part) and not gap.live)
+    lasting = (gap for gap in layout if isinstance(gap, GapFiller) and not gap.live)
     filled = iter(_kept((key, reader), lambda: [fill(part) for part in lasting]))
     pieces = [
-        slot if isinstance(slot, Piece) else draw(slot) if slot.live else next(filled)
+        slot if isinstance(slot, PagePiece) else draw(slot) if slot.live else next(filled)
         for slot in layout
     ]
     if not request.accept_encodings["gzip"]:
@@ -76,17 +76,21 @@ def class_page(
     return Response(_gzip(pieces), headers={"Content-Encoding": "gzip"})
 
 
-def _size(layout: list[Piece | Part]) -> int:
-    pieces = (slot for slot in layout if isinstance(slot, Piece))
+def _size(layout: list[PagePiece | GapFiller]) -> int:
+    pieces = (slot for slot in layout if isinstance(slot, PagePiece))
     return sum(PIECE_BYTES + len(piece.text) + len(piece.deflated) for piece in pieces)
 
 
-@cached(LRUCache(MOST_BYTES, getsizeof=_size), key=lambda key, make: key, condition=Condition())
+@cached(
+    LRUCache(PAGE_CACHE_BYTES, getsizeof=_size), key=lambda key, make: key, condition=Condition()
+)
 def _kept(key: Hashable, make: Callable[[], list[Any]]) -> list[Any]:
     return make()
 
 
-def _lay_out(template: str, context: Context, parts: Mapping[str, Part]) -> list[Piece | Part]:
+def _lay_out(
+    template: str, context: Variables, parts: Mapping[str, GapFiller]
+) -> list[PagePiece | GapFiller]:
     gaps = {name: f"{GAP}{name}{GAP}" for name in parts}
     # With nobody signed in, a template that asks about the reader fails, rather than leaks.
     launch = g.pop("launch")
@@ -103,14 +107,14 @@ def _for_any_launch(html: str) -> str:
     return html.replace(f'="{home}', '="' + "../" * request.path.removeprefix(home).count("/"))
 
 
-def _piece(html: str) -> Piece:
+def _piece(html: str) -> PagePiece:
     if not html or html.isspace():
         return NOTHING
     text, deflater = _for_any_launch(html).encode(), zlib.compressobj(wbits=-zlib.MAX_WBITS)
-    return Piece(text, deflater.compress(text) + deflater.flush(zlib.Z_SYNC_FLUSH))
+    return PagePiece(text, deflater.compress(text) + deflater.flush(zlib.Z_SYNC_FLUSH))
 
 
-def _gzip(pieces: list[Piece]) -> bytes:
+def _gzip(pieces: list[PagePiece]) -> bytes:
     checksum = 0
     for piece in pieces:
         checksum = zlib.crc32(piece.text, checksum)

@@ -10,13 +10,13 @@ from epub_tools.book import Section
 from lti_app.assignments.views.assignments import place_of
 from lti_app.course.guides import Guide
 from lti_app.notes import views as notes
-from lti_app.reader.page_cache import Context, Part
+from lti_app.reader.page_cache import GapFiller, Variables
 from lti_app.search import views as search
 from lti_app.study.views import visits
 from lti_app.web.frame import take_message
 
 
-def shared_parts(guide: Guide, section: Section) -> Context:
+def shared_parts(guide: Guide, section: Section) -> Variables:
     return {
         **visits.outlook(guide, section),
         **notes.COMPOSER,
@@ -24,11 +24,11 @@ def shared_parts(guide: Guide, section: Section) -> Context:
     }
 
 
-def _message(guide: Guide, section: Section) -> Context:
+def _message(guide: Guide, section: Section) -> Variables:
     return {"saved_message": take_message()}
 
 
-def _assignment(guide: Guide, section: Section) -> Context:
+def _assignment(guide: Guide, section: Section) -> Variables:
     return {
         "place": place_of(guide.book_id, section.id),
         "is_detour": visits.visit_to(guide, section).is_detour,
@@ -37,15 +37,15 @@ def _assignment(guide: Guide, section: Section) -> Context:
 
 
 OWN_PARTS = {
-    "outbox": Part("notes/owner.html"),
-    "preview": Part("curation/preview.html"),
-    "message": Part("web/message.html", _message),
-    "resume": Part("reader/resume.html", search.place_to_offer),
-    "assignment": Part("assignments/before.html", _assignment),
-    "path": Part("study/own_path.html", visits.own_path, alike=visits.path_shown),
-    "done": Part("assignments/after.html", _assignment),
-    "step": Part("study/own_step.html", visits.own_step),
-    "checks": Part("study/own_checks.html", visits.own_checks),
-    "marks": Part("notes/marks.html", notes.own_marks, live=True),
-    "audiences": Part("notes/audiences.html", notes.own_audiences, alike=notes.standing),
+    "outbox": GapFiller("notes/owner.html"),
+    "preview": GapFiller("curation/preview.html"),
+    "message": GapFiller("web/message.html", _message),
+    "resume": GapFiller("reader/resume.html", search.place_to_offer),
+    "assignment": GapFiller("assignments/before.html", _assignment),
+    "path": GapFiller("study/own_path.html", visits.own_path, alike=visits.path_shown),
+    "done": GapFiller("assignments/after.html", _assignment),
+    "step": GapFiller("study/own_step.html", visits.own_step),
+    "checks": GapFiller("study/own_checks.html", visits.own_checks),
+    "marks": GapFiller("notes/marks.html", notes.own_marks, live=True),
+    "audiences": GapFiller("notes/audiences.html", notes.own_audiences, alike=notes.standing),
 }

@@ -17,10 +17,10 @@ from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.course.books import edition_path, load_section
 from lti_app.course.guides import Guide, once_per_guide
-from lti_app.course.published import published_order
+from lti_app.course.publications import published_order
 from lti_app.course.visibility import downloads_allowed
 from lti_app.reader.openings import opening_of
-from lti_app.reader.page_cache import Context, class_page
+from lti_app.reader.page_cache import Variables, class_page
 from lti_app.reader.parts import OWN_PARTS, shared_parts
 from lti_app.search.views import has_just_arrived, print_pages, reading_place
 from lti_app.study.views.visits import study_marks
@@ -73,7 +73,7 @@ def section(book: str, section: str) -> Response:
     )
 
 
-def _for_class(guide: Guide, section: Section) -> Context:
+def _for_class(guide: Guide, section: Section) -> Variables:
     whole = load_section(current_db(), guide.edition_id, section.id)
     previous, following = _neighbours(guide, section)
     return shared_parts(guide, section) | {

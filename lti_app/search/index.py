@@ -24,7 +24,7 @@ from lti_app.tables.books import (
 )
 
 # Stands before each block, since a table's cells may have no space between them.
-BREAK = "\0"
+BLOCK_BREAK = "\0"
 WORD = re.compile(r"\w+")
 # The scripts in which a word has no clear edge.
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
@@ -33,7 +33,7 @@ _NOT_PLAIN = re.compile(r"[^\x01-\x7f]")
 _QUOTES = dict(zip("‘’“”„«»", "''" + '"' * 5, strict=True))
 
 
-class Page(msgspec.Struct, frozen=True):
+class IndexedSection(msgspec.Struct, frozen=True):
     section_id: str
     is_body: bool
     title: str  # folded
@@ -42,13 +42,15 @@ class Page(msgspec.Struct, frozen=True):
 
 class Index(msgspec.Struct, frozen=True):
     is_english: bool
-    pages: list[Page]
+    pages: list[IndexedSection]
     vocabulary: str  # each word once, the commonest first, with spaces between
 
 
 def build_index(book: Book) -> bytes:
     pages = [
-        Page(section.id, section.kind == SectionKind.BODY, fold(section.title), _broken(section))
+        IndexedSection(
+            section.id, section.kind == SectionKind.BODY, fold(section.title), _broken(section)
+        )
         for section in book.sections
     ]
     words: Counter[str] = Counter()
@@ -65,7 +67,7 @@ def read_index(stored: bytes) -> Index:
 def _broken(section: Section) -> str:
     text = fold(section.text)
     edges = [0, *(block.start for block in section.blocks), len(text)]
-    return BREAK.join(text[start:end] for start, end in pairwise(edges))
+    return BLOCK_BREAK.join(text[start:end] for start, end in pairwise(edges))
 
 
 def fold(text: str) -> str:
@@ -75,7 +77,7 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _fold_letter(letter: str) -> str:
-    if letter == BREAK:
+    if letter == BLOCK_BREAK:
         return " "
     if UNSPACED.match(letter):
         return letter

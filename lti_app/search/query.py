@@ -13,7 +13,7 @@ from analysis.findings import Concept
 from analysis.text.english.stemming import stem
 from lti_app.core.errors import Refusal
 from lti_app.course.guides import Guide, once_per_guide
-from lti_app.search.index import UNSPACED, WORD, Index, Page, fold
+from lti_app.search.index import UNSPACED, WORD, Index, IndexedSection, fold
 
 MOST_WORDS = 40
 LONGEST_QUERY = 500
@@ -96,7 +96,9 @@ def _forms(index: Index, word: str) -> list[str]:
     return sorted({word, *(other for other in alike if stem(other) == wanted)})
 
 
-def search(index: Index, patterns: list[re.Pattern[str]], *, home: str = "") -> list[Page]:
+def search(
+    index: Index, patterns: list[re.Pattern[str]], *, home: str = ""
+) -> list[IndexedSection]:
     """The sections that have every term, by BM25. `home` is the one that teaches the query."""
     usual = sum(len(page.text) for page in index.pages) / len(index.pages) or 1
     scores = {page: 0.0 for page in index.pages if patterns}
@@ -119,14 +121,16 @@ def search(index: Index, patterns: list[re.Pattern[str]], *, home: str = "") -> 
         for left, right in pairwise(patterns)
     ]
 
-    def rank(page: Page) -> tuple[bool, float]:
+    def rank(page: IndexedSection) -> tuple[bool, float]:
         together = sum(bool(phrase.search(page.text)) for phrase in phrases) / (len(phrases) or 1)
         return page.section_id == home, scores[page] * (1 + together) * (1 if page.is_body else 0.5)
 
     return sorted(scores, key=rank, reverse=True)
 
 
-def _prominence(pattern: re.Pattern[str], page: Page, times: int, usual_length: float) -> float:
+def _prominence(
+    pattern: re.Pattern[str], page: IndexedSection, times: int, usual_length: float
+) -> float:
     damping = 0.6 + 0.6 * len(page.text) / usual_length
     return times / (times + damping) + bool(pattern.search(page.title)) / 2
 

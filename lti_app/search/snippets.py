@@ -11,7 +11,7 @@ from epub_tools.clean.sanitiser import page_tree
 from epub_tools.markup.parser import all_text
 from epub_tools.write.marks import Mark
 from epub_tools.write.quotations import Quotation, quote
-from lti_app.search.index import BREAK, Page
+from lti_app.search.index import BLOCK_BREAK, IndexedSection
 
 SNIPPET = 220  # characters
 MOST_TINTED = 60  # matches in one link
@@ -107,8 +107,8 @@ def _row_around(section: Section, offset: int) -> Span | None:
     return row
 
 
-def hit_on(page: Page, section: Section, patterns: list[re.Pattern[str]]) -> Hit:
-    breaks = [found.start() for found in re.finditer(BREAK, page.text)]
+def hit_on(page: IndexedSection, section: Section, patterns: list[re.Pattern[str]]) -> Hit:
+    breaks = [found.start() for found in re.finditer(BLOCK_BREAK, page.text)]
 
     def in_text(found: re.Match[str]) -> Span:
         shift = bisect_right(breaks, found.start())

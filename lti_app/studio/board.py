@@ -17,7 +17,7 @@ ARCS = 4  # for each reading, beside those that run the wrong way
 
 
 @dataclass(frozen=True)
-class Line:
+class BoardLine:
     reading: Reading
     part: Part
     source: str  # its title
@@ -38,7 +38,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Shortfall:
+class MissingChapter:
     """The gaps whose concepts one chapter teaches."""
 
     title: str
@@ -51,9 +51,9 @@ class Shortfall:
 class Board:
     syllabus: Syllabus
     check: OrderCheck
-    lines: list[Line]
-    shortfalls: list[Shortfall]
-    foreseen: list[Shortfall]
+    lines: list[BoardLine]
+    shortfalls: list[MissingChapter]
+    foreseen: list[MissingChapter]
     passing: list[str]
     mend: Mend | None
     left_out: list[tuple[Part, float]]  # with its minutes
@@ -70,7 +70,9 @@ def some_of(names: Sequence[str], most: int = NAMED) -> str:
     return listed([*names[:most], f"{len(names) - most} more"])
 
 
-def _shortfalls(collection: Collection, lines: list[Line], gaps: Sequence[Gap]) -> list[Shortfall]:
+def _shortfalls(
+    collection: Collection, lines: list[BoardLine], gaps: Sequence[Gap]
+) -> list[MissingChapter]:
     chapter = {part: key for key in collection.chapters for part in collection.part(key).beneath}
     groups: dict[tuple[str, int | None], list[Gap]] = defaultdict(list)
     for gap in gaps:
@@ -80,7 +82,7 @@ def _shortfalls(collection: Collection, lines: list[Line], gaps: Sequence[Gap]) 
             key = lines[gap.taught_in].part.key
         groups[key, gap.taught_in].append(gap)
     return [
-        Shortfall(
+        MissingChapter(
             collection.part(key).title,
             line,
             [collection.concepts[gap.concept] for gap in some],
@@ -103,7 +105,7 @@ def _left_out(collection: Collection, found: OrderCheck) -> list[tuple[Part, flo
 
 
 def _add_cautions(
-    collection: Collection, syllabus: Syllabus, found: OrderCheck, lines: list[Line]
+    collection: Collection, syllabus: Syllabus, found: OrderCheck, lines: list[BoardLine]
 ) -> None:
     def name(line: int) -> str:
         return f"{line + 1}, “{lines[line].part.title}”"
@@ -121,7 +123,7 @@ def _add_cautions(
 def board_of(collection: Collection, syllabus: Syllabus, known: Sequence[int] = ()) -> Board:
     found = check(collection, syllabus.readings, known)
     lines = [
-        Line(
+        BoardLine(
             reading,
             part := collection.part(reading.key),
             collection.sources[part.source],

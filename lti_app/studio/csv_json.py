@@ -10,7 +10,7 @@ from analysis.order.collection import Collection, Part
 from analysis.order.syllabus import Reading
 from epub_tools.sections.titles import split_number
 from lti_app.core.errors import Refusal
-from lti_app.core.spreadsheets import Row, read_table, write_table
+from lti_app.core.spreadsheets import SheetRow, read_table, write_table
 from lti_app.studio.board import Board
 from lti_app.studio.changes import MOST_WEEKS
 
@@ -86,7 +86,7 @@ def names_of(part: Part) -> list[str]:
     return [plain(name) for name in (title, *short)]
 
 
-def _part_in(row: Row, named: list[Part], collection: Collection) -> Part:
+def _part_in(row: SheetRow, named: list[Part], collection: Collection) -> Part:
     title, source, key = row.cells["title"], plain(row.cells["source"]), row.cells["id"]
     if source:
         named = [p for p in named if plain(collection.sources[p.source]) == source]
@@ -118,7 +118,7 @@ def _part_in(row: Row, named: list[Part], collection: Collection) -> Part:
     return named[0]
 
 
-def _week_in(row: Row, above: int) -> int:
+def _week_in(row: SheetRow, above: int) -> int:
     """A blank cell goes with the week above it, as in a sheet with merged cells."""
     if not (cell := row.cells["week"]):
         return above

@@ -11,7 +11,7 @@ from analysis.order.syllabus import Reading, Syllabus, tidied
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.course.guides import course_guides
-from lti_app.course.published import published_syllabus
+from lti_app.course.publications import published_syllabus
 from lti_app.course.syllabus_lines import brought_up_to_date, editions_of
 from lti_app.tables.courses import Course, Launch, User
 from lti_app.tables.studio import Draft

@@ -19,7 +19,7 @@ from lti_app.course.books import load_section
 from lti_app.course.changes import Aid
 from lti_app.course.guides import Guide
 from lti_app.course.quotations import caption_of, meaning_of
-from lti_app.study.curriculum import Syllabus
+from lti_app.study.curriculum import Curriculum
 
 AID_DEFINITIONS = 4
 AID_SECTIONS = 2
@@ -58,7 +58,7 @@ class Help:
         return f"{source}: {count_of(self.aids, 'aid')}" if self.aids else ""
 
 
-def help_for(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> Help:
+def help_for(db: Session, syllabus: Curriculum, guide: Guide, section_id: str) -> Help:
     key = section_key(guide.book_id, section_id)
     if key not in syllabus.helps:
         syllabus.helps[key] = _prepare(db, syllabus, guide, section_id)
@@ -66,7 +66,7 @@ def help_for(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> 
     return prepared
 
 
-def _prepare(db: Session, syllabus: Syllabus, guide: Guide, section_id: str) -> Help:
+def _prepare(db: Session, syllabus: Curriculum, guide: Guide, section_id: str) -> Help:
     findings, key = syllabus.findings, section_key(guide.book_id, section_id)
     from_staff = tuple(guide.aids.get(section_id, ()))
     if key not in findings.sections:

@@ -19,7 +19,7 @@ from analysis.course.several_books import (
     section_key,
     split_key,
 )
-from analysis.course.term_marks import LEAST_WEIGHT
+from analysis.course.term_marks import WORTH_MARKING
 from analysis.findings import Concept, Findings
 from analysis.learning.knowledge import Domain, domain_of
 from analysis.learning.plans.course_map import CourseMap, map_course
@@ -32,12 +32,12 @@ from lti_app.course.books import load_texts
 from lti_app.course.changes import CrossBookChange, ReadershipChange
 from lti_app.course.edits import in_force, setting_in_force
 from lti_app.course.guides import Guide, Shelf
-from lti_app.course.published import published_order
+from lti_app.course.publications import published_order
 from lti_app.tables.courses import Course
 
 
 @dataclass(frozen=True, eq=False)
-class Syllabus:
+class Curriculum:
     course_id: int
     guides: dict[str, Guide]
     map: CourseMap
@@ -93,15 +93,15 @@ class Syllabus:
         return self.guides[book_id], concept_id
 
 
-def syllabus_of(db: Session, course: Course, shelf: Shelf) -> Syllabus:
+def syllabus_of(db: Session, course: Course, shelf: Shelf) -> Curriculum:
     with shelf.preparing:
-        if Syllabus not in shelf.prepared:
-            shelf.prepared[Syllabus] = _join(db, course, shelf)
-    syllabus: Syllabus = shelf.prepared[Syllabus]
+        if Curriculum not in shelf.prepared:
+            shelf.prepared[Curriculum] = _join(db, course, shelf)
+    syllabus: Curriculum = shelf.prepared[Curriculum]
     return syllabus
 
 
-def _join(db: Session, course: Course, shelf: Shelf) -> Syllabus:
+def _join(db: Session, course: Course, shelf: Shelf) -> Curriculum:
     guides = dict(shelf)
     findings = join_books(_by_book(guides), _loans(db, guides))
     if requirements := in_force(db, course, CrossBookChange):
@@ -122,11 +122,11 @@ def _join(db: Session, course: Course, shelf: Shelf) -> Syllabus:
     )
     readership = setting_in_force(db, course, ReadershipChange) or DEFAULT_READERSHIP
     domain = domain_of(findings, readership, course_map.knowing(covered).concepts)
-    return Syllabus(course.id, guides, course_map, domain, covered, readership)
+    return Curriculum(course.id, guides, course_map, domain, covered, readership)
 
 
 def is_doubtful(concept: Concept) -> bool:
-    return not concept.definition and concept.weight < LEAST_WEIGHT
+    return not concept.definition and concept.weight < WORTH_MARKING
 
 
 def _by_book(guides: dict[str, Guide]) -> dict[str, Findings]:

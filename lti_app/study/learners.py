@@ -26,7 +26,7 @@ from analysis.learning.plans.course_map import Knowledge
 from lti_app.core.caches import remembered
 from lti_app.core.database import upsert
 from lti_app.course.members import class_of
-from lti_app.study.curriculum import Syllabus
+from lti_app.study.curriculum import Curriculum
 from lti_app.study.events import Event, class_events, own_events, own_version, panel_answers
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
@@ -74,7 +74,7 @@ class ClassKnowledge:
     evidence: Evidence  # without any, a row or column only repeats the prior
 
 
-def learner_of(db: Session, syllabus: Syllabus, user_id: int) -> Learner:
+def learner_of(db: Session, syllabus: Curriculum, user_id: int) -> Learner:
     kept = _estimate(db, syllabus, user_id, own_version(db, syllabus.course_id, user_id))
     index = syllabus.domain.index
     knowledge = Knowledge(Beliefs(index, kept.probability), kept.sections)
@@ -88,7 +88,7 @@ def learner_of(db: Session, syllabus: Syllabus, user_id: int) -> Learner:
     size=_Estimate.size,
     key=lambda db, syllabus, user_id, version: (weakref.ref(syllabus), version),
 )
-def _estimate(db: Session, syllabus: Syllabus, user_id: int, version: Hashable) -> _Estimate:
+def _estimate(db: Session, syllabus: Curriculum, user_id: int, version: Hashable) -> _Estimate:
     # Without a version the estimate is shared, so it must miss what this reader did just now.
     events = own_events(db, syllabus.course_id, user_id) if version else []
     evidence = _evidence(syllabus, events, [user_id])
@@ -105,7 +105,7 @@ def _estimate(db: Session, syllabus: Syllabus, user_id: int, version: Hashable) 
     return _Estimate(probability.astype(np.float32), bytes(signs), read)
 
 
-def class_knowledge(db: Session, syllabus: Syllabus) -> ClassKnowledge:
+def class_knowledge(db: Session, syllabus: Curriculum) -> ClassKnowledge:
     """Every student's probability for every concept, with the fitted Rasch model."""
     events = class_events(db, syllabus.course_id)
     students = sorted({*db.scalars(class_of(syllabus.course_id)), *(e.user_id for e in events)})
@@ -115,13 +115,17 @@ def class_knowledge(db: Session, syllabus: Syllabus) -> ClassKnowledge:
     return ClassKnowledge(students, probability, rasch, evidence)
 
 
-def claim_section(db: Session, launch: Launch, syllabus: Syllabus, key: str, claim: Claim) -> None:
+def claim_section(
+    db: Session, launch: Launch, syllabus: Curriculum, key: str, claim: Claim
+) -> None:
     guide, section = syllabus.place(key)
     row = {"book_id": guide.book_id, "section_id": section.id}
     upsert(db, SectionClaim, reader_key(launch) | row, claim=claim, said_at=now())
 
 
-def claim_concept(db: Session, launch: Launch, syllabus: Syllabus, key: str, claim: Claim) -> None:
+def claim_concept(
+    db: Session, launch: Launch, syllabus: Curriculum, key: str, claim: Claim
+) -> None:
     guide, concept_id = syllabus.own_concept(key)
     row = {"book_id": guide.book_id, "concept_id": concept_id}
     upsert(db, ConceptClaim, reader_key(launch) | row, claim=claim, said_at=now())
@@ -131,12 +135,12 @@ def reader_key(launch: Launch) -> dict[str, Any]:
     return {"course_id": launch.course_id, "user_id": launch.user_id}
 
 
-def _probability(syllabus: Syllabus, difficulty: Floats, evidence: Evidence, rows: int) -> Floats:
+def _probability(syllabus: Curriculum, difficulty: Floats, evidence: Evidence, rows: int) -> Floats:
     return honour_checks(estimate(syllabus.domain, difficulty, evidence, rows), evidence)
 
 
 @remembered(64, seconds=REFIT_SECONDS, key=lambda db, syllabus: weakref.ref(syllabus))
-def _difficulty(db: Session, syllabus: Syllabus) -> Floats:
+def _difficulty(db: Session, syllabus: Curriculum) -> Floats:
     """How hard the class has found each concept."""
     events = panel_answers(db, syllabus.course_id)
     students = sorted({event.user_id for event in events})
@@ -144,7 +148,7 @@ def _difficulty(db: Session, syllabus: Syllabus) -> Floats:
     return fit_rasch(syllabus.domain, evidence, len(students)).difficulty
 
 
-def _evidence(syllabus: Syllabus, events: Sequence[Event], students: Sequence[int]) -> Evidence:
+def _evidence(syllabus: Curriculum, events: Sequence[Event], students: Sequence[int]) -> Evidence:
     """An event on a section is evidence on each concept that it teaches."""
     index, row = syllabus.domain.index, {student: number for number, student in enumerate(students)}
 

@@ -12,7 +12,7 @@ from lti_app.core.spreadsheets import write_table
 from lti_app.course.changes import Change, CrossBookChange, RequirementChange, SuggestionChange
 from lti_app.course.edits import in_force
 from lti_app.course.members import class_of
-from lti_app.study.curriculum import Syllabus
+from lti_app.study.curriculum import Curriculum
 from lti_app.study.learners import reader_key
 from lti_app.tables import now
 from lti_app.tables.courses import Course, Launch
@@ -20,7 +20,7 @@ from lti_app.tables.study import Vote
 
 
 @dataclass(frozen=True)
-class Tally:
+class VoteCount:
     section: str
     candidate: str  # the section that it may need
     needed: int
@@ -43,7 +43,7 @@ class Tally:
 
 
 def cast_vote(
-    db: Session, launch: Launch, syllabus: Syllabus, section: str, candidate: str, needed: bool
+    db: Session, launch: Launch, syllabus: Curriculum, section: str, candidate: str, needed: bool
 ) -> None:
     if section == candidate:
         raise Refusal("A section cannot come before itself. Choose another.")
@@ -51,13 +51,13 @@ def cast_vote(
 
 
 def own_vote(
-    db: Session, launch: Launch, syllabus: Syllabus, section: str, candidate: str
+    db: Session, launch: Launch, syllabus: Curriculum, section: str, candidate: str
 ) -> bool | None:
     key = _vote_key(launch, syllabus, section, candidate)
     return db.scalar(select(Vote.needed).filter_by(**key))
 
 
-def tallies(db: Session, course: Course, syllabus: Syllabus) -> list[Tally]:
+def tallies(db: Session, course: Course, syllabus: Curriculum) -> list[VoteCount]:
     """Every pair that the class has voted on, those with most votes first."""
     pair = Vote.book_id, Vote.section_id, Vote.needed_book_id, Vote.needed_section_id
     rows = db.execute(
@@ -73,7 +73,7 @@ def tallies(db: Session, course: Course, syllabus: Syllabus) -> list[Tally]:
         if section in sections and candidate in sections:
             listed = any(reader == section for reader, _ in syllabus.map.needed_by[candidate])
             ruling = rulings.get((section, candidate))
-            found.append(Tally(section, candidate, yes, votes - yes, listed, ruling))
+            found.append(VoteCount(section, candidate, yes, votes - yes, listed, ruling))
     return found
 
 
@@ -87,7 +87,7 @@ def decision(section: str, candidate: str, *, needed: bool, changes_paths: bool)
     return changes
 
 
-def labelled_pairs(syllabus: Syllabus, voted: list[Tally]) -> bytes:
+def labelled_pairs(syllabus: Curriculum, voted: list[VoteCount]) -> bytes:
     header = (
         "domain concept candidate label votes_needed votes_not_needed decided_by candidate_domain"
     )
@@ -110,7 +110,7 @@ def labelled_pairs(syllabus: Syllabus, voted: list[Tally]) -> bytes:
 
 
 def _vote_key(
-    launch: Launch, syllabus: Syllabus, section: str, candidate: str
+    launch: Launch, syllabus: Curriculum, section: str, candidate: str
 ) -> dict[str, object]:
     (guide, later), (needed_guide, earlier) = syllabus.place(section), syllabus.place(candidate)
     return reader_key(launch) | {

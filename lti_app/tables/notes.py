@@ -88,7 +88,7 @@ class DeletedNote(Table):
     revision: Mapped[str]
 
 
-class Vote(Table):
+class HelpfulVote(Table):
     """Someone found a note helpful."""
 
     __tablename__ = "note_votes"

@@ -16,27 +16,29 @@ from lti_app.tables import now
 from lti_app.tables.wiki import WikiAnswer
 from lti_app.wiki.client import TITLES_AT_ONCE
 
-LIFETIME = timedelta(days=30)
+CACHE_LIFETIME = timedelta(days=30)
 
-Answer = TypeVar("Answer")
+Fetched = TypeVar("Fetched")
 
 
 @dataclass(frozen=True)
 class Cache:
     site: Site
 
-    def one(self, kind: str, name: str, shape: type[Answer], ask: Callable[[], Answer]) -> Answer:
+    def one(
+        self, kind: str, name: str, shape: type[Fetched], ask: Callable[[], Fetched]
+    ) -> Fetched:
         return self.many(kind, [name], shape, lambda names: {name: ask()})[name]
 
     def many(
         self,
         kind: str,
         names: Collection[str],
-        shape: type[Answer],
-        ask: Callable[[list[str]], Mapping[str, Answer]],
-    ) -> dict[str, Answer]:
+        shape: type[Fetched],
+        ask: Callable[[list[str]], Mapping[str, Fetched]],
+    ) -> dict[str, Fetched]:
         """`ask` gets a full batch at a time. That it has no answer for a name is kept too."""
-        decoder: msgspec.json.Decoder[Answer | None] = msgspec.json.Decoder(shape | None)
+        decoder: msgspec.json.Decoder[Fetched | None] = msgspec.json.Decoder(shape | None)
         known: dict[str, bytes] = {}
         for batch in _batches(sorted(set(names))):
             known |= self._read(kind, batch)
@@ -62,7 +64,7 @@ class Cache:
             {
                 "key": self._key(kind, name),
                 "content": zlib.compress(msgspec.json.encode(answer)),
-                "expires_at": now() + LIFETIME,
+                "expires_at": now() + CACHE_LIFETIME,
             }
             for name, answer in answers.items()
         ]

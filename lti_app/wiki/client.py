@@ -17,14 +17,14 @@ from lti_app.lti.client import is_local
 
 TITLES_AT_ONCE = 50
 MAX_LAG = 5  # seconds; also the least wait after a refusal for lag
-PAUSE = 0.35  # seconds between requests: Wikimedia allows 200 a minute
+REQUEST_INTERVAL = 0.35  # seconds between requests: Wikimedia allows 200 a minute
 # Wikimedia's robot policy asks for a longer pause after a request that took it over a second.
 SLOW, LONG_PAUSE = 1, 5
 TRIES = 4
 LONGEST_WAIT = 60  # seconds; a longer one is left to whoever can schedule it
 LONGEST_ABSENCE = 86_400  # seconds, whatever a wiki asks for
-LONGEST_QUERY = 4000  # characters in a URL
-MAX_BYTES = 32_000_000
+LONGEST_URL = 4000  # characters in a URL
+MAX_RESPONSE_BYTES = 32_000_000
 PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error", "cirrussearch-")
 
 Json = dict[str, Any]
@@ -68,7 +68,7 @@ class Pages:
         return None if absent else page
 
 
-class Client:
+class WikiClient:
     """Makes one request at a time. `on_request` is called before each."""
 
     def __init__(
@@ -141,11 +141,13 @@ class Client:
             self._next_turn = time.monotonic() + LONG_PAUSE
             raise
         ended = time.monotonic()
-        self._next_turn = ended + LONG_PAUSE if ended - started > SLOW else started + PAUSE
+        self._next_turn = (
+            ended + LONG_PAUSE if ended - started > SLOW else started + REQUEST_INTERVAL
+        )
         return answer
 
     def _send(self, url: str, parameters: Json) -> tuple[requests.Response, bytes]:
-        long = len(urlencode(parameters)) > LONGEST_QUERY
+        long = len(urlencode(parameters)) > LONGEST_URL
         try:
             with self._session.request(
                 "POST" if long else "GET",
@@ -173,8 +175,8 @@ class Client:
             body += piece
             if time.monotonic() > deadline:
                 raise TimeoutError
-            if len(body) > MAX_BYTES:
-                size = f"{MAX_BYTES // 1_000_000} MB"
+            if len(body) > MAX_RESPONSE_BYTES:
+                size = f"{MAX_RESPONSE_BYTES // 1_000_000} MB"
                 raise WikiError(f"{_host(response.url)} sent over {size}.", passing=False)
         return bytes(body)
 

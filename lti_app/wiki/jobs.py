@@ -18,11 +18,11 @@ from lti_app.tables import now
 from lti_app.tables.books import Analysis, CourseBook, Edition
 from lti_app.tables.courses import Course
 from lti_app.tables.wiki import OfferSearch, WikiAnswer
-from lti_app.wiki.client import Client, WikiError
+from lti_app.wiki.client import WikiClient, WikiError
 from lti_app.wiki.offers import PICTURES, Found, basis_of, offered_pictures
 
 # It is extended before each request, so it must outlast the slowest.
-LEASE = Lease(OfferSearch, OfferSearch.claimed_until, timedelta(minutes=4))
+SEARCH_LEASE = Lease(OfferSearch, OfferSearch.claimed_until, timedelta(minutes=4))
 FIRST_RETRY = timedelta(minutes=1)
 LAST_RETRY = timedelta(hours=6)
 PICTURE_TRIES = 10  # about eight hours
@@ -68,7 +68,7 @@ def _claim_next(site: Site) -> OfferSearch | None:
     due = select(OfferSearch).where(OfferSearch.due_at <= now(), idle).order_by(OfferSearch.due_at)
     with site.session() as db:
         search = db.scalar(due.limit(1))
-        return LEASE.take(db, *_row(search)) if search else None
+        return SEARCH_LEASE.take(db, *_row(search)) if search else None
 
 
 def _attempt(site: Site, search: OfferSearch) -> None:
@@ -101,7 +101,7 @@ def _search(site: Site, search: OfferSearch) -> WikiError | None:
     from lti_app.wiki.search import Gatherer
 
     def report(step: str) -> None:
-        _update(site, search, claimed_until=LEASE.end(), step=step)
+        _update(site, search, claimed_until=SEARCH_LEASE.end(), step=step)
 
     def gatherer() -> Gatherer:
         with site.session() as db:
@@ -119,9 +119,9 @@ def _search(site: Site, search: OfferSearch) -> WikiError | None:
         keep(gather.from_books())
     if not wiki_in_use(site):
         return None
-    client = Client(
+    client = WikiClient(
         site.settings.wiki_contact,
-        on_request=lambda: _update(site, search, claimed_until=LEASE.end()),
+        on_request=lambda: _update(site, search, claimed_until=SEARCH_LEASE.end()),
     )
     wiki = MediaWiki(site, client)
     report("Reading articles")

@@ -13,7 +13,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.lti.client import origin
 from lti_app.wiki.cache import Cache
-from lti_app.wiki.client import Client, Json, Pages, WikiError
+from lti_app.wiki.client import Json, Pages, WikiClient, WikiError
 from lti_app.wiki.licences import FIELDS, read_media, short_name, web_address
 from lti_app.wiki.wikitext import plain_text, read_article
 
@@ -50,14 +50,14 @@ class Repository:
 
 
 class MediaWiki:
-    def __init__(self, site: Site, client: Client | None = None) -> None:
+    def __init__(self, site: Site, client: WikiClient | None = None) -> None:
         if not site.settings.wiki_contact:
             raise Refusal(
                 "No wiki is asked anything until FOREREAD_WIKI_CONTACT holds your e-mail address. "
                 "Set it; Wikimedia requires one."
             )
         self.api = site.settings.wiki_api
-        self.client = client or Client(site.settings.wiki_contact)
+        self.client = client or WikiClient(site.settings.wiki_contact)
         self._cache = Cache(site)
 
     def articles(self, titles: Collection[str]) -> dict[str, Article]:

@@ -21,7 +21,7 @@ from lti_app.tables.wiki import OfferSearch
 PICTURES = "offers"  # a folder among the site's files
 
 
-class Verdict(StrEnum):
+class OfferVerdict(StrEnum):
     WAITING = "waiting"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
@@ -37,7 +37,7 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Term:
+class LinkedTerm:
     name: str
     article: str
     url: str
@@ -46,7 +46,7 @@ class Term:
 @dataclass(frozen=True)
 class Found:
     offers: list[Offer] = field(default_factory=list)  # in reading order
-    terms: list[Term] = field(default_factory=list)  # the concepts that have an article
+    terms: list[LinkedTerm] = field(default_factory=list)  # the concepts that have an article
 
 
 def digest(*parts: object) -> str:
@@ -73,20 +73,20 @@ def offered_pictures(db: Session) -> set[str]:
     return {offer.picture for search in searches for offer in found_by(search).offers} - {""}
 
 
-def verdict_on(db: Session, course: Course, book_id: str, offer: Offer) -> Verdict:
+def verdict_on(db: Session, course: Course, book_id: str, offer: Offer) -> OfferVerdict:
     if offer.aid.id in in_force(db, course, AidChange, book_id):
-        return Verdict.ACCEPTED
+        return OfferVerdict.ACCEPTED
     rejected = offer.aid.id in in_force(db, course, RejectionChange, book_id)
-    return Verdict.REJECTED if rejected else Verdict.WAITING
+    return OfferVerdict.REJECTED if rejected else OfferVerdict.WAITING
 
 
-def decide(site: Site, book_id: str, offer: Offer, verdict: Verdict) -> list[Change]:
+def decide(site: Site, book_id: str, offer: Offer, verdict: OfferVerdict) -> list[Change]:
     """The changes that record a verdict. An accepted image gets a copy that lasts."""
-    aid, accepted = offer.aid, verdict is Verdict.ACCEPTED
+    aid, accepted = offer.aid, verdict is OfferVerdict.ACCEPTED
     if accepted and aid.kind is AidKind.IMAGE and not site.files.exists(aid_path(aid.id)):
         with site.files.open(offer.picture) as picture:
             write_file(site.files, aid_path(aid.id), picture)
     return [
         AidChange(aid if accepted else None, aid.id, book_id),
-        RejectionChange(verdict is Verdict.REJECTED or None, aid.id, book_id),
+        RejectionChange(verdict is OfferVerdict.REJECTED or None, aid.id, book_id),
     ]

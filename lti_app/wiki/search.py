@@ -28,11 +28,11 @@ from lti_app.course.quotations import caption_of
 from lti_app.wiki.client import WikiError
 from lti_app.wiki.licences import is_free, stated_licence
 from lti_app.wiki.mediawiki import MediaWiki
-from lti_app.wiki.offers import PICTURES, Found, Offer, Term, digest, needy_sections
+from lti_app.wiki.offers import PICTURES, Found, LinkedTerm, Offer, digest, needy_sections
 from lti_app.wiki.pictures import fetch_pictures
 
-LONGEST_TITLE = 200
-LONGEST_TEXT = 600
+LONGEST_AID_TITLE = 200
+LONGEST_SUMMARY = 600
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp", "image/svg+xml")
 
 
@@ -69,7 +69,7 @@ class Gatherer:
                     self._offer(found, kind, media.name, found.caption, media.credit, picture)
                 )
         terms = [
-            Term(concept.name, match.article.title, match.article.url)
+            LinkedTerm(concept.name, match.article.title, match.article.url)
             for concept in findings.concepts.values()
             if (match := matches.by_section[concept.home].get(concept.id))
         ]
@@ -102,8 +102,8 @@ class Gatherer:
             id=digest(self.guide.book_id, self._chapters[pick.section], pick.key, seen),
             section=pick.section,
             kind=kind,
-            title=shorten(title, LONGEST_TITLE, placeholder="…"),
-            text=shorten(text, LONGEST_TEXT, placeholder="…"),
+            title=shorten(title, LONGEST_AID_TITLE, placeholder="…"),
+            text=shorten(text, LONGEST_SUMMARY, placeholder="…"),
             url="" if kind is AidKind.IMAGE else credit.source_url,
             **asdict(credit),
         )

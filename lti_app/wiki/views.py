@@ -31,7 +31,7 @@ from lti_app.web.context import (
 from lti_app.wiki import jobs as wiki_jobs
 from lti_app.wiki.offers import (
     Offer,
-    Verdict,
+    OfferVerdict,
     basis_of,
     decide,
     found_by,
@@ -42,9 +42,9 @@ from lti_app.wiki.offers import (
 pages = CoursePages("offers", STAFF)
 
 DONE = {
-    Verdict.ACCEPTED: Wording.OFFERS_ACCEPTED,
-    Verdict.REJECTED: Wording.OFFERS_REJECTED,
-    Verdict.WAITING: Wording.OFFERS_PUT_BACK,
+    OfferVerdict.ACCEPTED: Wording.OFFERS_ACCEPTED,
+    OfferVerdict.REJECTED: Wording.OFFERS_REJECTED,
+    OfferVerdict.WAITING: Wording.OFFERS_PUT_BACK,
 }
 
 
@@ -52,7 +52,7 @@ def _search(book: str) -> OfferSearch | None:
     return current_db().get(OfferSearch, (current_launch().course_id, find_guide(book).book_id))
 
 
-def _offers(guide: Guide) -> dict[Offer, Verdict]:
+def _offers(guide: Guide) -> dict[Offer, OfferVerdict]:
     db, course = current_db(), current_launch().course
     offers = found_by(_search(guide.book_id)).offers
     return {
@@ -76,7 +76,7 @@ def queue(book: str) -> str:
     outdated = search is None or (search.basis != basis and search.due_at is None)
     if outdated and guide.analysis == Analysis.DONE:
         search = _search_again(book)
-    shown = request.args.get("show", Verdict.WAITING, type=Verdict)
+    shown = request.args.get("show", OfferVerdict.WAITING, type=OfferVerdict)
     offers = _offers(guide)
     listed = (offer for offer, verdict in offers.items() if verdict is shown)
     return render_template(
@@ -97,7 +97,10 @@ def queue(book: str) -> str:
 @pages.post("/teach/<book>/offers")
 def review(book: str) -> ResponseReturnValue:
     guide = find_guide(book)
-    verdict, wanted = Verdict(chosen("verdict", list(Verdict))), set(request.form.getlist("offer"))
+    verdict, wanted = (
+        OfferVerdict(chosen("verdict", list(OfferVerdict))),
+        set(request.form.getlist("offer")),
+    )
     if not wanted:
         return save_and_go("Nothing was ticked. Tick some offers first.")
     known = {offer: was for offer, was in _offers(guide).items() if offer.aid.id in wanted}

@@ -21,7 +21,7 @@ from analysis.wiki.source import Article, WikiLink
 KEPT_CHARACTERS = 12_000
 SUMMARY_CHARACTERS = 200  # it ends with the sentence that passes this
 LONGEST_SUMMARY = 600
-GAP = "\ufffc"  # stands for a template or formula, whose words we cannot know
+UNREADABLE = "\ufffc"  # stands for a template or formula, whose words we cannot know
 
 _REFERENCE = re.compile(r"<ref\b[^<>]*/>|<ref\b[^<>]*>.{0,5000}?</ref>", re.DOTALL | re.IGNORECASE)
 _FILE = re.compile(r"\s*(?:file|image)\s*:", re.IGNORECASE)
@@ -57,7 +57,7 @@ def read_article(title: str, source: str) -> Article:
         links=links,
         pictures={f"File:{_title(name)}": caption for name, caption in _pictures(code)},
         categories=tuple(categories),
-        lists_senses=bool(_LISTS_SENSES.search(text.strip(f"{GAP} \n")[:200])),
+        lists_senses=bool(_LISTS_SENSES.search(text.strip(f"{UNREADABLE} \n")[:200])),
     )
 
 
@@ -92,27 +92,31 @@ def _shown(node: Node) -> str:
         case Heading():
             return _words(node.title.nodes)
         case Tag() if str(node.tag).lower() in ("math", "chem", "ce", "table", "gallery"):
-            return GAP
+            return UNREADABLE
         case Tag():
             return " " if node.self_closing else _words(node.contents.nodes)
         case Template():
-            return GAP
+            return UNREADABLE
     return ""
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.replace(GAP, " ").split())
+    return " ".join(text.replace(UNREADABLE, " ").split())
 
 
 def _summary(text: str) -> str:
     """The first paragraph's opening, up to any sentence with a gap in it."""
     for line in text.splitlines():
-        line = re.sub(r" ?\((?:[^()]|\([^()]*\))*\)", _without_gaps, line.strip(f"{GAP} "))
-        line = " ".join(re.sub(rf"(?<=[.,;:]){GAP}+", "", line).split())
+        line = re.sub(r" ?\((?:[^()]|\([^()]*\))*\)", _without_gaps, line.strip(f"{UNREADABLE} "))
+        line = " ".join(re.sub(rf"(?<=[.,;:]){UNREADABLE}+", "", line).split())
         if len(line.split()) >= 8 and line.endswith((".", ":")):
             summary = ""
             for sentence in _SENTENCE_END.split(line):
-                if GAP in sentence or sentence.endswith(":") or len(summary) > SUMMARY_CHARACTERS:
+                if (
+                    UNREADABLE in sentence
+                    or sentence.endswith(":")
+                    or len(summary) > SUMMARY_CHARACTERS
+                ):
                     break
                 summary += f" {sentence}"
             return summary.strip() if len(summary) <= LONGEST_SUMMARY else ""
@@ -121,7 +125,7 @@ def _summary(text: str) -> str:
 
 def _without_gaps(bracket: re.Match[str]) -> str:
     """A bracket with a gap mostly gives a pronunciation, and the sentence stands without it."""
-    return "" if GAP in bracket[0] else bracket[0]
+    return "" if UNREADABLE in bracket[0] else bracket[0]
 
 
 def _pictures(code: Wikicode) -> Iterator[tuple[str, str]]:

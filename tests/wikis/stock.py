@@ -12,7 +12,7 @@ from lxml import etree
 from PIL import Image
 
 from analysis.enrichment.measures import prominent_concepts
-from analysis.fitting.datasets.rated import read_rows
+from analysis.fitting.datasets.rated_sets import read_rows
 from analysis.text.vectors import paragraphs
 from tests.needs import corpus
 from tests.sample_book import analysed_sample

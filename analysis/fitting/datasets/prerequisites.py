@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from analysis.fitting.datasets.rated import read_rows
+from analysis.fitting.datasets.rated_sets import read_rows
 from analysis.fitting.prerequisites import Examples, concept_examples, section_examples
 from analysis.models.logistic import Logistic
 from epub_tools.book import Block, BlockKind, Book, Section

@@ -33,7 +33,7 @@ pages = CoursePages("assignments", EVERYONE)
 
 
 @dataclass(frozen=True)
-class Place:
+class PlaceInWork:
     """Where a section stands in the reader's assigned work."""
 
     done: bool
@@ -76,28 +76,28 @@ def reading_url(reading: Reading) -> str:
     return url_for("reader.section", book=reading.book, section=reading.section)
 
 
-def place_of(book: str, section: str) -> Place:
+def place_of(book: str, section: str) -> PlaceInWork:
     """A request is about one section, and a page asks above it and below."""
     if "assigned_place" not in g:
         g.assigned_place = _place(Reading(book, section))
-    place: Place = g.assigned_place
+    place: PlaceInWork = g.assigned_place
     return place
 
 
-def _place(here: Reading) -> Place:
+def _place(here: Reading) -> PlaceInWork:
     done = _own_work().done
     assignment = current_assignments().get(current_launch().details.get("activity", ""))
     if assignment is None or here not in assignment.readings:
         assignment = next((one for one in _listed() if here in one.readings), assignment)
     if assignment is None:
-        return Place(here in done)
+        return PlaceInWork(here in done)
     earned, readings = own_tally(assignment), assignment.readings
     if here not in readings:
-        return Place(here in done, assignment, earned)
+        return PlaceInWork(here in done, assignment, earned)
     at = readings.index(here)
     rest = (line for line in earned.lines[at + 1 :] + earned.lines[:at] if line.needs_work)
     onward = next((line.reading for line in rest), None)
-    return Place(here in done, assignment, earned, earned.lines[at], onward)
+    return PlaceInWork(here in done, assignment, earned, earned.lines[at], onward)
 
 
 @pages.get("/activities")

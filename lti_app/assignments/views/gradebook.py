@@ -45,7 +45,7 @@ UNRECOGNISED = (Grade.delivery == Delivery.KEPT) & Grade.held_share.is_not(None)
 
 
 @dataclass(frozen=True)
-class Row:
+class StudentRow:
     student: User
     tally: Tally
     grade: Grade | None
@@ -104,7 +104,7 @@ def grades(activity: str) -> str:
         stuck=len(stuck),
         done=_done_counts(assignment),
         rows=[
-            Row(students[key], tally(assignment, work), stored.get(key))
+            StudentRow(students[key], tally(assignment, work), stored.get(key))
             for key, work in load_work(db, course, shown).items()
         ],
         wanted=wanted,

@@ -4,7 +4,7 @@ from flask import Response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from lti_app.core.errors import Refusal
-from lti_app.core.spreadsheets import MAX_BYTES, write_table
+from lti_app.core.spreadsheets import MAX_SHEET_BYTES, write_table
 from lti_app.course.edits import record_edit
 from lti_app.course.groups import ID_HEADING, group_changes, groups_of, read_groups
 from lti_app.course.members import students_of
@@ -51,7 +51,7 @@ def regroup() -> ResponseReturnValue:
 
 @pages.post("/groups.csv")
 def upload() -> ResponseReturnValue:
-    content = uploaded_files("table")[0].read(MAX_BYTES + 1)
+    content = uploaded_files("table")[0].read(MAX_SHEET_BYTES + 1)
     return _save(read_groups(content, students_of(current_db(), current_launch().course)))
 
 

@@ -12,7 +12,7 @@ from analysis.text.english.phrasing import why_hard, why_needed
 from epub_tools.book import Book, SectionKind
 from lti_app.cli.main import progress_bar
 
-SHOWN = 4  # prerequisites in a row of the table
+MOST_IN_ROW = 4  # prerequisites in a row of the table
 LABEL_STYLES = {"enrich": "bold red", "examine": "yellow", "dont": "green"}
 
 
@@ -165,7 +165,7 @@ def _print_table(book: Book, findings: Findings) -> None:
             f"{max(found.minutes, 1):.0f}" if found.words else "",
             score,
             Text(", ".join(findings.headline_concepts(section.id))),
-            Text(", ".join(short[need.section] for need in found.requires[:SHOWN])),
+            Text(", ".join(short[need.section] for need in found.requires[:MOST_IN_ROW])),
         )
     console = Console()
     console.print(Text(book.title, "bold"))

@@ -24,7 +24,7 @@ def command(path: Path, output: Path) -> None:
     from lti_app.course.books import import_book, read_upload
     from lti_app.course.guides import course_guides
     from lti_app.course.members import local_course, local_user
-    from lti_app.ereader.annotated import write_copy
+    from lti_app.ereader.copies import write_copy
     from lti_app.library.jobs import analyse_now
     from lti_app.tables.books import Analysis, Edition
 

@@ -10,7 +10,7 @@ from epub_tools.book import SectionKind
 from lti_app.cli.main import progress_bar
 from lti_app.core.errors import Refusal
 
-PASSED_OVER = {SectionKind.FRONT_MATTER, SectionKind.INDEX, SectionKind.REFERENCES}
+UNTAUGHT = {SectionKind.FRONT_MATTER, SectionKind.INDEX, SectionKind.REFERENCES}
 
 
 @click.command("terms")
@@ -43,7 +43,7 @@ def command(file: Path, name: str, as_json: bool) -> None:
     if not is_english(book):
         raise Refusal(f"{file.name} is not in English. Only English terms can be rated.")
     # A contents page or an index would otherwise be the first use of every term.
-    taught = tuple(section for section in book.sections if section.kind not in PASSED_OVER)
+    taught = tuple(section for section in book.sections if section.kind not in UNTAUGHT)
     book = replace(book, sections=taught or book.sections)
     with progress_bar() as report:
         prose = read_prose(book, tagger=settings.tagger, progress=lambda n: report("Reading", n))

@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from analysis.fitting.academic import count_documents, pack
-from analysis.fitting.datasets.rated import read_rows
+from analysis.fitting.datasets.rated_sets import read_rows
 from analysis.text.english.frequency import ACADEMIC_TABLE
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
 from lti_app.cli.model_output import model_output
 
 # The table ships, so each source's licence must allow commercial use.
-ARTICLES = ("data/vital-leads/leads.jsonl.xz", "data/wikispeedia/articles.jsonl.xz")
+ARTICLE_FILES = ("data/vital-leads/leads.jsonl.xz", "data/wikispeedia/articles.jsonl.xz")
 TEXTBOOKS = (
     "books/textbooks/openstax-anatomy-physiology-cnx.epub",
     "books/textbooks/openstax-microeconomics-3e-converted.epub",
@@ -23,7 +23,7 @@ TEXTBOOKS = (
 
 
 def _documents(corpus: Path) -> Iterator[str]:
-    for name in ARTICLES:
+    for name in ARTICLE_FILES:
         click.echo(f"Counting {name}", err=True)
         yield from (row["text"] for row in read_rows(corpus / name))
     for name in TEXTBOOKS:

@@ -6,7 +6,7 @@ import click
 import msgspec
 
 from analysis.enrichment.readability import LANGUAGE_MODEL
-from analysis.fitting.datasets.rated import clear_excerpts
+from analysis.fitting.datasets.rated_sets import clear_excerpts
 from lti_app.cli.model_output import model_output
 
 

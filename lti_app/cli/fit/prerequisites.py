@@ -12,15 +12,15 @@ from lti_app.cli.model_output import prepare_output
 if TYPE_CHECKING:
     from analysis.fitting.ablation import Performance
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command("prerequisites")
-@click.argument("pairs", type=FILE)
+@click.argument("pairs", type=EXISTING_FILE)
 @click.option(
     "--book",
     "books",
-    type=(str, FILE),
+    type=(str, EXISTING_FILE),
     multiple=True,
     metavar="DOMAIN BOOK",
     help="Add the signs that a domain's textbook gives. Domains without one are left out.",

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from analysis.fitting.datasets.rated import (
+from analysis.fitting.datasets.rated_sets import (
     background_ratings,
     complex_ratings,
     second_language_ratings,

@@ -13,7 +13,7 @@ from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
 from lti_app.course.changes import DueDateChange
 from lti_app.course.edits import record_edit
-from lti_app.course.published import Week, published_order, published_weeks
+from lti_app.course.publications import Week, published_order, published_weeks
 from lti_app.course.summaries import Wording
 from lti_app.launch.selection import LONGEST_TITLE, Bundle, Split, bundles, with_subsections
 from lti_app.launch.views.lti import TOWARD_THE_LMS

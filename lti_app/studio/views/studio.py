@@ -10,9 +10,9 @@ from flask.typing import ResponseReturnValue
 from analysis.order.collection import Collection
 from analysis.order.syllabus import Syllabus, own_order, tidied
 from lti_app.core.errors import Refusal
-from lti_app.core.spreadsheets import MAX_BYTES
+from lti_app.core.spreadsheets import MAX_SHEET_BYTES
 from lti_app.core.templating import count_of
-from lti_app.course import published
+from lti_app.course import publications
 from lti_app.course.visibility import Visibility, visibilities
 from lti_app.studio import csv_json, drafts
 from lti_app.studio.board import Board, board_of
@@ -40,7 +40,7 @@ pages = CoursePages("studio", STAFF)
 
 
 @dataclass(frozen=True)
-class Work:
+class Workbench:
     collection: Collection
     texts: Texts
     known: list[int]
@@ -50,15 +50,15 @@ class Work:
         return board_of(self.collection, self.draft.syllabus, self.known)
 
 
-def _open() -> Work:
+def _open() -> Workbench:
     db, course = current_db(), current_launch().course
     texts = Texts(db, course)
     collection = course_collection(db, course, texts)
     draft = drafts.open_draft(db, course, collection)
-    return Work(collection, texts, known_parts(db, course, collection), draft)
+    return Workbench(collection, texts, known_parts(db, course, collection), draft)
 
 
-def _as_seen() -> Work:
+def _as_seen() -> Workbench:
     """The draft, provided that it is still the one that the form was made from."""
     work = _open()
     if request.form.get("revision", type=int) != work.draft.revision:
@@ -66,18 +66,18 @@ def _as_seen() -> Work:
     return work
 
 
-def _versions(work: Work) -> dict[str, tuple[str, Syllabus]]:
+def _versions(work: Workbench) -> dict[str, tuple[str, Syllabus]]:
     """Each version's name and syllabus, by the value that forms use for it."""
     db, course = current_db(), current_launch().course
     found = {"own": ("The sources' own order", own_order(work.collection))}
-    if syllabus := published.published_syllabus(db, course):
+    if syllabus := publications.published_syllabus(db, course):
         found["published"] = ("Published", syllabus)
-    for name, syllabus in published.saved_versions(db, course).items():
+    for name, syllabus in publications.saved_versions(db, course).items():
         found[f"saved:{name}"] = (name, syllabus)
     return {"draft": ("The draft", work.draft.syllabus), **found}
 
 
-def _version(work: Work, key: str) -> tuple[str, Syllabus]:
+def _version(work: Workbench, key: str) -> tuple[str, Syllabus]:
     if found := _versions(work).get(key):
         return found[0], tidied(found[1], work.collection)
     raise Refusal("That version has been deleted. Choose another in the studio.", status=404)
@@ -90,7 +90,7 @@ def _withheld_titles(board: Board) -> list[str]:
     return [f"“{titles[book]}”" for book in titles if visibility[book] is Visibility.WITHHELD]
 
 
-def _show(work: Work, said: str = "") -> ResponseReturnValue:
+def _show(work: Workbench, said: str = "") -> ResponseReturnValue:
     board = work.board()
     render = partial(render_fragment, "studio/board.html")
     if not wants_json():
@@ -112,14 +112,14 @@ def _show(work: Work, said: str = "") -> ResponseReturnValue:
     return jsonify(html=page, said=said, revision=work.draft.revision)
 
 
-def _done(said: str, work: Work | None = None) -> ResponseReturnValue:
+def _done(said: str, work: Workbench | None = None) -> ResponseReturnValue:
     if not wants_json():
         return save_and_go(said, to=url_for(".page", at=request.values.get("at") or None))
     current_db().commit()
     return _show(work or _open(), said)
 
 
-def _keep(work: Work, syllabus: Syllabus, said: str) -> ResponseReturnValue:
+def _keep(work: Workbench, syllabus: Syllabus, said: str) -> ResponseReturnValue:
     new = tidied(syllabus, work.collection)
     if new != work.draft.syllabus:
         saved = drafts.save_draft(current_db(), current_launch(), work.draft, new)
@@ -148,7 +148,7 @@ def undo() -> ResponseReturnValue:
 @pages.post("/studio/versions")
 def save_version() -> ResponseReturnValue:
     name = " ".join(typed("name", most=80).split())
-    published.save_version(current_db(), current_launch(), name, _as_seen().draft.syllabus)
+    publications.save_version(current_db(), current_launch(), name, _as_seen().draft.syllabus)
     return _done(f"Saved as “{name}”.")
 
 
@@ -163,7 +163,7 @@ def open_version() -> ResponseReturnValue:
 def delete_version() -> ResponseReturnValue:
     confirm_role(current_db(), current_launch())
     name, _ = _version(_open(), f"saved:{request.form.get('name', '')}")
-    published.delete_version(current_db(), current_launch(), name)
+    publications.delete_version(current_db(), current_launch(), name)
     return _done(f"“{name}” is deleted.")
 
 
@@ -186,19 +186,19 @@ def comparison() -> str:
 
 @pages.post("/studio/published")
 def publish() -> ResponseReturnValue:
-    published.publish(current_db(), current_launch(), _as_seen().draft.syllabus)
+    publications.publish(current_db(), current_launch(), _as_seen().draft.syllabus)
     return _done("Published. Students now see this syllabus, and “next” and their paths follow it.")
 
 
 @pages.post("/studio/withdrawn")
 def withdraw() -> ResponseReturnValue:
-    published.withdraw(current_db(), current_launch())
+    publications.withdraw(current_db(), current_launch())
     return _done("Withdrawn. Students follow each book's own order again.")
 
 
 @pages.post("/studio/imported")
 def import_csv() -> ResponseReturnValue:
-    content = uploaded_files("table")[0].read(MAX_BYTES + 1)
+    content = uploaded_files("table")[0].read(MAX_SHEET_BYTES + 1)
     work = _as_seen()
     readings = csv_json.read_csv(content, work.collection)
     syllabus = replace(work.draft.syllabus, readings=readings)

@@ -2,7 +2,7 @@
 
 from flask import render_template
 
-from lti_app.course.published import published_weeks
+from lti_app.course.publications import published_weeks
 from lti_app.web.context import EVERYONE, CoursePages, current_db, current_guides, current_launch
 
 pages = CoursePages("syllabus", EVERYONE)

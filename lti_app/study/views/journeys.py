@@ -10,7 +10,7 @@ from analysis.course.several_books import split_key
 from analysis.learning.plans.planner import Plan, StepKind, make_plan
 from analysis.text.english.phrasing import listed
 from lti_app.core.errors import Refusal
-from lti_app.study.curriculum import Syllabus, syllabus_of
+from lti_app.study.curriculum import Curriculum, syllabus_of
 from lti_app.study.learners import Learner, learner_of
 from lti_app.web.context import current_db, current_guides, current_launch
 
@@ -18,7 +18,7 @@ MOST_MINUTES = 600
 PASSAGE = "the-passage"  # the id of the highlight at which a step opens
 
 
-def current_syllabus() -> Syllabus:
+def current_syllabus() -> Curriculum:
     return syllabus_of(current_db(), current_launch().course, current_guides())
 
 
@@ -36,7 +36,7 @@ def forget_learner() -> None:
 
 @dataclass(frozen=True)
 class Journey:
-    syllabus: Syllabus
+    syllabus: Curriculum
     sections: tuple[str, ...] = ()  # the goals, by key
     concepts: tuple[str, ...] = ()
     minutes: int | None = None  # the reader's budget

@@ -13,7 +13,7 @@ from lti_app.web.context import EVERYONE, CoursePages, find_guide, find_section
 
 pages = CoursePages("knowledge", EVERYONE)
 
-COMPANIONS = 8
+COMPANIONS_SHOWN = 8
 GROUNDS = {
     Sign.WRONG: "you missed its quick check",
     Sign.RIGHT: "you passed its quick check",
@@ -96,6 +96,8 @@ def concept(key: str) -> str:
         prerequisites=prerequisites,
         dependents=dependents,
         beliefs={nearby: _belief_in(nearby) for nearby in near},
-        companions=[one for one in syllabus.taught_in(concept.home) if one.id != key][:COMPANIONS],
+        companions=[one for one in syllabus.taught_in(concept.home) if one.id != key][
+            :COMPANIONS_SHOWN
+        ],
         readers=readers_of(syllabus.map, key),
     )

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from analysis.course.several_books import section_key
 from lti_app.core.errors import Refusal
 from lti_app.course.summaries import Wording
-from lti_app.study.suggestions import Tally, cast_vote, decision, labelled_pairs, tallies
+from lti_app.study.suggestions import VoteCount, cast_vote, decision, labelled_pairs, tallies
 from lti_app.study.views.journeys import Journey, current_syllabus
 from lti_app.tables.courses import Role
 from lti_app.web.context import (
@@ -76,5 +76,5 @@ def export() -> Response:
     return download(labelled_pairs(current_syllabus(), _tallies()), "prerequisite-pairs.csv")
 
 
-def _tallies() -> list[Tally]:
+def _tallies() -> list[VoteCount]:
     return tallies(current_db(), current_launch().course, current_syllabus())

@@ -7,7 +7,7 @@ from analysis.enrichment.paper import PUBLISHED
 from analysis.enrichment.readability import load_model, make_judge
 from analysis.enrichment.scores import label_scores, score
 from analysis.findings import Label
-from analysis.fitting.datasets.rated import clear_excerpts
+from analysis.fitting.datasets.rated_sets import clear_excerpts
 from analysis.fitting.language import fit_language, split_text, text_features
 from analysis.pipeline import analyze
 from analysis.text.english.phrasing import why_hard

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from analysis.fitting.datasets.rated import read_rows
+from analysis.fitting.datasets.rated_sets import read_rows
 from analysis.fitting.wiki.immaturity import daily_versions, without_vandalism
 from analysis.fitting.wiki.minhash import likeness, sketch
 from analysis.fitting.wiki.pair_signs import editor_signs

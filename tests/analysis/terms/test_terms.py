@@ -3,7 +3,7 @@ import pytest
 from wordfreq import top_n_list
 
 from analysis.fitting.academic import count_documents, pack
-from analysis.fitting.datasets.rated import background_ratings, complex_ratings
+from analysis.fitting.datasets.rated_sets import background_ratings, complex_ratings
 from analysis.fitting.terms import fit_term_model
 from analysis.terms import HARD, READERSHIPS
 from analysis.terms.checker import hard_terms

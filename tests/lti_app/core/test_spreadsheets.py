@@ -4,7 +4,7 @@ import io
 import pytest
 
 from lti_app.core.errors import Refusal
-from lti_app.core.spreadsheets import MAX_BYTES, read_table, write_table
+from lti_app.core.spreadsheets import MAX_SHEET_BYTES, read_table, write_table
 
 COLUMNS = {"term": ["word"], "rating": []}
 CLEAN = "term,rating\ncafé au lait,2\nOhm’s law,4\n"
@@ -49,7 +49,7 @@ def test_rows_know_their_line_in_the_file():
         (b"term,rating,Rating\nion,2,5\n", "2 columns for “rating”"),
         (b'term,rating\nion,2\n"pH,3\nacid,1\n', "Line 3 has a quotation mark"),
         (b"PK\x03\x04", "workbook"),
-        (b"x" * (MAX_BYTES + 1), "larger than 5 MB"),
+        (b"x" * (MAX_SHEET_BYTES + 1), "larger than 5 MB"),
     ],
     ids=range(7),
 )

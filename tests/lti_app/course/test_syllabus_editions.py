@@ -10,7 +10,7 @@ from analysis.order.syllabus import Reading, Syllabus
 from lti_app.course.changes import SavedSyllabus, SyllabusChange
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
-from lti_app.course.published import publish, published_weeks
+from lti_app.course.publications import publish, published_weeks
 from lti_app.course.summaries import Wording
 from lti_app.tables.courses import Launch
 

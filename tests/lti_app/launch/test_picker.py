@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Book, Section
-from lti_app.course.published import publish
+from lti_app.course.publications import publish
 from lti_app.launch.selection import Split, bundles, with_subsections
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Launch

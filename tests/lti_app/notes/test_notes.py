@@ -13,7 +13,7 @@ from lti_app.library.course_copy import copy_course
 from lti_app.notes.flags import most_flagged
 from lti_app.tables.courses import Launch, Role, User
 from lti_app.tables.edits import Edit
-from lti_app.tables.notes import Note, Vote
+from lti_app.tables.notes import HelpfulVote, Note
 from tests.lti_app.notes.noting import draft_on, looks, margin, reply, send, words, write
 from tests.people import sign_in
 
@@ -165,7 +165,7 @@ def test_erasing_a_student_keeps_the_replies_of_others(
     db.commit()
     assert words(margin(instructor, guide, section)) == ["An answer"]
     assert db.scalars(select(Note.text)).all() == ["An answer"]
-    assert db.scalars(select(Vote)).all() == []
+    assert db.scalars(select(HelpfulVote)).all() == []
     reply(instructor, guide, asked, "The thread goes on")
 
 

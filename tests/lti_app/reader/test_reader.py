@@ -3,7 +3,7 @@ from urllib.parse import urljoin
 
 from analysis.order.syllabus import Reading, Syllabus
 from lti_app.course.books import load_section
-from lti_app.course.published import publish
+from lti_app.course.publications import publish
 from lti_app.tables.courses import Launch
 from tests.people import sign_in
 

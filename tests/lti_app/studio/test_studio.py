@@ -13,7 +13,7 @@ from lti_app.course.changes import ConceptChange
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_course
-from lti_app.course.published import published_order
+from lti_app.course.publications import published_order
 from lti_app.course.summaries import Wording
 from lti_app.library.course_copy import copy_course
 from lti_app.tables import now

@@ -10,7 +10,7 @@ from PIL import Image
 
 from lti_app.core.errors import Refusal
 from lti_app.wiki import client as rules
-from lti_app.wiki.client import Client, WikiError
+from lti_app.wiki.client import WikiClient, WikiError
 from lti_app.wiki.mediawiki import MediaWiki
 from tests.wikis.standin import cut, forward, hang, lagged, reply, standing_in, status, trickle
 from tests.wikis.stock import NARROW_PICTURE, sample_titles
@@ -25,7 +25,7 @@ def waits():
 
 @pytest.fixture
 def client(waits):
-    return Client("operator@example.edu", sleep=waits.append)
+    return WikiClient("operator@example.edu", sleep=waits.append)
 
 
 def has_acid(client, standin):
@@ -131,7 +131,7 @@ def test_a_passing_fault_is_waited_out(client, standin, waits, fault, wait):
 def test_a_reply_that_never_ends_is_given_up(standin, waits, fault):
     standin.otherwise = fault
     with pytest.raises(WikiError, match="did not answer in time") as raised:
-        has_acid(Client("operator@example.edu", timeout=0.05, sleep=waits.append), standin)
+        has_acid(WikiClient("operator@example.edu", timeout=0.05, sleep=waits.append), standin)
     assert raised.value.passing
     assert waits == [1, 2, 4]
 
@@ -156,14 +156,14 @@ def test_a_continuation_that_repeats_ends(client, standin):
 
 
 def test_a_reply_past_the_limit_is_refused(client, standin, monkeypatch):
-    monkeypatch.setattr(rules, "MAX_BYTES", 1000)
+    monkeypatch.setattr(rules, "MAX_RESPONSE_BYTES", 1000)
     with pytest.raises(WikiError, match="sent over"):
         client.pages(standin.api, titles="Acid", prop="revisions", rvprop="content")
 
 
 def test_a_wiki_that_is_not_on_this_machine_gets_a_pause(client, standin, waits, monkeypatch):
     monkeypatch.setattr(rules, "is_local", lambda url: False)
-    monkeypatch.setattr(rules, "PAUSE", 1000)
+    monkeypatch.setattr(rules, "REQUEST_INTERVAL", 1000)
     assert has_acid(client, standin) and has_acid(client, standin)
     assert waits == [0, pytest.approx(1000, abs=100)]
 

@@ -12,11 +12,11 @@ from sqlalchemy import select, update
 from lti_app.course.books import add_to_course, course_books
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_course
-from lti_app.ereader.annotated import write_copy
+from lti_app.ereader.copies import write_copy
 from lti_app.tables import now
 from lti_app.tables.wiki import OfferSearch
 from lti_app.wiki import jobs as wiki_jobs
-from lti_app.wiki.client import Client
+from lti_app.wiki.client import WikiClient
 from lti_app.wiki.offers import found_by, needy_sections
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
 from tests.people import run_jobs, sign_in
@@ -25,7 +25,7 @@ from tests.wikis.standin import cut, forward, status
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(wiki_jobs, "Client", partial(Client, sleep=lambda seconds: None))
+    monkeypatch.setattr(wiki_jobs, "WikiClient", partial(WikiClient, sleep=lambda seconds: None))
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from analysis.fitting.datasets.rated import read_rows
-from lti_app.wiki.client import Client
+from analysis.fitting.datasets.rated_sets import read_rows
+from lti_app.wiki.client import WikiClient
 from lti_app.wiki.licences import is_free, read_media
 from lti_app.wiki.wikitext import read_article
 from tests.needs import corpus
@@ -36,7 +36,7 @@ def replayed(recorded, **asked):
     answers = {key(parameters): answer for parameters, answer in recorded}
     with standing_in() as server:
         server.otherwise = lambda handler: reply(answers[key(handler.call.parameters)])(handler)
-        return Client("operator@example.edu").pages(server.api, **asked), len(server.calls)
+        return WikiClient("operator@example.edu").pages(server.api, **asked), len(server.calls)
 
 
 def test_a_long_list_of_links_is_followed_to_the_end(recorded):

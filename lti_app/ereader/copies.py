@@ -31,7 +31,7 @@ from lti_app.notes.exports import FLAG_WORDS, UNPLACED
 from lti_app.notes.passages import Quoter
 from lti_app.notes.threads import own_notes
 from lti_app.study.aids import Help, Term, effort_of, help_for
-from lti_app.study.curriculum import Syllabus, syllabus_of
+from lti_app.study.curriculum import Curriculum, syllabus_of
 from lti_app.study.learners import learner_of
 from lti_app.tables.courses import Course, Role
 from lti_app.tables.notes import Note
@@ -97,7 +97,7 @@ class _Author:
     """Words the additions. Sections go by their keys here, as in the syllabus."""
 
     site: Site
-    syllabus: Syllabus
+    syllabus: Curriculum
     guide: Guide
     knowledge: Knowledge
 
