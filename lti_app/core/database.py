@@ -111,7 +111,8 @@ def alone(engine: Engine) -> Iterator[Connection]:
 
 
 def migrate(connection: Connection) -> None:
-    # Alembic would take 8 MB of every process, to find that there is nothing to do.
+    # To find nothing to do, Alembic adds 0.26 s of CPU to the 0.68 s in which a process starts.
+    # Each upload and each command waits for such a start.
     if _revision(connection) == max(path.name[:4] for path in MIGRATIONS.glob("versions/*.py")):
         return
     from alembic import command

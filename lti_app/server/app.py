@@ -1,11 +1,6 @@
 """The Flask application."""
 
-from collections import ChainMap
-from collections.abc import MutableMapping
-from typing import Any
-
 from flask import Flask, Response, g, render_template, request
-from flask.templating import Environment
 from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from sqlalchemy.exc import DataError
@@ -35,15 +30,8 @@ CONTENT_SECURITY_POLICY = (
 )
 
 
-class _Templates(Environment):
-    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
-        # Jinja copies these at each render, which from its own ChainMap is a tenth of a page.
-        return ChainMap(d, self.globals) if d else self.globals
-
-
 def create_app(site: Site, *, demo: bool = False) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.jinja_environment = _Templates
     app.config.update(
         DEMO=demo,
         MAX_CONTENT_LENGTH=MEGABYTE,  # views that take a file raise it for themselves
