@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from analysis.concepts.phrases import LONGEST_PHRASE
+from analysis.concepts.phrases import LONGEST_LOCATED
 from analysis.concepts.survey import Survey
 from analysis.models.logistic import sigmoid
 from analysis.text.english.normal_form import is_abbreviation
@@ -91,7 +91,7 @@ def _rows_with(survey: Survey, terms_by_section: Iterable[Iterable[str]]) -> Fla
 def _terms(section: Section, spans: Iterable[Span]) -> Iterator[str]:
     for span in spans:
         term = section.text[span.start : span.end]
-        if any(map(str.isalpha, term)) and len(term.split()) <= LONGEST_PHRASE:
+        if any(map(str.isalpha, term)) and len(term.split()) <= LONGEST_LOCATED:
             yield term
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.text.token_arrays import BREAK, Flags, Ints, Keys, Text
 
-LONGEST_PHRASE = 9  # tokens
+LONGEST_LOCATED = 9  # tokens
 _SIEVE_BITS = 22
 
 
@@ -38,7 +38,7 @@ def locate(text: Text, keys: Keys) -> Occurrences:
     starts = np.flatnonzero(has_stems & (text.tag != ord(BREAK)))
     growing = np.zeros(len(starts), np.uint64)
     found = []
-    for length in range(1, LONGEST_PHRASE + 1):
+    for length in range(1, LONGEST_LOCATED + 1):
         alive = text.tag[starts + length - 1] != ord(BREAK)
         starts = starts[alive]
         growing = text.extended(growing[alive], starts + length - 1)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterable
 from itertools import permutations
 
-Tie = tuple[str, str]
+ConceptPair = tuple[str, str]
 
 
-def edges_among(concepts: Iterable[str], links_to: Callable[[str, str], bool]) -> list[Tie]:
+def edges_among(concepts: Iterable[str], links_to: Callable[[str, str], bool]) -> list[ConceptPair]:
     return [edge for edge in permutations(concepts, 2) if links_to(*edge)]
 
 
@@ -15,7 +15,7 @@ def unrelated_share(concepts: int, edges: int) -> float:
     return 1 - edges / (concepts * (concepts - 1)) if edges else 1.0
 
 
-def dispersion(edges: Collection[Tie]) -> float:
+def dispersion(edges: Collection[ConceptPair]) -> float:
     """The paper's measure, which leaves out the concepts that have no edge.
 
     >>> dispersion([("mass", "force"), ("force", "mass"), ("force", "work")])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 
-from analysis.enrichment.dispersion import Tie, edges_among
+from analysis.enrichment.dispersion import ConceptPair, edges_among
 from analysis.enrichment.readability import Judgement, load_model, make_judge
 from analysis.findings import Findings, SectionFindings
 from analysis.prerequisites.graph import ConceptGraph
@@ -23,7 +23,7 @@ LEAST_WEIGHT = 0.3  # below it, a concept is too doubtful to name
 @dataclass(frozen=True, slots=True)
 class Ties:
     concepts: list[str]  # of a section, the most prominent first
-    edges: list[Tie]  # among them
+    edges: list[ConceptPair]  # among them
     on_wiki: bool = False  # the edges are a wiki's links, not the book's
 
 

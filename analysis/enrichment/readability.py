@@ -14,15 +14,11 @@ import msgspec
 
 from analysis.models import MODELS
 from analysis.text.english import frequency
+from analysis.text.english.word_lists import TELLING_ENDINGS
 
 LANGUAGE_MODEL = MODELS / "language.json"
 EXCERPT = 170  # words, as in CLEAR: the share of new words falls as a text grows
 GRAMMAR = 6.0  # the Zipf frequency above which a word has a weight of its own: "you", "which"
-ENDINGS = {
-    "abstract noun": ("tion", "tions", "sion", "ity", "ment", "ence", "ance", "ism", "ness"),
-    "learned adjective": ("al", "ic", "ous", "ive"),
-    **{f"-{ending}": (ending,) for ending in ("ed", "ing", "ly", "s")},
-}
 
 Sentences = Sequence[Sequence[str]]  # sentences of words, none empty
 
@@ -71,7 +67,7 @@ def word_features(written: str) -> dict[str, float]:
         features[f"{kind} below {level}"] = level - general
     if general > GRAMMAR:
         features[f"“{word}”"] = 1
-    for name, endings in ENDINGS.items():
+    for name, endings in TELLING_ENDINGS.items():
         if word.endswith(endings):
             features[name] = 1
     return features

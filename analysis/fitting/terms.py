@@ -28,7 +28,7 @@ LANDMARK_REACH = 8.0  # standard deviations
 LANDMARK_PENALTY = 0.2
 LANDMARK_SHARE = 0.4
 
-FEWEST_TERMS = 10
+FEWEST_RATED = 10
 FOLDS = 10
 BACKWARDS = -0.3  # correlation with general readers
 METHODS: dict[str, Callable[[], RegressorMixin]] = {
@@ -112,9 +112,9 @@ def held_out_score(ratings: Ratings, method: str) -> tuple[float, float]:
 def _examples(
     ratings: Ratings, model: TermModel | None = None
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    if len(ratings) < FEWEST_TERMS:
+    if len(ratings) < FEWEST_RATED:
         raise AnalysisError(
-            f"A readership needs ratings of at least {FEWEST_TERMS} different terms, and there "
+            f"A readership needs ratings of at least {FEWEST_RATED} different terms, and there "
             f"are {len(ratings)}. Add more; about 40, from easy to hard, work well."
         )
     actual = np.array([rating for _, rating in ratings])

@@ -42,7 +42,7 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Reliances:
+class Debts:
     """A row for each concept that a part leans on and does not teach."""
 
     part: Numbers
@@ -65,7 +65,7 @@ class Collection:
     chapters: tuple[str, ...]  # the keys of every source's chapters, in its own order
     concepts: tuple[str, ...]  # their names
     homes: tuple[tuple[int, ...], ...]  # for each concept, the parts that teach it
-    needs: Reliances
+    needs: Debts
     shared_text: csr_array  # for each pair of parts, the sampled runs of words that both have
 
     @cached_property
@@ -159,7 +159,7 @@ def collect(
         chapters=tuple(section_key(s, one) for s, some in chapters.items() for one in some),
         concepts=tuple(teachers.best(concept)[1].name for concept in column),
         homes=tuple(tuple(number[key] for key in teachers.taught_in(one)) for one in column),
-        needs=Reliances(
+        needs=Debts(
             user.astype(np.intp), concept.astype(np.intp), weight, strong > 0, foreseen > 0
         ),
         shared_text=_shared(runs),

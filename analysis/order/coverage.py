@@ -34,7 +34,7 @@ RULED_CONCEPTS = 3  # that stand for a section which staff say is needed
 
 
 @dataclass(frozen=True, slots=True)
-class Reliance:
+class Debt:
     section: str  # its key
     concept: str
     weight: float
@@ -145,7 +145,7 @@ def _borrowed(source: str, section: Section, teachers: Teachers, names: Names) -
 
 def _found_needs(
     books: Mapping[str, Book], findings: Mapping[str, Findings], teachers: Teachers
-) -> Iterator[Reliance]:
+) -> Iterator[Debt]:
     names = _lent_names(teachers) if len(books) > 1 else {}
     for source, book in books.items():
         sections = {section.id: section for section in book.sections}
@@ -166,7 +166,7 @@ def _found_needs(
                     dwelt_on = (
                         use.count > 1 or found.words < ROOM_FOR_ASIDES or use.concept in cited
                     )
-                    yield Reliance(
+                    yield Debt(
                         section_key(source, section.id),
                         teachers.sense(source, use.concept),
                         weight,
@@ -178,14 +178,14 @@ def _found_needs(
 
 def _ruled_needs(
     later: str, earlier: str, findings: Mapping[str, Findings], teachers: Teachers
-) -> Iterator[Reliance]:
+) -> Iterator[Debt]:
     source, section = split_key(earlier)
     held = findings[source].concepts.values()
     taught = [one for one in held if one.home == section and teachers.own(source, one.id)]
     keys = [section_key(source, one) for one in findings[source].sections]
     foreseen = later in keys and keys.index(later) <= keys.index(earlier)
     for concept in sorted(taught, key=lambda concept: -concept.weight)[:RULED_CONCEPTS]:
-        yield Reliance(later, teachers.sense(source, concept.id), 1.0, True, foreseen)
+        yield Debt(later, teachers.sense(source, concept.id), 1.0, True, foreseen)
 
 
 def needs_in(
@@ -193,7 +193,7 @@ def needs_in(
     findings: Mapping[str, Findings],
     teachers: Teachers,
     rulings: Rulings,
-) -> Iterator[Reliance]:
+) -> Iterator[Debt]:
     """Where staff have ruled on a pair of sections, their word replaces what was found."""
     for need in _found_needs(books, findings, teachers):
         homes = teachers.taught_in(need.concept) if rulings else ()

@@ -15,7 +15,7 @@ from epub_tools.convert.lines import lines_as_html
 from epub_tools.convert.pdf import from_pdf
 from epub_tools.markup import parser as markup
 
-MAX_DOCUMENT_BYTES = 200_000_000
+MAX_UNPACKED_SOURCE = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what editors write for English
 FRONT_MATTER_FIELD = re.compile(r"""^(\w+):[ \t]*(["']?)(.*?)\2[ \t]*$""", re.MULTILINE)
 WORD_STYLES = """
@@ -92,10 +92,10 @@ def from_word(content: bytes) -> Manuscript:
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_DOCUMENT_BYTES:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_SOURCE:
                 raise BookError(
                     "document-too-large",
-                    f"unpacks to more than {MAX_DOCUMENT_BYTES // 1_000_000} MB. "
+                    f"unpacks to more than {MAX_UNPACKED_SOURCE // 1_000_000} MB. "
                     "Split it into chapters.",
                 )
             author = _word_author(archive)

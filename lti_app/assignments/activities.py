@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.contents import Contents, course_contents
-from lti_app.assignments.tasks import ALWAYS, Reading, Spell, Task, advance
+from lti_app.assignments.tasks import ALWAYS, AssignedSection, Spell, Task, advance
 from lti_app.core.caches import remembered
 from lti_app.core.database import FRESH
 from lti_app.course.changes import (
@@ -39,7 +39,7 @@ RULES = {
 class Assignment:
     key: str
     title: str
-    readings: tuple[Reading, ...]
+    readings: tuple[AssignedSection, ...]
     lost: int  # sections that the course's books no longer have
     grading: Grading
     tasks: tuple[Task, ...]  # what staff want done, with any that the books have since lost
@@ -54,9 +54,9 @@ class Assignment:
     ready: bool  # False while its first checks wait for a book's analysis
 
     @property
-    def checks(self) -> dict[Reading, list[str]]:
+    def checks(self) -> dict[AssignedSection, list[str]]:
         """The ids of those that are set now."""
-        checks: dict[Reading, list[str]] = {reading: [] for reading in self.readings}
+        checks: dict[AssignedSection, list[str]] = {reading: [] for reading in self.readings}
         for task in self.tasks:
             if task.check and task.is_set:
                 checks[task.reading].append(task.check)
@@ -93,7 +93,7 @@ def _checks_set(
         if task.is_set and task.reading.book == book
     }
     homes = known if found.homes is None else found.homes
-    return [Task(Reading(book, homes[key]), key) for key in approved if key in homes]
+    return [Task(AssignedSection(book, homes[key]), key) for key in approved if key in homes]
 
 
 def assignment_of(
@@ -106,7 +106,7 @@ def assignment_of(
     knowingly: bool = False,
 ) -> Assignment:
     """With no `history`, what the activity asks now is taken to have been asked all along."""
-    named = [Reading(book, section) for book, section in activity.readings]
+    named = [AssignedSection(book, section) for book, section in activity.readings]
     readings = tuple(
         reading
         for reading in named

@@ -30,7 +30,7 @@ from lti_app.tables.activities import Grade
 from lti_app.tables.courses import Course
 from lti_app.tables.stamps import take_turn
 
-ROUNDING = 1e-9
+FLOAT_ERROR = 1e-9
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -
     for new in touched:
         held = _shares_held(db, course, before.get(new.key), old_works)
         losses = (share - tally(new, works[user]).share for user, share in held.items() if share)
-        if lost := [loss * new.points for loss in losses if loss > ROUNDING]:
+        if lost := [loss * new.points for loss in losses if loss > FLOAT_ERROR]:
             falls.append(Fall(new, lost))
     return falls
 

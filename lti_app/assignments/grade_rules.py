@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from lti_app.assignments.activities import Assignment
-from lti_app.assignments.tasks import NO_END, Reading, Task, owed
+from lti_app.assignments.tasks import NO_END, AssignedSection, Task, owed
 from lti_app.tables.activities import Grading
 
 CREDIT_BY_TRY = (1.0, 0.5)
@@ -27,14 +27,14 @@ class Work:
     """One student's work in a course."""
 
     user_id: int
-    done: dict[Reading, datetime] = field(default_factory=dict)
+    done: dict[AssignedSection, datetime] = field(default_factory=dict)
     tries: dict[tuple[str, str], list[Try]] = field(default_factory=dict)  # by book and check
 
 
 class Line(NamedTuple):
     """One assigned section, and what it earned."""
 
-    reading: Reading
+    reading: AssignedSection
     done_at: datetime | None
     counted: bool
     checks: int  # those that the student owes
@@ -59,7 +59,7 @@ class Tally:
         return sum(line.done_at is not None for line in self.lines)
 
     @property
-    def to_do(self) -> list[Reading]:
+    def to_do(self) -> list[AssignedSection]:
         return [line.reading for line in self.lines if line.needs_work]
 
     @property
@@ -100,12 +100,12 @@ def tally(assignment: Assignment, work: Work) -> Tally:
     started = min((attempt.at for tried in tries.values() for attempt in tried), default=NO_END)
     owing = owed(assignment.tasks, started, time_up)
     owed_keys = {task.key for task in owing}
-    checks: dict[Reading, list[Task]] = {}
+    checks: dict[AssignedSection, list[Task]] = {}
     for task in owing:
         if task.check and task.is_set:
             checks.setdefault(task.reading, []).append(task)
 
-    def line(reading: Reading) -> Line:
+    def line(reading: AssignedSection) -> Line:
         asked = [task.key for task in checks.get(reading, ())]
         return Line(
             reading,

@@ -13,7 +13,7 @@ ALWAYS = datetime(1970, 1, 1, tzinfo=UTC)
 NO_END = datetime(9999, 1, 1, tzinfo=UTC)
 
 
-class Reading(NamedTuple):
+class AssignedSection(NamedTuple):
     book: str
     section: str
 
@@ -30,7 +30,7 @@ class Spell:
 
 @dataclass(frozen=True)
 class Task:
-    reading: Reading
+    reading: AssignedSection
     check: str = ""  # a concept's id, or "" for the section itself
     spells: tuple[Spell, ...] = ()
 

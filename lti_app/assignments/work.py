@@ -15,7 +15,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.grade_rules import Try, Work
-from lti_app.assignments.tasks import Reading
+from lti_app.assignments.tasks import AssignedSection
 from lti_app.tables.activities import Done
 from lti_app.tables.courses import Course
 from lti_app.tables.study import Answer
@@ -49,7 +49,7 @@ def load_work(db: Session, course: Course, user_ids: Sequence[int]) -> dict[int,
     rows = db.connection().execute(WORK, {"course": course.id, "students": user_ids}).all()
     for attempt, user_id, book, key, moment, correct in rows:
         if attempt == MARK:
-            work[user_id].done[Reading(book, key)] = moment
+            work[user_id].done[AssignedSection(book, key)] = moment
         else:
             work[user_id].tries.setdefault((book, key), []).append(Try(correct, moment))
     return work

@@ -16,7 +16,7 @@ from lti_app.tables.courses import Course
 from lti_app.tables.reports import PreparedReport
 
 LARGE_CLASS = 150
-FRESH = timedelta(minutes=1)
+REPORT_LIFETIME = timedelta(minutes=1)
 KEPT = timedelta(days=14)
 
 
@@ -27,7 +27,7 @@ def report_on(site: Site, db: Session, course: Course, group: str) -> Report | N
         return make_report(db, course, group)
     key = {"course_id": course.id, "group_name": group}
     prepared = db.get(PreparedReport, key)
-    if prepared is None or prepared.asked_at < now() - FRESH:
+    if prepared is None or prepared.asked_at < now() - REPORT_LIFETIME:
         prepared = upsert(db, PreparedReport, key, asked_at=now())
         db.commit()
         enqueue(site, prepare, course.id, group)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from epub_tools.book import Section
-from lti_app.assignments.tasks import Reading
+from lti_app.assignments.tasks import AssignedSection
 from lti_app.course.guides import Guide
 from lti_app.course.publications import Week
 
@@ -25,7 +25,7 @@ class Split(StrEnum):
 @dataclass(frozen=True)
 class Bundle:
     title: str
-    readings: list[Reading]
+    readings: list[AssignedSection]
 
 
 def _lineage(guide: Guide, section: Section) -> list[Section]:
@@ -39,12 +39,14 @@ def _lineage(guide: Guide, section: Section) -> list[Section]:
     return line
 
 
-def with_subsections(guide: Guide, ticked: Iterable[str]) -> list[Reading]:
+def with_subsections(guide: Guide, ticked: Iterable[str]) -> list[AssignedSection]:
     chosen = {part.id for section in ticked for part in guide.subtree(section)}
-    return [Reading(guide.book_id, section) for section in guide.sections if section in chosen]
+    return [
+        AssignedSection(guide.book_id, section) for section in guide.sections if section in chosen
+    ]
 
 
-def _title(guides: Mapping[str, Guide], readings: Sequence[Reading]) -> str:
+def _title(guides: Mapping[str, Guide], readings: Sequence[AssignedSection]) -> str:
     """The names of the largest wholes that were picked."""
     picked = set(readings)
     sections = [(book, guides[book].sections[section]) for book, section in readings]
@@ -56,25 +58,25 @@ def _title(guides: Mapping[str, Guide], readings: Sequence[Reading]) -> str:
 
 def bundles(
     guides: Mapping[str, Guide],
-    readings: Sequence[Reading],
+    readings: Sequence[AssignedSection],
     split: Split,
-    words_in: Callable[[Reading], int],
+    words_in: Callable[[AssignedSection], int],
     weeks: Sequence[Week] = (),
 ) -> list[Bundle]:
     picked = set(readings)
     week_of = {
-        Reading(line.book_id, section.id): week.number
+        AssignedSection(line.book_id, section.id): week.number
         for week in weeks
         for line in week.readings
         for section in line.sections
     }
 
-    def is_heading(reading: Reading) -> bool:
+    def is_heading(reading: AssignedSection) -> bool:
         children = guides[reading.book].children(reading.section)
         heads = any((reading.book, child.id) in picked for child in children)
         return heads and words_in(reading) < OPENING_WORDS
 
-    def whole(reading: Reading) -> object:
+    def whole(reading: AssignedSection) -> object:
         """The same for readings that go into one activity."""
         if split is Split.WEEKS:
             return week_of.get(reading)
@@ -83,7 +85,7 @@ def bundles(
         head = line[0] if split is Split.CHAPTERS else line[:2][-1]
         return None if split is Split.ONE else (reading.book, head.id)
 
-    groups: dict[object, list[Reading]] = {}
+    groups: dict[object, list[AssignedSection]] = {}
     for reading in readings:
         groups.setdefault(whole(reading), []).append(reading)
     made = []

@@ -28,7 +28,7 @@ from lti_app.tables.books import Analysis, CourseBook, Edition, EditionVersions
 from lti_app.tables.courses import Course
 from lti_app.tables.stamps import take_restamped
 
-LEASE = Lease(Edition, Edition.claimed_until, timedelta(seconds=30))
+ANALYSIS_LEASE = Lease(Edition, Edition.claimed_until, timedelta(seconds=30))
 MAX_ATTEMPTS = 3
 OWED = Edition.analysis == Analysis.OWED
 
@@ -55,10 +55,17 @@ def _claim_next(site: Site) -> Edition | None:
     attempted = _having(attempted=version)
     stale = Edition.id.in_(select(CourseBook.edition_id)) & ~_having(analysis=version)
     due = OWED | stale & (~attempted | (Edition.attempts <= MAX_ATTEMPTS))
-    first = select(Edition.id).where(due, LEASE.free()).order_by(~OWED, Edition.created_at).limit(1)
+    first = (
+        select(Edition.id)
+        .where(due, ANALYSIS_LEASE.free())
+        .order_by(~OWED, Edition.created_at)
+        .limit(1)
+    )
     attempts = case((OWED | attempted, Edition.attempts + 1), else_=1)
     with site.session() as db:
-        if edition := LEASE.take(db, Edition.id == first.scalar_subquery(), due, attempts=attempts):
+        if edition := ANALYSIS_LEASE.take(
+            db, Edition.id == first.scalar_subquery(), due, attempts=attempts
+        ):
             upsert(db, EditionVersions, {"edition_id": edition.id}, attempted=version)
             db.commit()
         return edition
@@ -69,9 +76,9 @@ def _supervise(site: Site, edition_id: str) -> None:
 
     def keep_claim() -> None:
         nonlocal extended
-        if now() - extended > LEASE.length / 3:
+        if now() - extended > ANALYSIS_LEASE.length / 3:
             extended = now()
-            _update(site, edition_id, claimed_until=LEASE.end())
+            _update(site, edition_id, claimed_until=ANALYSIS_LEASE.end())
 
     _update(site, edition_id, OWED, step="Starting")
     try:

@@ -44,7 +44,7 @@ SAME_EXTENT = 0.1  # a section whose length changes by a greater share was split
 logger = logging.getLogger(__name__)
 
 
-class Overtaken(Exception):
+class Superseded(Exception):
     """Someone began to rely on a section that the new parse divides. The next try will see it."""
 
 
@@ -70,7 +70,7 @@ class Renewal:
         renew_stamps(db, db.scalars(readers.with_for_update()).all())
         relied = reliance_on(db, edition, self._findings)
         if relied.sections & _divided_anew(self._old, self.book):
-            raise Overtaken
+            raise Superseded
         if old := self._findings:
             findings = with_old_ids(old, findings, relied.named_concepts)
             findings = with_old_homes(old, findings, relied.edited_concepts, self._follow)

@@ -32,7 +32,7 @@ from lti_app.wiki.offers import PICTURES, Found, LinkedTerm, Offer, digest, need
 from lti_app.wiki.pictures import fetch_pictures
 
 LONGEST_AID_TITLE = 200
-LONGEST_SUMMARY = 600
+LONGEST_AID_TEXT = 600
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp", "image/svg+xml")
 
 
@@ -103,7 +103,7 @@ class Gatherer:
             section=pick.section,
             kind=kind,
             title=shorten(title, LONGEST_AID_TITLE, placeholder="…"),
-            text=shorten(text, LONGEST_SUMMARY, placeholder="…"),
+            text=shorten(text, LONGEST_AID_TEXT, placeholder="…"),
             url="" if kind is AidKind.IMAGE else credit.source_url,
             **asdict(credit),
         )

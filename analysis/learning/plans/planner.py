@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from analysis.findings import Concept, Passage, SectionFindings
 from analysis.learning.plans.course_map import CourseMap, Dependence, Knowledge
-from analysis.learning.plans.solver import INTERRUPTION, Choice, Risk, choose
+from analysis.learning.plans.solver import INTERRUPTION, Material, Risk, choose
 from analysis.text.english.phrasing import listed
 
 RISK_MINUTES = 300.0  # the cost of reading a goal without a prerequisite of weight 1
@@ -94,15 +94,15 @@ def make_plan(
 
 def weigh(
     course: CourseMap, knowledge: Knowledge, goals: Mapping[str, Sequence[Dependence]]
-) -> tuple[dict[Choice, float], list[Risk]]:
+) -> tuple[dict[Material, float], list[Risk]]:
     """The readings worth considering with their minutes, and the risks that they bear on.
 
     A reading that takes longer than all the risk it could remove is in no best plan, so the walk
     back from the goals stops there. That keeps the programme small.
     """
-    effort: dict[Choice, float] = {}
+    effort: dict[Material, float] = {}
     risks: list[Risk] = []
-    at_stake: dict[Choice, float] = defaultdict(float)
+    at_stake: dict[Material, float] = defaultdict(float)
     queue = [(-course.rank[goal], goal) for goal in goals]
     heapq.heapify(queue)
     seen = set(goals)
@@ -113,8 +113,8 @@ def weigh(
         _, section = heapq.heappop(queue)
         if section in goals:
             needs, scale = goals[section], RISK_MINUTES
-        elif (stake := at_stake[Choice(section)]) > _minutes(course, section) + INTERRUPTION:
-            effort[Choice(section)] = _minutes(course, section)
+        elif (stake := at_stake[Material(section)]) > _minutes(course, section) + INTERRUPTION:
+            effort[Material(section)] = _minutes(course, section)
             needs = course.needs[section]
             scale = stake * UNPREPARED_LOSS / max(1.0, sum(need.weight for need in needs))
         else:
@@ -131,9 +131,9 @@ def weigh(
                 continue
             risks.append(Risk(section, need, minutes))
             relevant.update(edge.needs for edge in course.prerequisites.get(need.concept or "", ()))
-            at_stake[Choice(need.section)] += minutes
+            at_stake[Material(need.section)] += minutes
             if need.by_definition:
-                at_stake[Choice(need.section, need.concept)] += minutes * need.by_definition
+                at_stake[Material(need.section, need.concept)] += minutes * need.by_definition
             if need.section not in seen:
                 seen.add(need.section)
                 heapq.heappush(queue, (-course.rank[need.section], need.section))
@@ -148,14 +148,14 @@ def _minutes(course: CourseMap, section: str) -> float:
     return max(1, round(course.findings.sections[section].minutes))
 
 
-def _share_met(need: Dependence, chosen: frozenset[Choice]) -> float:
-    if Choice(need.section) in chosen:
+def _share_met(need: Dependence, chosen: frozenset[Material]) -> float:
+    if Material(need.section) in chosen:
         return 1.0
-    return need.by_definition if Choice(need.section, need.concept) in chosen else 0.0
+    return need.by_definition if Material(need.section, need.concept) in chosen else 0.0
 
 
 def _coverage(
-    goals: Mapping[str, Sequence[Dependence]], knowledge: Knowledge, chosen: frozenset[Choice]
+    goals: Mapping[str, Sequence[Dependence]], knowledge: Knowledge, chosen: frozenset[Material]
 ) -> float:
     needs = [n for some in goals.values() for n in some if n.sure and n.section not in goals]
     total = sum(need.weight for need in needs)
@@ -174,7 +174,7 @@ def _extras(
         for need in needs:
             if not need.sure and need.section not in planned and knowledge.lack(need):
                 doubts[need.section].append(Risk(goal, need, RISK_MINUTES * need.weight))
-    whole = frozenset(map(Choice, doubts))
+    whole = frozenset(map(Material, doubts))
     return tuple(
         replace(
             _step(course, doubts[section], whole, sole_goal=len(goals) == 1), kind=StepKind.EXTRA
@@ -192,18 +192,18 @@ def _heaviest_first(pairs: Iterable[tuple[str | None, float]]) -> tuple[str, ...
 
 
 def _step(
-    course: CourseMap, risks: list[Risk], chosen: frozenset[Choice], *, sole_goal: bool
+    course: CourseMap, risks: list[Risk], chosen: frozenset[Material], *, sole_goal: bool
 ) -> Step:
     findings, section = course.findings, risks[0].need.section
     concepts = _heaviest_first((risk.need.concept, risk.minutes) for risk in risks)
     serves = _heaviest_first((risk.reader, risk.minutes) for risk in risks)
-    whole = Choice(section) in chosen
+    whole = Material(section) in chosen
 
     # The reason speaks of one reader only, so that it can be checked against that reader's text.
     used = _heaviest_first((r.need.concept, r.minutes) for r in risks if r.reader == serves[0])
     reader = findings.sections[serves[0]]
     called = (
-        "your reading" if sole_goal and Choice(reader.id) not in chosen else f"“{reader.title}”"
+        "your reading" if sole_goal and Material(reader.id) not in chosen else f"“{reader.title}”"
     )
     passages = (findings.concepts[concept].passage for concept in used)
     named = _distinct([findings.concepts[concept] for concept in used])[:3]

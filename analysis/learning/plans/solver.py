@@ -13,7 +13,7 @@ INTERRUPTION = 2.0  # minutes that any reading costs beyond its length; not part
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class Material:
     """A whole section, or the definition of one of its concepts."""
 
     section: str
@@ -31,8 +31,8 @@ class Risk:
 
 @lru_cache(maxsize=256)
 def choose(
-    options: tuple[tuple[Choice, float], ...], risks: tuple[Risk, ...], budget: float | None
-) -> frozenset[Choice]:
+    options: tuple[tuple[Material, float], ...], risks: tuple[Risk, ...], budget: float | None
+) -> frozenset[Material]:
     """The best of the (reading, minutes) options. A risk's reader that is no option is a goal."""
     effort = dict(options)
     if not effort:
@@ -40,10 +40,10 @@ def choose(
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     # Each risk has a part that only the section removes, and one that a definition removes too.
-    parts: list[tuple[Choice, list[Choice], float]] = []
+    parts: list[tuple[Material, list[Material], float]] = []
     for risk in risks:
-        reader, need = Choice(risk.reader), risk.need
-        section, definition = Choice(need.section), Choice(need.section, need.concept)
+        reader, need = Material(risk.reader), risk.need
+        section, definition = Material(need.section), Material(need.section, need.concept)
         parts.append((reader, [section], risk.minutes * (1 - need.by_definition)))
         if need.by_definition:
             parts.append((reader, [section, definition], risk.minutes * need.by_definition))

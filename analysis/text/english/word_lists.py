@@ -62,3 +62,10 @@ CLASSIFYING = ("al", "ic", "ary", "ar", "ive", "ory")  # "fiscal", as against "f
 LISTING = frozenset({",", "/", "and", "or", "nor", "versus", "a", "an", "the"})
 
 WHOLE_WORK = ("book", "textbook", "course", "chapter")  # words that an opening dwells on
+
+# Endings that tell how hard a word is to read.
+TELLING_ENDINGS = {
+    "abstract noun": ("tion", "tions", "sion", "ity", "ment", "ence", "ance", "ism", "ness"),
+    "learned adjective": ("al", "ic", "ous", "ive"),
+    **{f"-{ending}": (ending,) for ending in ("ed", "ing", "ly", "s")},
+}

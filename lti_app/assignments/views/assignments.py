@@ -10,7 +10,7 @@ from sqlalchemy import delete
 from lti_app.assignments.activities import Assignment, course_assignments
 from lti_app.assignments.grade_rules import Line, Tally, Work, is_past, tally
 from lti_app.assignments.grades import regrade_student
-from lti_app.assignments.tasks import Reading
+from lti_app.assignments.tasks import AssignedSection
 from lti_app.assignments.work import load_work
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
@@ -40,7 +40,7 @@ class PlaceInWork:
     assignment: Assignment | None = None  # the one launched, or else one that has the section
     tally: Tally | None = None
     assigned: Line | None = None  # the section in that tally
-    onward: Reading | None = None  # the assignment's next section that needs work
+    onward: AssignedSection | None = None  # the assignment's next section that needs work
 
 
 def current_assignments() -> Mapping[str, Assignment]:
@@ -72,19 +72,19 @@ def own_tally(assignment: Assignment) -> Tally:
     return tally(assignment, _own_work())
 
 
-def reading_url(reading: Reading) -> str:
+def reading_url(reading: AssignedSection) -> str:
     return url_for("reader.section", book=reading.book, section=reading.section)
 
 
 def place_of(book: str, section: str) -> PlaceInWork:
     """A request is about one section, and a page asks above it and below."""
     if "assigned_place" not in g:
-        g.assigned_place = _place(Reading(book, section))
+        g.assigned_place = _place(AssignedSection(book, section))
     place: PlaceInWork = g.assigned_place
     return place
 
 
-def _place(here: Reading) -> PlaceInWork:
+def _place(here: AssignedSection) -> PlaceInWork:
     done = _own_work().done
     assignment = current_assignments().get(current_launch().details.get("activity", ""))
     if assignment is None or here not in assignment.readings:
@@ -121,7 +121,7 @@ def resume(activity: str) -> ResponseReturnValue:
     return redirect(landing_url(activity))
 
 
-def _refuse_to_lose_credit(here: Reading) -> None:
+def _refuse_to_lose_credit(here: AssignedSection) -> None:
     """Once the due date has passed, a mark that is taken back could never count again."""
     for assignment in _listed():
         if assignment.graded and here in assignment.readings:
@@ -138,7 +138,7 @@ def _refuse_to_lose_credit(here: Reading) -> None:
 @pages.post("/done/<book>/<section>")
 def mark(book: str, section: str) -> ResponseReturnValue:
     db, launch = current_db(), current_launch()
-    here = Reading(book, find_section(find_guide(book), section).id)
+    here = AssignedSection(book, find_section(find_guide(book), section).id)
     place, done = place_of(*here), request.form.get("done") != "no"
     key = {
         "course_id": launch.course_id,

@@ -12,7 +12,7 @@ from lti_app.assignments.dates import read_date
 from lti_app.assignments.grade_rules import Tally, tally
 from lti_app.assignments.grades import queue_again, regrade_student
 from lti_app.assignments.jobs import delivery
-from lti_app.assignments.tasks import Reading
+from lti_app.assignments.tasks import AssignedSection
 from lti_app.assignments.views.assignments import find_assignment
 from lti_app.assignments.work import load_work
 from lti_app.core.errors import Refusal
@@ -61,7 +61,7 @@ def _grades(activity: str, *conditions: ColumnElement[bool]) -> dict[int, Grade]
     return {grade.user_id: grade for grade in current_db().scalars(query)}
 
 
-def _done_counts(assignment: Assignment) -> dict[Reading, int]:
+def _done_counts(assignment: Assignment) -> dict[AssignedSection, int]:
     course_id = current_launch().course_id
     query = (
         select(Done.book_id, Done.section_id, func.count())
@@ -69,7 +69,10 @@ def _done_counts(assignment: Assignment) -> dict[Reading, int]:
         .where(Done.section_id.in_([reading.section for reading in assignment.readings]))
         .group_by(Done.book_id, Done.section_id)
     )
-    return {Reading(book, section): count for book, section, count in current_db().execute(query)}
+    return {
+        AssignedSection(book, section): count
+        for book, section, count in current_db().execute(query)
+    }
 
 
 def _other_dates(assignment: Assignment) -> dict[int, datetime]:

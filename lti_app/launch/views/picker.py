@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.assignments.activities import RULES
 from lti_app.assignments.dates import read_date
-from lti_app.assignments.tasks import Reading
+from lti_app.assignments.tasks import AssignedSection
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
 from lti_app.course.changes import DueDateChange
@@ -52,9 +52,9 @@ def _request() -> DeepLinking:
     )
 
 
-def _ordered() -> list[Reading]:
+def _ordered() -> list[AssignedSection]:
     order = published_order(current_db(), current_launch().course, current_guides())
-    return [Reading(*place) for place in order]
+    return [AssignedSection(*place) for place in order]
 
 
 def _weeks() -> list[Week]:
@@ -82,7 +82,7 @@ def pick() -> str:
     )
 
 
-def _ticked() -> list[Reading]:
+def _ticked() -> list[AssignedSection]:
     ticked, source = request.form.getlist("ticked"), request.form["source"]
     if source == ORDER:
         readings = [reading for reading in _ordered() if " ".join(reading) in ticked]
@@ -95,7 +95,7 @@ def _ticked() -> list[Reading]:
 
 
 def _bundles(asked: DeepLinking) -> list[Bundle]:
-    def words_in(reading: Reading) -> int:
+    def words_in(reading: AssignedSection) -> int:
         edition = find_guide(reading.book).edition_id
         return len(load_section(current_db(), edition, reading.section).text.split())
 

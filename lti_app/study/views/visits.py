@@ -11,7 +11,7 @@ from analysis.learning.plans.planner import Step
 from epub_tools.book import Section
 from epub_tools.write.marks import Mark
 from lti_app.assignments.activities import course_assignments
-from lti_app.assignments.tasks import Reading
+from lti_app.assignments.tasks import AssignedSection
 from lti_app.core.caches import remembered
 from lti_app.course.checks import approved_checks, question_on
 from lti_app.course.guides import Guide
@@ -107,7 +107,10 @@ def own_step(guide: Guide, section: Section) -> dict[str, Any]:
 def own_checks(guide: Guide, section: Section) -> dict[str, Any]:
     db, launch = current_db(), current_launch()
     approved = approved_checks(db, launch.course, guide).get(section.id, ())
-    here, assignments = Reading(guide.book_id, section.id), course_assignments(db, launch.course)
+    here, assignments = (
+        AssignedSection(guide.book_id, section.id),
+        course_assignments(db, launch.course),
+    )
     # An activity goes on asking its checks while a new edition has no findings to place them.
     owed = [key for assignment in assignments.values() for key in assignment.checks.get(here, ())]
     checks = dict.fromkeys([*approved, *owed])

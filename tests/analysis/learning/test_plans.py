@@ -8,7 +8,7 @@ from analysis.learning.knowledge import KNOWN
 from analysis.learning.plans.course_map import Knowledge, map_course
 from analysis.learning.plans.next_steps import needed_for, read_next, readers_of
 from analysis.learning.plans.planner import StepKind, make_plan, weigh
-from analysis.learning.plans.solver import INTERRUPTION, Choice
+from analysis.learning.plans.solver import INTERRUPTION, Material
 from tests.analysis.small_courses import MECHANICS, findings
 
 COURSE = map_course(MECHANICS)
@@ -71,17 +71,17 @@ def test_a_plan_costs_no_more_than_the_best_found_by_brute_force(situation):
     _, risks = weigh(course, knowledge, {goal: course.needs[goal] for goal in goals})
     # Every reading that any risk names, including those that the planner ruled out early.
     minutes = {
-        Choice(risk.need.section): course.findings.sections[risk.need.section].minutes
+        Material(risk.need.section): course.findings.sections[risk.need.section].minutes
         for risk in risks
-    } | {Choice(r.need.section, r.need.concept): 0.5 for r in risks if r.need.by_definition}
+    } | {Material(r.need.section, r.need.concept): 0.5 for r in risks if r.need.by_definition}
 
     def cost(chosen):
         total = sum(minutes[reading] + INTERRUPTION for reading in chosen)
         for risk in risks:
             need = risk.need
-            is_read = risk.reader in goals or Choice(risk.reader) in chosen
-            if is_read and Choice(need.section) not in chosen:
-                defined = Choice(need.section, need.concept) in chosen
+            is_read = risk.reader in goals or Material(risk.reader) in chosen
+            if is_read and Material(need.section) not in chosen:
+                defined = Material(need.section, need.concept) in chosen
                 total += risk.minutes * (1 - defined * need.by_definition)
         return total
 
@@ -92,7 +92,7 @@ def test_a_plan_costs_no_more_than_the_best_found_by_brute_force(situation):
         if budget is None or sum(minutes[reading] for reading in chosen) <= budget
     )
     planned = [
-        Choice(step.section, concept)
+        Material(step.section, concept)
         for step in make_plan(course, knowledge, sections=goals, budget=budget).preparation
         for concept in (step.concepts if step.kind is StepKind.DEFINITIONS else [None])
     ]

@@ -51,6 +51,6 @@ def test_the_shipped_model_is_replaced_only_when_asked(tmp_path, monkeypatch):
     assert fit("language", tmp_path, "-o", output).exit_code == 0
     assert json.loads(output.read_text())["every_use"] and shipped_files() == before
 
-    monkeypatch.setattr(language, "MODEL", tmp_path / "shipped.json")
+    monkeypatch.setattr(language, "LANGUAGE_MODEL", tmp_path / "shipped.json")
     assert fit("language", tmp_path, "--replace-shipped").exit_code == 0
     assert language.MODEL.read_bytes() == output.read_bytes()
