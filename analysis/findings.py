@@ -106,7 +106,7 @@ class Label(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """One thing that raised a section's score. `phrasing.why_hard` puts it into words."""
+    """One thing that makes a section's writing hard. `phrasing.why_hard` puts it into words."""
 
     code: str
     points: float
@@ -121,12 +121,47 @@ class Reason:
 
 @dataclass(frozen=True, slots=True)
 class Enrichment:
+    """How hard the writing is: advice for authors, which gives no badge."""
+
     score: float  # 0 to 100
     label: Label
     words_per_sentence: float
     syllables_per_word: float
     dispersion: float
     reasons: tuple[Reason, ...] = ()
+
+
+class Cause(StrEnum):
+    """Why a passage is hard. Each comment says what the hurdle's count and concepts are."""
+
+    NEW_IDEAS = "new-ideas"  # those that are taught in the passage
+    EARLIER_IDEAS = "earlier-ideas"  # those from earlier sections that it names
+    CONFUSABLE = "confusable"  # the two
+    DERIVATION = "derivation"  # its displayed formulas
+    NOTATION = "notation"
+    REASONING = "reasoning"
+    GRAPH = "graph"
+    CODE = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class Hurdle:
+    """One of a section's hardest passages. `phrasing.why_hurdle` says why, for a student."""
+
+    passage: Passage  # whole blocks
+    cause: Cause
+    concepts: tuple[str, ...] = ()
+    count: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Hardness:
+    """How hard the ideas are, beside the rest of the book. The badge goes by this."""
+
+    score: float  # 0 to 100; 50 is the book's average
+    label: Label
+    hurdles: tuple[Hurdle, ...] = ()  # at most two, the harder first
+    confusable: tuple[tuple[str, str], ...] = ()  # pairs of concepts, the likeliest first
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +175,7 @@ class SectionFindings:
     requires: tuple[Requirement, ...] = ()  # the strongest first; without cycles
     early_uses: tuple[EarlyUse, ...] = ()
     enrichment: Enrichment | None = None  # None where there is too little prose to judge
+    hardness: Hardness | None = None  # None outside the body, and in findings that 0.1.0 stored
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from analysis.findings import Basis, Concept, Prerequisite, Reason
+from analysis.findings import Basis, Cause, Concept, Hurdle, Prerequisite, Reason
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 def listed(names: Sequence[str]) -> str:
@@ -24,6 +26,29 @@ def why_needed(edge: Prerequisite, concepts: Mapping[str, Concept]) -> str:
             return "Your instructor listed it as a prerequisite."
         case Basis.UNRECORDED:
             return f"The book explains {concept} using {needed}."
+
+
+def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:
+    """For a student who is about to read the passage."""
+    terms = _quoted(concepts[key].name for key in hurdle.concepts)
+    ideas = _spelt(len(hurdle.concepts))
+    match hurdle.cause:
+        case Cause.NEW_IDEAS:
+            return f"{ideas.capitalize()} new ideas meet here: {terms}."
+        case Cause.EARLIER_IDEAS:
+            return f"This draws on {ideas} earlier ideas at once: {terms}."
+        case Cause.CONFUSABLE:
+            return f"{terms} are easy to mix up."
+        case Cause.DERIVATION:
+            return f"A derivation in {_spelt(hurdle.count)} steps."
+        case Cause.NOTATION:
+            return "Much of this is said in symbols."
+        case Cause.REASONING:
+            return "A chain of reasoning, in which each step rests on the last."
+        case Cause.GRAPH:
+            return "This traces a graph, so keep the graph in view."
+        case Cause.CODE:
+            return "Code to trace line by line."
 
 
 def why_hard(reason: Reason, concepts: Mapping[str, Concept]) -> str:
@@ -53,6 +78,10 @@ def why_hard(reason: Reason, concepts: Mapping[str, Concept]) -> str:
             return (
                 f"It uses {f'{terms}, which' if terms else 'terms that'} the book explains later."
             )
+
+
+def _spelt(number: int) -> str:
+    return _NUMBERS[number] if number < len(_NUMBERS) else str(number)
 
 
 def _such_as(claim: str, examples: str) -> str:
