@@ -31,7 +31,9 @@ def bind(books: list[Book]) -> Book:
     parts = {f"book{number}-": book for number, book in enumerate(books)}
     return Book(
         "Bound together",
-        tuple(renamed(its, prefix) for prefix, book in parts.items() for its in book.sections),
+        tuple(
+            renamed(section, prefix) for prefix, book in parts.items() for section in book.sections
+        ),
         glossary=tuple(
             replace(entry, section=prefix + entry.section)
             for prefix, book in parts.items()

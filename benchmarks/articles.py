@@ -26,7 +26,7 @@ BOOKS = ("openstax-chemistry-2e-converted", "openstax-microeconomics-3e-converte
 def report_glossary(name, findings, matches, titles):
     """A term counts if a title is its name, with or without a bracket, in whatever sense."""
     mapped = {key for found in matches.by_section.values() for key in found}
-    mapped |= {concept_id(its) for key in mapped for its in findings.concepts[key].aliases}
+    mapped |= {concept_id(alias) for key in mapped for alias in findings.concepts[key].aliases}
     terms = {concept_id(term.partition(" (")[0]) for _, term in authors_terms(name)} & titles.keys()
     missed = sorted(terms - mapped)
     share = 1 - len(missed) / len(terms)
@@ -45,8 +45,8 @@ def links_of(book, findings, matches):
     draw = random.Random(0).sample
     return [
         f"{name} -> {title}: {around}"
-        for (name, title), its in sorted(places.items())
-        for around in draw(its, min(2, len(its)))
+        for (name, title), sections in sorted(places.items())
+        for around in draw(sections, min(2, len(sections)))
     ]
 
 

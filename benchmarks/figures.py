@@ -35,7 +35,9 @@ def returned(book, figures, score):
         for column, section in enumerate(body)
         for row in range(len(figures))
     }
-    room = dict.fromkeys((its.id for its in body), max(len(its.figures) for its in body))
+    room = dict.fromkeys(
+        (section.id for section in body), max(len(section.figures) for section in body)
+    )
     placed = assign(relevance, room)
     return sum(file_of[section] == file_of[figures[int(row)][0]] for section, row in placed)
 
@@ -44,7 +46,9 @@ def main():
     shares = []
     for name in BOOKS:
         book = read_book(book_path(f"openstax-{name}-converted"))
-        every = [(s.id, its.caption) for s in book.sections for its in s.figures if its.caption]
+        every = [
+            (s.id, figure.caption) for s in book.sections for figure in s.figures if figure.caption
+        ]
         figures = [(section, caption) for section, caption in every if subject_of(caption)]
         ours, plain = (returned(book, figures, score) for score in (caption_fits, plain_tfidf))
         shares.append((ours / len(figures), plain / len(figures), ours / len(every)))

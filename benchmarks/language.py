@@ -12,7 +12,7 @@ from scoring import CORPUS
 
 
 def difficulties(model, texts):
-    return [its.sentences + its.wording for its in map(make_judge(model), texts)]
+    return [judgement.sentences + judgement.wording for judgement in map(make_judge(model), texts)]
 
 
 def clear():
@@ -27,7 +27,7 @@ def clear():
     flesch = np.array([-excerpt["flesch"] for excerpt in excerpts])
     informational = np.array([excerpt["category"] == "Info" for excerpt in excerpts])
     for title, rows in (("all", slice(None)), ("informational", informational)):
-        r, peer = (np.corrcoef(its[rows], actual[rows])[0, 1] for its in (ours, flesch))
+        r, peer = (np.corrcoef(predicted[rows], actual[rows])[0, 1] for predicted in (ours, flesch))
         print(f"CLEAR, 5 folds, {title} excerpts: r = {r:.3f} (Flesch {peer:.3f})")
 
 

@@ -91,13 +91,15 @@ def rush(port, lms, visits, seconds):
         for visit, clicked in zip(visits, clicks, strict=True):
             time.sleep(max(0, clicked - time.monotonic()))
             started.append(pool.submit(student, visit, clicked))
-    return [one.result() for one in started], errors
+    return [launch.result() for launch in started], errors
 
 
 def web_seconds(server):
     """CPU time of gunicorn's processes, which alone are forks of the command."""
     family = server.children(recursive=True)
-    return sum(sum(one.cpu_times()[:2]) for one in family if one.cmdline() == server.cmdline())
+    return sum(
+        sum(process.cpu_times()[:2]) for process in family if process.cmdline() == server.cmdline()
+    )
 
 
 @click.command()

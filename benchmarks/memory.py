@@ -39,7 +39,9 @@ def stock(site, name):
     """Yield each course's title, and the paths that its student asks for."""
     with book_path(name).open("rb") as file, site.session() as db:
         upload, findings = read_upload(f"{name}.epub", file), None
-        sections = [one.id for one in upload.book.sections if len(one.text) > 2000][20:23]
+        sections = [section.id for section in upload.book.sections if len(section.text) > 2000][
+            20:23
+        ]
         for title in (f"{name} {copy}" for copy in range(COPIES)):
             edition = import_book(
                 site, db, local_course(db, title), local_user(db, "Staff"), upload

@@ -64,7 +64,9 @@ def measure(site: Site, title: str, files: list[tuple[str, bytes]]) -> None:
         collection = course_collection(db, course, texts)
         given = own_order(collection)
         count = len(given.readings)
-        words = sum(len(one.text.split()) for book in texts.values() for one in book.sections)
+        words = sum(
+            len(section.text.split()) for book in texts.values() for section in book.sections
+        )
         print(f"  {count} readings, {words:,} words, {len(collection.needs.part):,} needs")
         timed("suggest an order", lambda: suggest(collection, texts, given))
         timed(

@@ -74,7 +74,7 @@ def bare_rate(site: Site, page: bytes, calls: list[str]) -> float:
 def report(site: Site, guide: Guide, students: int) -> None:
     app, home = create_app(site), site.settings.home
     readers = [sign_in(app, f"Student {n}", "student") for n in range(min(students, READERS))]
-    weighty = [key for key, one in guide.findings.sections.items() if one.words > 500]
+    weighty = [key for key, section in guide.findings.sections.items() if section.words > 500]
 
     def views(turn: int) -> Iterator[str]:
         for number, reader in enumerate(readers):

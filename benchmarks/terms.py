@@ -70,7 +70,7 @@ def unseen_raters():
     for row in read_rows(DATA / "cwi2018/english.tsv.xz"):
         if row["split"] == "test" and row["term"].isalpha():
             shares[row["term"]].append(int(row["nonnative_hard"]) / int(row["nonnative_n"]))
-    actual = [np.mean(its) for its in shares.values()]
+    actual = [np.mean(ratings) for ratings in shares.values()]
     for name, ours in rate_terms(list(shares), shipped_readerships()).items():
         print(f"CWI 2018 test, non-native readers, by {name}: r = {correlation(ours, actual):.3f}")
 

@@ -26,7 +26,9 @@ def serving():
     wiki = LocalWiki(FOLDER)
     if not FOLDER.exists():
         wiki.install()
-        wiki.load(dump({its["title"]: [revision(as_wikitext(its))] for its in articles()}))
+        wiki.load(
+            dump({article["title"]: [revision(as_wikitext(article))] for article in articles()})
+        )
     with wiki.serving() as api:
         yield api
 

@@ -24,7 +24,9 @@ def assign_weeks(db, course, guide):
             key=f"week{week}",
             link_id=f"week{week}",
             title=f"Week {week + 1}",
-            readings=[[guide.book_id, one] for one in sections[first : first + SECTIONS_A_WEEK]],
+            readings=[
+                [guide.book_id, section] for section in sections[first : first + SECTIONS_A_WEEK]
+            ],
             grading=Grading.SECTIONS,
             points=10,
         )
@@ -49,7 +51,9 @@ def enrol(db, course, guide, numbers):
         db.execute(insert(Done), [row | {"section_id": section} for section in done])
         tried = row | {"check_id": "", "attempt": 1, "chosen": ""}
         asked = draw.sample(concepts, 20)
-        answers = [tried | {"concept_id": one, "correct": draw.random() < 0.6} for one in asked]
+        answers = [
+            tried | {"concept_id": concept, "correct": draw.random() < 0.6} for concept in asked
+        ]
         db.execute(insert(Answer), answers)
         if text := texts[done[-1]]:
             db.add(_note(draw, row | {"edition_id": guide.edition_id}, done[-1], text))

@@ -16,7 +16,7 @@ def url_of(rule, values):
 
 def course_pages(app, guide, **chosen):
     """Each page of a course: its rule, its path under the launch, and whether students see it."""
-    section = next(one for one in guide.findings.sections.values() if one.requires)
+    section = next(found for found in guide.findings.sections.values() if found.requires)
     concept = guide.findings.concepts[section.uses[0].concept]
     values = dict.fromkeys(("concept", "check", "key"), concept.id) | {
         "book": guide.book_id,

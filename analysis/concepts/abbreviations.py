@@ -65,14 +65,18 @@ def spell_out(
         meanings.setdefault(abbreviation.short, []).append(abbreviation)
     phrase = found.phrase.copy()
     short_forms: dict[int, str] = {}
-    for short, its in meanings.items():
+    for short, expansions in meanings.items():
         key = np.uint64(phrase_key([short]))
         own = np.searchsorted(keys, key)
-        long = np.searchsorted(keys, np.array([one.key for one in its], np.uint64))
+        long = np.searchsorted(
+            keys, np.array([expansion.key for expansion in expansions], np.uint64)
+        )
         short_forms |= dict.fromkeys(long.tolist(), short)
         if own < len(keys) and keys[own] == key:
             uses = slice(*np.searchsorted(found.phrase, [own, own + 1]))
-            latest = np.searchsorted([one.position for one in its], found.start[uses], "right")
+            latest = np.searchsorted(
+                [expansion.position for expansion in expansions], found.start[uses], "right"
+            )
             phrase[uses] = long[(latest - 1).clip(min=0)]
     return Occurrences(phrase, found.start, found.end).in_order(), short_forms
 

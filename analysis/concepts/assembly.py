@@ -33,8 +33,8 @@ def build_index(survey: Survey, lessons: Sequence[Lesson]) -> ConceptIndex:
     concepts: dict[str, Concept] = {}
     meant: dict[int, list[str]] = {}  # for each phrase, the concept that each section means by it
     keys: list[dict[str, float]] = [{} for _ in survey.book.sections]
-    for phrase, its in by_phrase.items():
-        senses, ids = tell_apart(" ".join(forms[phrase]), its, definitions, subjects), []
+    for phrase, phrase_lessons in by_phrase.items():
+        senses, ids = tell_apart(" ".join(forms[phrase]), phrase_lessons, definitions, subjects), []
         for sense in senses:
             concept = _concept(survey, sense, forms[phrase], explained)
             ids.append(_free_id(concept.id, concepts))
@@ -65,7 +65,9 @@ def build_index(survey: Survey, lessons: Sequence[Lesson]) -> ConceptIndex:
 
 
 def _explain(survey: Survey, lessons: Sequence[Lesson]) -> dict[Lesson, Explanation]:
-    in_prose = explain(survey, {one.row: one.chance for one in lessons if one.row is not None})
+    in_prose = explain(
+        survey, {lesson.row: lesson.chance for lesson in lessons if lesson.row is not None}
+    )
     explained = {}
     for lesson in lessons:
         if lesson.row is not None:
@@ -83,7 +85,7 @@ def _concept(
     surest = sense[0]
     # A glossary may capitalise every headword, so the text decides the case.
     name = next(
-        (one for one in forms if one.lower() == surest.name.lower()), surest.name or forms[0]
+        (form for form in forms if form.lower() == surest.name.lower()), surest.name or forms[0]
     )
     home = _home(survey, sense, name) if surest.entry else surest
     others = {concept_id(form): form for form in reversed(forms)}

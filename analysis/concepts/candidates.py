@@ -33,15 +33,17 @@ def find_candidates(text: Text, given: Iterable[Sequence[str]] = ()) -> Candidat
     """The book's likely terms, and the given ones: each a name and then any synonyms."""
     synonyms = [[name_key(name) for name in names] for names in given]
     short_forms = find_abbreviations(text)
-    extra = [key for its in synonyms for key in its] + [one.key for one in short_forms]
+    extra = [key for names in synonyms for key in names] + [
+        short_form.key for short_form in short_forms
+    ]
     keys = np.union1d(_likely_terms(text), np.array(extra, np.uint64))
     found, abbreviations = spell_out(keys, locate(text, keys), short_forms)
     standing_for = np.arange(len(keys))
-    for its in synonyms:
-        standing_for[np.searchsorted(keys, np.array(its[1:], np.uint64))] = np.searchsorted(
-            keys, np.uint64(its[0])
+    for written in synonyms:
+        standing_for[np.searchsorted(keys, np.array(written[1:], np.uint64))] = np.searchsorted(
+            keys, np.uint64(written[0])
         )
-    own = np.searchsorted(keys, np.array([its[0] for its in synonyms], np.uint64))
+    own = np.searchsorted(keys, np.array([names[0] for names in synonyms], np.uint64))
     standing_for[own] = own
     found = found[~_is_label(text, found) & ~_is_small_word(text, found)]
     found = Occurrences(standing_for[found.phrase], found.start, found.end).in_order()

@@ -46,8 +46,8 @@ def explain(survey: Survey, weights: Mapping[int, float]) -> dict[int, Explanati
     defined: dict[int, Explanation] = {}
     for index in np.argsort(-merit, kind="stable")[: np.count_nonzero(merit >= ENOUGH)]:
         row = int(rows[index])
-        if row not in defined and (one := _define(survey, which[index], naming[index])):
-            defined[row] = one
+        if row not in defined and (definition := _define(survey, which[index], naming[index])):
+            defined[row] = definition
 
     telling = 2.0 * table.prose + table.whole + (table.cues["called"] | table.cues["define"])
     telling[which] += sureness

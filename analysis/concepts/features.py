@@ -48,7 +48,7 @@ def describe(text: Text, table: PhraseTable) -> Features:
     """A column for each feature, and in it a value for each row of the table."""
     features: Features = {}
     for part in (_wording, _placing, _company, _spread, _kin, describe_form):
-        features |= {name: its.astype(np.float32) for name, its in part(text, table).items()}
+        features |= {name: column.astype(np.float32) for name, column in part(text, table).items()}
     for name, others in INTERACTIONS.items():
         features |= {f"{name}, and {other}": features[name] * features[other] for other in others}
     return features
@@ -195,7 +195,7 @@ def _company(text: Text, table: PhraseTable) -> dict[str, Values]:
 
 def _kin(text: Text, table: PhraseTable) -> dict[str, Values]:
     """Terms come in families, such as "ascribed status" and "achieved status" under "Status"."""
-    start, end = (its[runs(table.phrase).of] for its in longest_forms(table))
+    start, end = (column[runs(table.phrase).of] for column in longest_forms(table))
     several = end - start > 1
     standing = several & table.rows.any(table.whole & table.prose)
     width = int(text.section.max(initial=0)) + 1

@@ -36,4 +36,6 @@ def uses_in(sentences: tuple[Sentence, ...], mentions: tuple[Mention, ...]) -> t
     for mention in mentions:
         if sentences[mention.sentence].kind is BlockKind.PROSE:
             found.setdefault(mention.concept, []).append(mention)
-    return tuple(Use(name, len(its), its[0].start, its[0].end) for name, its in found.items())
+    return tuple(
+        Use(name, len(places), places[0].start, places[0].end) for name, places in found.items()
+    )

@@ -32,7 +32,7 @@ class Lesson:
 def find_lessons(survey: Survey, chances: Floats, term_like: Flags) -> list[Lesson]:
     """The glossary's entries, and the likely rows of the table. The surest come first."""
     table = survey.table
-    listed = [_from_glossary(survey, chances, one) for one in survey.book.glossary]
+    listed = [_from_glossary(survey, chances, entry) for entry in survey.book.glossary]
     lessons = [lesson for lesson in listed if lesson]
 
     phrases = runs(table.phrase)

@@ -28,8 +28,12 @@ def list_mentions(
         *(column.tolist() for column in columns), strict=True
     ):
         if start >= taken:
-            taken, its = end, text.sentences[index]
-            until = its.starts[end - offset - 1] + len(its.tokens[end - offset - 1])
+            taken, sentence_number = end, text.sentences[index]
+            until = sentence_number.starts[end - offset - 1] + len(
+                sentence_number.tokens[end - offset - 1]
+            )
             concept = concept_at(phrase, place)
-            mentions[place].append(Mention(concept, nth, its.starts[start - offset], until))
+            mentions[place].append(
+                Mention(concept, nth, sentence_number.starts[start - offset], until)
+            )
     return mentions

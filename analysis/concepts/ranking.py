@@ -52,7 +52,7 @@ def rivals(survey: Survey, log_odds: Floats) -> Features:
     # Only contenders can be rivals, and they are few.
     chosen = (score[table.rows.of] > 0) & text.within(table.found.start, BlockKind.PROSE)
     found, row, whole = table.found[chosen], table.rows.of[chosen], table.whole[chosen]
-    its = score[row]
+    rival_score = score[row]
 
     def per_row(values: Floats) -> Floats:
         counts = np.bincount(row, minlength=len(score)).clip(min=1)
@@ -63,7 +63,9 @@ def rivals(survey: Survey, log_odds: Floats) -> Features:
         np.maximum.at(best, row, values)
         return best
 
-    overlapping = np.maximum(_best_other(found.start, its), _best_other(found.end, its))
+    overlapping = np.maximum(
+        _best_other(found.start, rival_score), _best_other(found.end, rival_score)
+    )
     sentence = text.sentence[found.start]
     opening = runs(row).sum_before(np.ones(len(row))) == 0
     head = text.key[text.word[found.end - 1]].view(np.int64)
@@ -76,13 +78,15 @@ def rivals(survey: Survey, log_odds: Floats) -> Features:
         "beaten elsewhere by": (elsewhere - score).clip(min=0),
         "chance in earlier sections": phrases.sum_before(likely).clip(max=1),
         "overlapping phrase": per_row(overlapping),
-        "beaten by an overlapping phrase": per_row((overlapping - its).clip(min=0)),
-        "best in its first sentence": most(opening * _best_other(sentence, its * opening * whole)),
+        "beaten by an overlapping phrase": per_row((overlapping - rival_score).clip(min=0)),
+        "best in its first sentence": most(
+            opening * _best_other(sentence, rival_score * opening * whole)
+        ),
         "best in its first paragraph": most(
-            opening * _best_other(text.paragraph[sentence], its * opening * whole)
+            opening * _best_other(text.paragraph[sentence], rival_score * opening * whole)
         ),
         "best with the same head": most(
-            longer * _best_other(head + section, its * opening * longer)
+            longer * _best_other(head + section, rival_score * opening * longer)
         ),
         "terms in the section": np.log1p(np.bincount(table.section, likely))[table.section],
     }

@@ -37,12 +37,12 @@ def tell_apart(
 ) -> list[Sense]:
     """Group the lessons on one phrase, which come surest first."""
 
-    def differ(one: Lesson, other: Lesson) -> bool:
-        first, second = definitions[one], definitions[other]
+    def differ(lesson: Lesson, other: Lesson) -> bool:
+        first, second = definitions[lesson], definitions[other]
         return (
             bool(first and second)
             and _overlap(first, second, name) < ALIKE_DEFINITIONS
-            and _nearness(subjects, one.section)[other.section] < ALIKE_SUBJECTS
+            and _nearness(subjects, lesson.section)[other.section] < ALIKE_SUBJECTS
         )
 
     senses = [[lessons[0]]]
@@ -68,8 +68,8 @@ def _nearness(subjects: csr_array, section: int) -> Floats:
 
 
 def _overlap(first: str, second: str, name: str) -> float:
-    one, other = _roots(first) - _roots(name), _roots(second) - _roots(name)
-    return len(one & other) / max(min(len(one), len(other)), 1)
+    roots, other = _roots(first) - _roots(name), _roots(second) - _roots(name)
+    return len(roots & other) / max(min(len(roots), len(other)), 1)
 
 
 def _roots(words: str) -> set[str]:

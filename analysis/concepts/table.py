@@ -89,7 +89,7 @@ def tabulate(text: Text, candidates: Candidates, teaching: Flags) -> PhraseTable
         whole=whole,
         prose=prose,
         opening=prose & (rows.sum_before(prose) == 0),
-        cues={name: _scatter(around.match_any(its), whole) for name, its in CUES.items()},
+        cues={name: _scatter(around.match_any(patterns), whole) for name, patterns in CUES.items()},
         stating=_scatter(stating, whole),
         naming=_scatter(naming, whole),
     )

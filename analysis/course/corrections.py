@@ -49,7 +49,7 @@ def with_concepts(
     findings: Findings, added: Collection[AddedConcept], dropped: Collection[str]
 ) -> Findings:
     # A new edition may have dropped the section that taught one.
-    added = [one for one in added if one.concept.home in findings.sections]
+    added = [addition for addition in added if addition.concept.home in findings.sections]
     if not added and not dropped:
         return findings
 

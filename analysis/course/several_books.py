@@ -153,9 +153,11 @@ def _renamed(book: str, findings: Findings, ids: Mapping[str, str]) -> Findings:
     def mentions(old: tuple[Mentioning, ...]) -> tuple[Mentioning, ...]:
         """Most keep their id, and those are shared with the book's findings to save memory."""
         return tuple(
-            its if ids[its.concept] == its.concept else replace(its, concept=ids[its.concept])
-            for its in old
-            if its.concept in ids
+            old_requirement
+            if ids[old_requirement.concept] == old_requirement.concept
+            else replace(old_requirement, concept=ids[old_requirement.concept])
+            for old_requirement in old
+            if old_requirement.concept in ids
         )
 
     def requirement(old: Requirement) -> Requirement:
@@ -246,5 +248,7 @@ def _with_loan(joined: Findings, loan: Loan) -> SectionFindings:
     return replace(
         section,
         uses=(*own, *uses),
-        requires=tuple(sorted((*section.requires, required), key=lambda its: -its.weight)),
+        requires=tuple(
+            sorted((*section.requires, required), key=lambda requirement: -requirement.weight)
+        ),
     )

@@ -61,7 +61,7 @@ def measure_sections(
     judge, measured = make_judge(load_model()), []
     for name in (section.id for section in book.sections if section.kind is SectionKind.BODY):
         sentences = [sentence for sentence in prose[name] if sentence.kind is BlockKind.PROSE]
-        text = [its for sentence in sentences if (its := sentence.words)]
+        text = [sentence_words for sentence in sentences if (sentence_words := sentence.words)]
         words = Counter(chain.from_iterable(text))
         if len(text) < FEWEST_SENTENCES or words.total() < FEWEST_WORDS:
             continue
@@ -70,7 +70,8 @@ def measure_sections(
             sentences=sentences,
             words=words,
             words_per_sentence=words.total() / len(text),
-            syllables_per_word=sum(syllables(its) * n for its, n in words.items()) / words.total(),
+            syllables_per_word=sum(syllables(word) * n for word, n in words.items())
+            / words.total(),
             language=judge(text),
             ties=ties(findings.sections[name]),
         )

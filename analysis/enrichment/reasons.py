@@ -44,7 +44,9 @@ def _long_sentences(points: float, measures: Measures) -> Reason | None:
         return None
     longest = nlargest(EXAMPLES, long, key=lambda sentence: len(sentence.words))
     most = len(longest[0].words)
-    passages = tuple(Passage(measures.section.id, its.start, its.end) for its in longest)
+    passages = tuple(
+        Passage(measures.section.id, sentence.start, sentence.end) for sentence in longest
+    )
     return Reason("sentences", points, passages=passages, long_sentences=len(long), most_words=most)
 
 

@@ -50,7 +50,7 @@ def _default_parts(measures: Measures, excess: float) -> Parts:
 # default counts it where the paper drops it.
 _DEFAULT = Model(
     INTERCEPT,
-    lambda its: unrelated_share(len(its.ties.concepts), len(its.ties.edges)),
+    lambda measures: unrelated_share(len(measures.ties.concepts), len(measures.ties.edges)),
     _default_parts,
     enrich_floor=50,
     examine_floor=40,
@@ -61,11 +61,15 @@ def _model(paper: PaperModel | None) -> Model:
     if paper is None:
         return _DEFAULT
 
-    def parts(its: Measures, excess: float) -> Parts:
-        spread = dispersion(its.ties.edges) if its.ties.on_wiki else paper.on_wiki_scale(excess)
-        return paper.parts(its.words_per_sentence, its.syllables_per_word, spread)
+    def parts(measures: Measures, excess: float) -> Parts:
+        spread = (
+            dispersion(measures.ties.edges)
+            if measures.ties.on_wiki
+            else paper.on_wiki_scale(excess)
+        )
+        return paper.parts(measures.words_per_sentence, measures.syllables_per_word, spread)
 
-    return Model(paper.intercept, lambda its: dispersion(its.ties.edges), parts)
+    return Model(paper.intercept, lambda measures: dispersion(measures.ties.edges), parts)
 
 
 def score(intercept: float, parts: Iterable[float]) -> float:
@@ -103,7 +107,10 @@ def score_sections(
         return findings
     # A short book has had little room to connect its concepts, so each book sets its own norm.
     usual = median(map(model.dispersion, measured))
-    assessed = {its.section.id: _assess(its, usual, findings.concepts, model) for its in measured}
+    assessed = {
+        measures.section.id: _assess(measures, usual, findings.concepts, model)
+        for measures in measured
+    }
 
     labels = label_scores([enrichment.score for enrichment in assessed.values()], paper)
     sections = dict(findings.sections)

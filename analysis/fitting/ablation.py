@@ -31,7 +31,11 @@ class LabelledDomain:
     families: dict[str, Features]
 
     def features(self, families: Sequence[str], rows: NDArray[np.bool_]) -> Features:
-        return {name: its[rows] for one in families for name, its in self.families[one].items()}
+        return {
+            name: family[rows]
+            for column in families
+            for name, family in self.families[column].items()
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +97,10 @@ def ablate(domains: Mapping[str, LabelledDomain]) -> dict[str, dict[str, Perform
         )
     every = list(next(iter(domains.values())).families)
     choices = {f"{family} alone": [family] for family in every} | {"All": every}
-    choices |= {f"All but {one.lower()}": [its for its in every if its != one] for one in every}
+    choices |= {
+        f"All but {other.lower()}": [family for family in every if family != other]
+        for other in every
+    }
     return {
         choice: {name: _held_out(name, domains, families) for name in domains}
         for choice, families in choices.items()
@@ -105,7 +112,9 @@ def fit_pairs(
 ) -> Logistic:
     """Both labels weigh the same. Domains share some pairs, so `unseen` keeps a test's out."""
     hidden = set(map(frozenset, unseen))
-    rows = [np.array([frozenset(pair) not in hidden for pair in its.pairs]) for its in domains]
+    rows = [
+        np.array([frozenset(pair) not in hidden for pair in domain.pairs]) for domain in domains
+    ]
     parts = list(zip(domains, rows, strict=True))
     labels = np.concatenate([domain.labels[kept] for domain, kept in parts])
     if labels.all() or not labels.any():
@@ -119,7 +128,9 @@ def _held_out(
     name: str, domains: Mapping[str, LabelledDomain], families: Sequence[str]
 ) -> Performance:
     test = domains[name]
-    model = fit_pairs([its for its in domains.values() if its is not test], families, test.pairs)
+    model = fit_pairs(
+        [domain for domain in domains.values() if domain is not test], families, test.pairs
+    )
     odds = model.log_odds(test.features(families, np.ones_like(test.labels)))
     return Performance(
         balanced_accuracy_score(test.labels, odds > 0), roc_auc_score(test.labels, odds)

@@ -44,7 +44,7 @@ def make_example(book: Book, prose: Prose, terms: Iterable[tuple[str, str]]) -> 
 def fit_ranker(examples: Sequence[Example]) -> Ranker:
     labels = [example.taught for example in examples]
     alone = _fit([example.features for example in examples], labels)
-    rivalled = [rivals(one.survey, alone.log_odds(one.features)) for one in examples]
+    rivalled = [rivals(example.survey, alone.log_odds(example.features)) for example in examples]
     return Ranker(alone, _fit(rivalled, labels))
 
 

@@ -61,8 +61,10 @@ def fit_enrichment(samples: Sequence[Sample], low: float, high: float) -> Fit:
     subsets = (_most(labels, random) for _ in range(REFITS))
     refits = np.array([_weights(scaled[rows], labels[rows]) for rows in subsets])
     stability = [
-        Stability(name, weight, its.mean(), its.var(), bool((its * weight > 0).all()))
-        for name, weight, its in zip((*VARIABLES, "Intercept"), weights, refits.T, strict=True)
+        Stability(
+            name, weight, refitted.mean(), refitted.var(), bool((refitted * weight > 0).all())
+        )
+        for name, weight, refitted in zip((*VARIABLES, "Intercept"), weights, refits.T, strict=True)
     ]
     variables = map(Variable, weights, means.tolist(), deviations.tolist())
     return Fit(PaperModel(weights[-1], *variables), enrich, dont, stability)

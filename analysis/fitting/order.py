@@ -46,7 +46,9 @@ def fit_model(books: Sequence[Signals]) -> DepthModel:
     def word_table(without: int | None) -> dict[str, float]:
         kept = [number for number in range(len(books)) if number != without]
         ridge = Ridge(WORD_PENALTY * len(words), fit_intercept=False)
-        ridge.fit(np.vstack([rates[one] for one in kept]), _places([books[one] for one in kept]))
+        ridge.fit(
+            np.vstack([rates[book] for book in kept]), _places([books[book] for book in kept])
+        )
         return dict(zip(words, (1000 * ridge.coef_).round(2).tolist(), strict=True))
 
     # A table that had seen the book would seem far better than it is, and take all the weight.

@@ -47,8 +47,8 @@ def fit_term_model(ratings: Ratings, background: Ratings) -> TermModel:
     columns = measure(terms).T
     knots = [np.linspace(column.min(), column.max(), KNOTS) for column in columns]
     shares = [
-        np.interp(column, its, peak)
-        for column, its in zip(columns, knots, strict=True)
+        np.interp(column, places, peak)
+        for column, places in zip(columns, knots, strict=True)
         for peak in np.eye(KNOTS)
     ]
     vectorizer = DictVectorizer()
@@ -70,8 +70,10 @@ def fit_term_model(ratings: Ratings, background: Ratings) -> TermModel:
     return TermModel(
         intercept=round((1 - LANDMARK_SHARE) * float(fitted.intercept_) + level, 4),
         curves={
-            name: Curve(its.round(4).tolist(), heights.tolist())
-            for name, its, heights in zip(MEASURES, knots, values.reshape(-1, KNOTS), strict=True)
+            name: Curve(places.round(4).tolist(), heights.tolist())
+            for name, places, heights in zip(
+                MEASURES, knots, values.reshape(-1, KNOTS), strict=True
+            )
         },
         spelling=dict(
             zip(vectorizer.get_feature_names_out()[common], spelling.tolist(), strict=True)

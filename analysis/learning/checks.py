@@ -140,9 +140,9 @@ def _naming(concept: Concept) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?:s|es|ses)?(?!\w)", re.IGNORECASE)
 
 
-def _alike(one: str, other: str) -> bool:
+def _alike(name: str, other: str) -> bool:
     """Such as "second law" and "second law of motion"."""
-    return _roots(one) <= _roots(other) or _roots(other) <= _roots(one)
+    return _roots(name) <= _roots(other) or _roots(other) <= _roots(name)
 
 
 def _could_fit(other: Concept, concept: Concept, stem: str) -> bool:

@@ -72,7 +72,7 @@ def _keep_pins(
             and not any(other in left and reading in after for other, after in rules.items())
         )
         if (choice := next(choices, None)) is None:
-            named = ", ".join(f"“{titles[one]}” at {at + 1}" for one, at in pins.items())
+            named = ", ".join(f"“{titles[reading]}” at {at + 1}" for reading, at in pins.items())
             raise AnalysisError(
                 f"No order keeps all the rules with these pins: {named}. Remove a pin or a rule."
             )

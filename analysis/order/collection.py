@@ -87,7 +87,7 @@ class Collection:
         pairs = zip(needs.part[rows].tolist(), needs.concept[rows].tolist(), strict=True)
         for part, homes in dict.fromkeys((part, self.homes[concept]) for part, concept in pairs):
             source = self.parts[part].source
-            fit = tuple(one for one in homes if one < part or self.parts[one].source != source)
+            fit = tuple(home for home in homes if home < part or self.parts[home].source != source)
             found[part].append(Want(homes, homes if fit == homes else fit))
         return dict(found)
 
@@ -143,7 +143,7 @@ def collect(
     for source, book in books.items():
         titles[source] = book.title
         parts += _parts(source, book, findings[source], len(parts))
-        chapters[source] = [one.id for one in chapters_of(book, words_by_section(book))]
+        chapters[source] = [chapter.id for chapter in chapters_of(book, words_by_section(book))]
         runs += [_shingles(section.text) for section in book.sections]
     number = {part.key: place for place, part in enumerate(parts)}
     teachers = Teachers(findings, {source for source, some in chapters.items() if len(some) == 1})
@@ -156,9 +156,11 @@ def collect(
     return Collection(
         sources=titles,
         parts=tuple(parts),
-        chapters=tuple(section_key(s, one) for s, some in chapters.items() for one in some),
+        chapters=tuple(section_key(s, chapter) for s, some in chapters.items() for chapter in some),
         concepts=tuple(teachers.best(concept)[1].name for concept in column),
-        homes=tuple(tuple(number[key] for key in teachers.taught_in(one)) for one in column),
+        homes=tuple(
+            tuple(number[key] for key in teachers.taught_in(concept)) for concept in column
+        ),
         needs=Debts(
             user.astype(np.intp), concept.astype(np.intp), weight, strong > 0, foreseen > 0
         ),

@@ -181,8 +181,10 @@ def _ruled_needs(
 ) -> Iterator[Debt]:
     source, section = split_key(earlier)
     held = findings[source].concepts.values()
-    taught = [one for one in held if one.home == section and teachers.own(source, one.id)]
-    keys = [section_key(source, one) for one in findings[source].sections]
+    taught = [
+        concept for concept in held if concept.home == section and teachers.own(source, concept.id)
+    ]
+    keys = [section_key(source, section) for section in findings[source].sections]
     foreseen = later in keys and keys.index(later) <= keys.index(earlier)
     for concept in sorted(taught, key=lambda concept: -concept.weight)[:RULED_CONCEPTS]:
         yield Debt(later, teachers.sense(source, concept.id), 1.0, True, foreseen)
@@ -199,7 +201,9 @@ def needs_in(
         homes = teachers.taught_in(need.concept) if rulings else ()
         if not any((need.section, home) in rulings for home in homes):
             yield need
-    analysed = {section_key(s, one) for s, found in findings.items() for one in found.sections}
+    analysed = {
+        section_key(s, section) for s, found in findings.items() for section in found.sections
+    }
     for pair, holds in rulings.items():
         if holds and analysed.issuperset(pair):
             yield from _ruled_needs(*pair, findings, teachers)

@@ -79,9 +79,9 @@ def mend(collection: Collection, readings: Sequence[Reading], known: Sequence[in
         while stack:
             want = next(
                 (
-                    one
-                    for one in stack[-1][1]
-                    if done.isdisjoint(one.homes) and beside.isdisjoint(one.addable)
+                    candidate
+                    for candidate in stack[-1][1]
+                    if done.isdisjoint(candidate.homes) and beside.isdisjoint(candidate.addable)
                 ),
                 None,
             )

@@ -10,7 +10,7 @@ NAMED_CONCEPTS = 3
 
 def reasons(collection: Collection, syllabus: Syllabus, found: OrderCheck) -> list[str]:
     readings = syllabus.readings
-    titles = {one.key: f"“{collection.part(one.key).title}”" for one in readings}
+    titles = {reading.key: f"“{collection.part(reading.key).title}”" for reading in readings}
     rests_on: dict[int, Tie] = {}
     prepares: dict[int, Tie] = {}
     for tie in found.ties:

@@ -74,10 +74,12 @@ def _uses(readings: Sequence[Vocabulary]) -> TermUses:
     def column(name: str) -> NDArray[np.float32]:
         return np.concatenate([reading.columns[name] for reading in readings])
 
-    _, every = np.unique(np.concatenate([one.terms for one in readings]), return_inverse=True)
+    _, every = np.unique(
+        np.concatenate([reading.terms for reading in readings]), return_inverse=True
+    )
     kept = np.bincount(every, column("used"))[every] >= FEWEST_USES
     terms, term, spread = np.unique(every[kept], return_inverse=True, return_counts=True)
-    reading = np.repeat(np.arange(len(readings)), [len(one.terms) for one in readings])[kept]
+    reading = np.repeat(np.arange(len(readings)), [len(usage.terms) for usage in readings])[kept]
     columns = {name: column(name)[kept] for name in readings[0].columns}
     lengths = np.bincount(reading, columns["used"], len(readings)) + 1
     rate = columns["used"] / (lengths + 0.1 * lengths.mean())[reading]
@@ -148,19 +150,21 @@ def signals_of(readings: Sequence[Vocabulary]) -> Signals:
         return np.asarray(uses.table(values).sum(axis=1))
 
     lengths = total(uses.columns["used"]) + 1
-    of_whole = np.array([sum(one.words[word] for word in WHOLE_WORK) for one in readings])
+    of_whole = np.array([sum(reading.words[word] for word in WHOLE_WORK) for reading in readings])
     features = _graph_features(uses) | {
         "drift": _drift(uses),
         "own words": total(uses.columns["used"] * uses.share) / lengths,
         "short": -np.log(lengths),
         "recalls": np.sqrt(total(np.minimum(uses.columns["recalled"], 2)) / (lengths + 100)),
-        "few promises": -np.sqrt([one.promises for one in readings]),
+        "few promises": -np.sqrt([reading.promises for reading in readings]),
         "little of the whole": -np.sqrt(of_whole / (lengths + 200)),
-        "no opening title": np.array([0.0 if one.introductory else 1.0 for one in readings]),
+        "no opening title": np.array(
+            [0.0 if reading.introductory else 1.0 for reading in readings]
+        ),
     }
     return Signals(
         {name: standard(values) for name, values in features.items()},
         _similarity(uses),
-        [one.words for one in readings],
-        [one.years for one in readings],
+        [reading.words for reading in readings],
+        [reading.years for reading in readings],
     )

@@ -61,7 +61,7 @@ def _gains(
 def _for_goals(collection: Collection, order: list[Reading], syllabus: Syllabus) -> set[str]:
     """The goals and pinned readings, and those before them on which they rest."""
     holder = lay_out(collection, order).reading
-    kept = {n for n, one in enumerate(order) if one.key in syllabus.goals or one.pinned}
+    kept = {n for n, reading in enumerate(order) if reading.key in syllabus.goals or reading.pinned}
     place = {reading.key: number for number, reading in enumerate(order)}
     last = max(place[goal] for goal in syllabus.goals)
     while True:
@@ -93,7 +93,9 @@ def by_the_paper(
 
     readings = _by_checksum(collection, readings)
     texts = {
-        place: " ".join(one.text[b.start : b.end] for one in sections for b in one.blocks)
+        place: " ".join(
+            section.text[b.start : b.end] for section in sections for b in section.blocks
+        )
         for place, sections in sections_of(collection, books, lay_out(collection, readings).parts)
     }
     steps = vote(tables_of([texts[place] for place in sorted(texts)], form))
@@ -115,7 +117,9 @@ def suggest(
     if not syllabus.readings:
         return ()
     if pins is None:
-        pins = {one.key: place for place, one in enumerate(syllabus.readings) if one.pinned}
+        pins = {
+            reading.key: place for place, reading in enumerate(syllabus.readings) if reading.pinned
+        }
 
     readings = _by_checksum(
         collection, [replace(r, pinned=r.key in pins) for r in syllabus.readings]
@@ -125,7 +129,7 @@ def suggest(
     def arranged(
         chosen: list[int], before: Sequence[tuple[str, str]], pins: Mapping[str, int]
     ) -> list[Reading]:
-        number = {readings[one].key: place for place, one in enumerate(chosen)}
+        number = {readings[index].key: place for place, index in enumerate(chosen)}
         order = arrange(
             gains[np.ix_(chosen, chosen)],
             titles=[collection.part(key).title for key in number],
@@ -138,5 +142,5 @@ def suggest(
     if not syllabus.goals:
         return tuple(arranged(everything, syllabus.before, pins))
     kept = _for_goals(collection, arranged(everything, syllabus.before, {}), syllabus)
-    chosen = [one for one in everything if readings[one].key in kept]
+    chosen = [number for number in everything if readings[number].key in kept]
     return tuple(arranged(chosen, syllabus.before, pins))

@@ -59,7 +59,9 @@ def own_order(collection: Collection) -> Syllabus:
 
 def tidied(syllabus: Syllabus, collection: Collection) -> Syllabus:
     """Without repeats or what the collection lacks, and with weeks that never run backwards."""
-    held = {one.key: one for one in syllabus.readings if one.key in collection.number}
+    held = {
+        reading.key: reading for reading in syllabus.readings if reading.key in collection.number
+    }
     week = min((reading.week for reading in held.values() if reading.week), default=0)
     readings = []
     for reading in held.values():

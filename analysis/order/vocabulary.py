@@ -122,8 +122,8 @@ def vocabulary_of(sections: Iterable[Section]) -> Vocabulary:
     sentence = np.repeat(np.arange(len(tokens)), [len(some) for some in tokens])[start]
 
     heads = np.array([heading for _, heading in sentences], bool)
-    back = np.array([bool(LOOKS_BACK.search(one)) for one, _ in sentences], bool)
-    ahead = np.array([_looks_ahead(one) for one, _ in sentences], bool)
+    back = np.array([bool(LOOKS_BACK.search(sentence)) for sentence, _ in sentences], bool)
+    ahead = np.array([_looks_ahead(sentence) for sentence, _ in sentences], bool)
     places = {
         "used": np.ones(len(start), bool),
         "defined": _definitions(numbers, text, start, end),
@@ -139,12 +139,12 @@ def vocabulary_of(sections: Iterable[Section]) -> Vocabulary:
     words: Counter[str] = Counter()
     for token, count in counts.items():
         words[_plain_word(token)] += count
-    title = next((one for one, heading in sentences if heading), "")
+    title = next((sentence for sentence, heading in sentences if heading), "")
     return Vocabulary(
         terms,
         {name: values.astype(np.float32) for name, values in columns.items()},
         words,
-        _years(" ".join(one for one, _ in sentences)),
+        _years(" ".join(sentence for sentence, _ in sentences)),
         promises=float((ahead & ~heads).sum() / (len(sentences) + 10)),
         introductory=bool(INTRODUCTORY_TITLE.search(title)),
     )

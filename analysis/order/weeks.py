@@ -39,4 +39,6 @@ def in_weeks(
     """The same order, split into that many weeks; with 0, into none."""
     minutes = lay_out(collection, readings).minutes
     numbers = split_evenly(minutes, weeks) if weeks else [0] * len(readings)
-    return tuple(replace(one, week=week) for one, week in zip(readings, numbers, strict=True))
+    return tuple(
+        replace(reading, week=week) for reading, week in zip(readings, numbers, strict=True)
+    )

@@ -55,8 +55,8 @@ def find_prerequisites(
             edges[edge.concept].append(replace(edge, probability=round(chance, 3)))
     return tuple(
         edge
-        for its in edges.values()
-        for edge in sorted(its, key=lambda edge: -edge.probability)[:MOST_PREREQUISITES]
+        for candidates in edges.values()
+        for edge in sorted(candidates, key=lambda edge: -edge.probability)[:MOST_PREREQUISITES]
     )
 
 
@@ -65,9 +65,13 @@ def _candidates(
 ) -> Iterator[Prerequisite]:
     solid = [concept for concept in index.concepts.values() if _is_solid(concept)]
     place = {concept.id: position for position, concept in enumerate(solid)}
-    significance = {(s, use.concept): use.significance for s, its in uses.items() for use in its}
+    significance = {
+        (s, use.concept): use.significance
+        for s, section_uses in uses.items()
+        for use in section_uses
+    }
     naming, listed = _naming(prose, index)
-    spread = Counter(use.concept for its in uses.values() for use in its)
+    spread = Counter(use.concept for section_uses in uses.values() for use in section_uses)
     pervasive = {
         name for name in spread if spread[name] >= max(PERVASIVE * len(uses), WHOLE_TEXTBOOK)
     }
@@ -120,7 +124,7 @@ def _naming(
 
 
 def _continues_list(before: Mention, mention: Mention, sentence: Sentence) -> bool:
-    first, last = (bisect_left(sentence.starts, it) for it in (before.end, mention.start))
+    first, last = (bisect_left(sentence.starts, offset) for offset in (before.end, mention.start))
     between = sentence.tokens[first:last]
     return before.sentence == mention.sentence and bool(between) and LISTING.issuperset(between)
 
@@ -136,7 +140,11 @@ def _in_definition(concept: Concept, others: list[Concept], pervasive: set[str])
     if NO_FOUNDATION.search(concept.definition):
         return set()
     rest, named = _plain(ASIDE.sub(";", concept.definition)), set()
-    names = [(_plain(name), it.id) for it in (concept, *others) for name in (it.name, *it.aliases)]
+    names = [
+        (_plain(name), named.id)
+        for named in (concept, *others)
+        for name in (named.name, *named.aliases)
+    ]
     for name, owner in sorted(names, key=lambda pair: -len(pair[0])):
         if name in rest:
             if owner not in pervasive or rest.count(" ", 0, rest.index(name)) < HEAD_WORDS:

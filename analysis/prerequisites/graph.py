@@ -79,7 +79,11 @@ def _named_by_sentence(
         concepts = named[mention.sentence]
         if sentences[mention.sentence].kind in EXPOSITION and mention.concept not in concepts:
             concepts.append(mention.concept)
-    return {position: its for position, its in named.items() if len(its) <= LONGEST_LIST}
+    return {
+        position: mentioned
+        for position, mentioned in named.items()
+        if len(mentioned) <= LONGEST_LIST
+    }
 
 
 def _around(concept: Concept, sentences: tuple[Sentence, ...]) -> Iterator[int]:

@@ -45,6 +45,8 @@ def rate_concepts(
     names = [concept.name for concept in concepts.values()]
     ratings = rate_terms(names, (*shipped_readerships(), *readerships))
     return {
-        concept.id: replace(concept, difficulty={name: its[row] for name, its in ratings.items()})
+        concept.id: replace(
+            concept, difficulty={name: column[row] for name, column in ratings.items()}
+        )
         for row, concept in enumerate(concepts.values())
     }

@@ -116,20 +116,22 @@ def flatten(prose: Prose) -> Text:
         lowered[token.lower()].append(entry)
 
     lengths = np.array([len(sentence.tokens) + 1 for sentence in sentences], np.int64)
-    section = np.repeat(np.arange(len(prose)), [len(its) for its in prose.values()])
+    section = np.repeat(np.arange(len(prose)), [len(sentences) for sentences in prose.values()])
     block = np.array([sentence.block for sentence in sentences], np.int64)
     tags = BREAK + "".join(sentence.tags + BREAK for sentence in sentences)
     stemmed = list(map(stems, entries))
-    keys = np.array([phrase_key(its) for its in stemmed], np.uint64)
+    keys = np.array([phrase_key(stems) for stems in stemmed], np.uint64)
     return Text(
         sentences=sentences,
         vocabulary=list(entries),
         lowered=dict(lowered),
         key=keys,
-        shift=np.array([_BASE ** len(its) % _RANGE for its in stemmed], np.uint64),
+        shift=np.array([_BASE ** len(stems) % _RANGE for stems in stemmed], np.uint64),
         stem=np.unique(keys, return_inverse=True)[1],
         word=word,
-        is_word=np.array([len(one) > 1 and any(map(str.isalpha, one)) for one in entries])[word],
+        is_word=np.array([len(entry) > 1 and any(map(str.isalpha, entry)) for entry in entries])[
+            word
+        ],
         tag=np.frombuffer(tags.encode(), np.uint8),
         sentence=np.append(0, np.repeat(np.arange(len(sentences)), lengths)),
         first=np.cumsum(lengths) - lengths + 1,

@@ -40,16 +40,18 @@ def topic(text: str) -> Vector:
     counts: Counter[str] = Counter()
     rarity: dict[str, float] = {}
     for word, count in Counter(_content_words(text)).items():
-        its = stem(word)
-        counts[its] += count
-        rarity[its] = min(rarity.get(its, COMMONEST), _rarity(word))
-    weights = {its: math.sqrt(count) * rarity[its] for its, count in counts.items()}
+        stemmed = stem(word)
+        counts[stemmed] += count
+        rarity[stemmed] = min(rarity.get(stemmed, COMMONEST), _rarity(word))
+    weights = {term: math.sqrt(count) * rarity[term] for term, count in counts.items()}
     length = math.hypot(*weights.values())
-    return {its: weight / length for its, weight in weights.items() if weight}
+    return {term: weight / length for term, weight in weights.items() if weight}
 
 
-def cosine(one: Vector, other: Vector, without: frozenset[str] = frozenset()) -> float:
-    return math.fsum(one[its] * other[its] for its in (one.keys() & other.keys()) - without)
+def cosine(vector: Vector, other: Vector, without: frozenset[str] = frozenset()) -> float:
+    return math.fsum(
+        vector[term] * other[term] for term in (vector.keys() & other.keys()) - without
+    )
 
 
 @lru_cache(maxsize=200_000)

@@ -36,7 +36,8 @@ class Matches:
     def most_similar(self, section: str, count: int) -> list[tuple[Article, float]]:
         own = self.section_topics[section]
         alike = [
-            (its, cosine(own, self.article_topics[its.title])) for its in self.articles.values()
+            (article, cosine(own, self.article_topics[article.title]))
+            for article in self.articles.values()
         ]
         return sorted(alike, key=lambda pair: -pair[1])[:count]
 
@@ -52,7 +53,7 @@ def match_articles(
     prose = {section.id: " ".join(paragraphs(section)) for section in book.sections}
     vocabulary = Counter(content_stems(" ".join((book.title, *prose.values()))))
     candidates = _candidates(concepts, wiki, vocabulary, progress)
-    read = {article.title: article for its in candidates.values() for article in its}
+    read = {article.title: article for articles in candidates.values() for article in articles}
     article_topics = {title: topic(article.text) for title, article in read.items()}
     section_topics = {section: topic(text) for section, text in prose.items()}
 
@@ -63,8 +64,8 @@ def match_articles(
         )
         matches = []
         for article in candidates[concept.id]:
-            its = article_topics[article.title]
-            fit = (cosine(its, whole, own) + cosine(its, near, own)) / 2
+            article_topic = article_topics[article.title]
+            fit = (cosine(article_topic, whole, own) + cosine(article_topic, near, own)) / 2
             if fit >= _least_fit(article.title, own, named):
                 matches.append(ArticleMatch(article, fit))
         return max(matches, key=lambda match: match.fit, default=None)
@@ -72,23 +73,29 @@ def match_articles(
     by_section: dict[str, dict[str, ArticleMatch]] = {section.id: {} for section in book.sections}
     for section in book.sections:
         mentions = {use.concept: use.start for use in findings.sections[section.id].uses}
-        mentions |= {its.id: its.passage.start for its in concepts if its.home == section.id}
+        mentions |= {
+            concept.id: concept.passage.start for concept in concepts if concept.home == section.id
+        }
         for key in filter(candidates.get, mentions):
             near = topic(section.text[max(0, mentions[key] - AROUND) : mentions[key] + AROUND])
             if match := best(findings.concepts[key], section_topics[section.id], near):
                 by_section[section.id][key] = match
-    matched = {m.article.title: m.article for its in by_section.values() for m in its.values()}
+    matched = {
+        m.article.title: m.article for matches in by_section.values() for m in matches.values()
+    }
     return Matches(by_section, matched, article_topics, section_topics)
 
 
 def namesakes(findings: Findings, wiki: Wiki) -> dict[str, Article]:
     """The article that has each concept's name, or that the name redirects to."""
-    found, _ = _read(wiki, {its.id: list(_titles(its)) for its in _sure_concepts(findings)})
+    found, _ = _read(
+        wiki, {concept.id: list(_titles(concept)) for concept in _sure_concepts(findings)}
+    )
     return {key: articles[0] for key, articles in found.items() if articles}
 
 
 def _sure_concepts(findings: Findings) -> list[Concept]:
-    return [its for its in findings.concepts.values() if its.weight >= LEAST_WEIGHT]
+    return [concept for concept in findings.concepts.values() if concept.weight >= LEAST_WEIGHT]
 
 
 def _least_fit(title: str, name: frozenset[str], named: set[str]) -> float:
@@ -103,7 +110,9 @@ def _candidates(
     titles = {concept.id: list(_titles(concept)) for concept in concepts}
     found, ambiguous = _read(wiki, titles)
     # Each costs a request, so a phrase's senses are sought only where the wiki says it has some.
-    doubtful = [its.id for its in concepts if " " not in its.name or its.id in ambiguous]
+    doubtful = [
+        concept.id for concept in concepts if " " not in concept.name or concept.id in ambiguous
+    ]
     senses = {}
     for done, key in enumerate(doubtful):
         progress(done / len(doubtful))
@@ -120,11 +129,17 @@ def _titles(concept: Concept) -> Iterator[str]:
 
 def _read(wiki: Wiki, titles: dict[str, list[str]]) -> tuple[dict[str, list[Article]], set[str]]:
     """Each concept's articles, and the concepts that met a list of senses."""
-    found = wiki.articles({title for its in titles.values() for title in its})
-    pages = {key: [found[title] for title in its if title in found] for key, its in titles.items()}
+    found = wiki.articles({title for candidates in titles.values() for title in candidates})
+    pages = {
+        key: [found[title] for title in candidates if title in found]
+        for key, candidates in titles.items()
+    }
     return (
-        {key: [page for page in its if not page.lists_senses] for key, its in pages.items()},
-        {key for key, its in pages.items() if any(page.lists_senses for page in its)},
+        {
+            key: [page for page in candidates if not page.lists_senses]
+            for key, candidates in pages.items()
+        },
+        {key for key, candidates in pages.items() if any(page.lists_senses for page in candidates)},
     )
 
 

@@ -45,7 +45,7 @@ def caption_fits(captions: Sequence[str], sections: Sequence[Section]) -> Floats
         return np.zeros((len(captions), len(sections)))
     texts = [list(paragraphs(section)) or [""] for section in sections]
     bounds = np.cumsum([0, *map(len, texts)])
-    parts = _count([paragraph for its in texts for paragraph in its])
+    parts = _count([paragraph for text in texts for paragraph in text])
     wholes = csr_array((np.ones(bounds[-1]), np.arange(bounds[-1]), bounds)) @ parts
     rarity = rarity_of(spread_of(wholes) + 1, len(sections)) + LEAST_RARITY
     rarity[HASH_SLOTS // 2 :] *= PAIR_WEIGHT
@@ -69,5 +69,5 @@ def caption_fits(captions: Sequence[str], sections: Sequence[Section]) -> Floats
 
 def _count(texts: Sequence[str]) -> csr_array:
     words = list(map(content_stems, texts))
-    pairs = (map(" ".join, pairwise(its)) for its in words)
+    pairs = (map(" ".join, pairwise(run)) for run in words)
     return csr_array(hstack([_HASHER.transform(words), _HASHER.transform(pairs)]))

@@ -52,7 +52,9 @@ def comity(section: str, importance: Mapping[str, float], wiki: Wiki) -> list[Le
 def affinity(sections: Collection[str], matches: Matches, wiki: Wiki) -> list[Lead]:
     """The pictures of the articles most like each section, with the captions that they have."""
     similar = {section: matches.most_similar(section, SIMILAR_ARTICLES) for section in sections}
-    free = wiki.media({file for its in similar.values() for a, _ in its for file in a.pictures})
+    free = wiki.media(
+        {file for ranked in similar.values() for a, _ in ranked for file in a.pictures}
+    )
     leads: dict[tuple[str, str], Lead] = {}
     for section, articles in similar.items():
         for article, similarity in articles:

@@ -86,12 +86,14 @@ def pick_media(
     for lead in leads:
         by_placing[lead.section, lead.media.title].append(lead)
     candidates = []
-    for (section, title), its in by_placing.items():
-        fit = max(float(fits[lead.words[:CAPTION_READ]][column[section]]) for lead in its)
+    for (section, title), placed in by_placing.items():
+        fit = max(float(fits[lead.words[:CAPTION_READ]][column[section]]) for lead in placed)
         if fit >= LEAST_FIT_OF_MEDIA:
-            relevance = fit * (1 + sum(lead.strength for lead in its))
-            reason = " ".join(lead.reason for lead in its)
-            candidates.append(Pick(section, title, its[0].media, relevance, reason, its[0].caption))
+            relevance = fit * (1 + sum(lead.strength for lead in placed))
+            reason = " ".join(lead.reason for lead in placed)
+            candidates.append(
+                Pick(section, title, placed[0].media, relevance, reason, placed[0].caption)
+            )
     images = [pick for pick in candidates if not pick.item.is_video]
     videos = [pick for pick in candidates if pick.item.is_video]
     return [

@@ -161,7 +161,12 @@ def _progress(
         )
     }
     assignments = course_assignments(db, course).values()
-    assigned = {reading for one in assignments if not one.withdrawn for reading in one.readings}
+    assigned = {
+        reading
+        for assignment in assignments
+        if not assignment.withdrawn
+        for reading in assignment.readings
+    }
     progress = [
         Progress(section.number, guide.title(section.id), finished.get((book, section.id), 0))
         for book, guide in syllabus.guides.items()

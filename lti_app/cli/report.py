@@ -79,8 +79,8 @@ def _early_concepts(findings: Findings) -> list[EarlyConcept]:
     """The heaviest burden first."""
     uses = {section.id: section.early_uses for section in findings.sections.values()}
     early: dict[str, EarlyConcept] = {}
-    for section, its in uses.items():
-        for use in its:
+    for section, early_uses in uses.items():
+        for use in early_uses:
             place = Passage(section, use.start, use.end)
             entry = EarlyConcept(findings.concepts[use.concept], [], place)
             early.setdefault(use.concept, entry).sections.append(section)

@@ -47,7 +47,11 @@ def lay_out_strip(
     for section in book.sections:
         found = findings.sections.get(section.id)
         if found and found.words:
-            score, label = (its.score, its.label) if (its := found.enrichment) else (None, None)
+            score, label = (
+                (enrichment.score, enrichment.label)
+                if (enrichment := found.enrichment)
+                else (None, None)
+            )
             width = 100 * found.words / total
             bars.append(Bar(section, left, width, score, (labels or {}).get(section.id, label)))
             left += width

@@ -50,7 +50,7 @@ def _title(guides: Mapping[str, Guide], readings: Sequence[AssignedSection]) -> 
     """The names of the largest wholes that were picked."""
     picked = set(readings)
     sections = [(book, guides[book].sections[section]) for book, section in readings]
-    titles = [one.title for book, one in sections if (book, one.parent) not in picked]
+    titles = [section.title for book, section in sections if (book, section.parent) not in picked]
     if len(titles) <= 2:
         return " and ".join(titles)
     return f"{titles[0]} and {len(titles) - 1} more"

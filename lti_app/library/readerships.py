@@ -51,7 +51,7 @@ def read_ratings(content: bytes) -> list[tuple[str, float]]:
     ratings = defaultdict(list)
     for term, rating in answers:
         ratings[names.setdefault(term.casefold(), term)].append(rating)
-    return [(term, fmean(its)) for term, its in ratings.items()]
+    return [(term, fmean(given)) for term, given in ratings.items()]
 
 
 def _ends_with_its_mean(answers: list[tuple[str, float]]) -> bool:

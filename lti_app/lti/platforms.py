@@ -143,4 +143,6 @@ def overviews(db: Session) -> list[Overview]:
         )
         return Overview(platform, deployments, courses, last_launch, waiting, failed)
 
-    return [overview(one) for one in db.scalars(select(Platform).order_by(Platform.id)).all()]
+    return [
+        overview(platform) for platform in db.scalars(select(Platform).order_by(Platform.id)).all()
+    ]

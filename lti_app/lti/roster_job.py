@@ -93,7 +93,7 @@ def _add(db: Session, course: Course, members: list[Member]) -> None:
     if not members:
         return
     scope = {"platform_id": course.platform_id}
-    users = [scope | {"lms_id": one.user_id, "name": one.name or ""} for one in members]
+    users = [scope | {"lms_id": member.user_id, "name": member.name or ""} for member in members]
     # An update that changes nothing, so that people known from other courses are returned too.
     adding = insert_into(db, User).on_conflict_do_update(
         index_elements=["platform_id", "lms_id"], set_=scope

@@ -166,11 +166,15 @@ def _openings_first(desk: Desk, suggestion: Sequence[Reading]) -> list[Reading]:
     """
     readings, collection = list(suggestion), desk.collection
     ruled = {key for rule in desk.syllabus.before for key in rule}
-    for opening in (one for one in suggestion if not one.whole and one.key not in ruled):
+    for opening in (
+        suggested for suggested in suggestion if not suggested.whole and suggested.key not in ruled
+    ):
         family = collection.part(opening.key).beneath
-        first = next(n for n, one in enumerate(readings) if collection.number[one.key] in family)
+        first = next(
+            n for n, reading in enumerate(readings) if collection.number[reading.key] in family
+        )
         place = readings.index(opening)
-        if not any(one.pinned for one in readings[first : place + 1]):
+        if not any(reading.pinned for reading in readings[first : place + 1]):
             readings.insert(first, readings.pop(place))
     return readings
 

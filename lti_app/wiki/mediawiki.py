@@ -119,9 +119,12 @@ class MediaWiki:
             edits = {edit["revid"]: edit for edit in (pages.find(title) or {}).get("revisions", [])}
             return [
                 Revision(
-                    id, datetime.fromisoformat(its["timestamp"]), its["size"], its.get("sha1", "")
+                    id,
+                    datetime.fromisoformat(edit["timestamp"]),
+                    edit["size"],
+                    edit.get("sha1", ""),
                 )
-                for id, its in edits.items()
+                for id, edit in edits.items()
             ]
 
         return self._cache.one("history", f"{title}|{start}|{end}", list[Revision], ask)
@@ -203,7 +206,9 @@ class MediaWiki:
             rdlimit="max",
         )
         pages = {title: found.find(title) for title in titles}
-        return {title: _article(its) for title, its in pages.items() if its and "revisions" in its}
+        return {
+            title: _article(page) for title, page in pages.items() if page and "revisions" in page
+        }
 
     def _about(self, api: str) -> About:
         def ask() -> About:

@@ -59,7 +59,7 @@ def needy_sections(guide: Guide) -> list[str]:
 
 def basis_of(guide: Guide, guides: Iterable[Guide]) -> str:
     """What a course can change that calls for a new search."""
-    books = sorted(its.edition_id for its in guides)
+    books = sorted(held.edition_id for held in guides)
     return digest(needy_sections(guide), sorted(guide.findings.concepts), books)
 
 

@@ -119,7 +119,9 @@ class Gatherer:
             # A book's figure may move within it whatever its rights, but not into another.
             if guide is not self.guide and not is_free(book.rights):
                 continue
-            usable = {its.path for its in book.resources if its.media_type in IMAGE_TYPES}
+            usable = {
+                resource.path for resource in book.resources if resource.media_type in IMAGE_TYPES
+            }
             for section in book.sections:
                 for figure in section.figures:
                     if figure.path in usable and figure.caption:
@@ -133,7 +135,7 @@ class Gatherer:
 
     def _figure(self, pick: Pick[Figure], source: Guide, place: str) -> Offer:
         book = source.book
-        resource = next(its for its in book.resources if its.path == pick.item.path)
+        resource = next(resource for resource in book.resources if resource.path == pick.item.path)
         path = f"{PICTURES}/{digest(source.edition_id, resource.path)}"
         if not self.site.files.exists(path):
             with (

@@ -89,7 +89,10 @@ def queue(book: str) -> str:
         needy=len(needy_sections(guide)),
         shown=shown,
         counts=Counter(offers.values()),
-        groups=[(name, list(its)) for name, its in groupby(listed, lambda its: its.aid.section)],
+        groups=[
+            (name, list(offers))
+            for name, offers in groupby(listed, lambda offer: offer.aid.section)
+        ],
         terms=sorted(found_by(search).terms, key=lambda term: term.name.casefold()),
     )
 
@@ -126,9 +129,9 @@ def review(book: str) -> ResponseReturnValue:
 
 @pages.get("/teach/<book>/offers/<offer>")
 def picture(book: str, offer: str) -> Response:
-    for its in found_by(_search(book)).offers:
-        if its.aid.id == offer and its.picture:
-            return send_image(its.picture, its.aid.image_type)
+    for candidate in found_by(_search(book)).offers:
+        if candidate.aid.id == offer and candidate.picture:
+            return send_image(candidate.picture, candidate.aid.image_type)
     raise Refusal("That is no longer offered. Reload the page.", status=404)
 
 

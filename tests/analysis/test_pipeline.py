@@ -53,7 +53,7 @@ def test_an_english_book_is_analysed_whatever_it_declares():
 )
 def test_a_book_with_nothing_to_teach_says_so(sections):
     findings = analyze(book(*sections))
-    assert list(findings.sections) == [one.id for one in sections]
+    assert list(findings.sections) == [written.id for written in sections]
     assert [notice.code for notice in findings.warnings] == ["no-concepts"]
 
 
@@ -110,14 +110,14 @@ def test_the_command_prints_the_same_findings_on_every_run(sample_epub):
 def test_the_json_has_the_keys_that_scripts_rely_on(sample_epub):
     data = json.loads(run(sample_epub, "--json").stdout)
     assert (data["title"], data["warnings"]) == ("How Weather Works", [])
-    sections = {one["id"]: one for one in data["sections"]}
-    [barometer] = [one for one in data["concepts"] if one["name"] == "barometer"]
+    sections = {section["id"]: section for section in data["sections"]}
+    [barometer] = [concept for concept in data["concepts"] if concept["name"] == "barometer"]
     home = sections[barometer["home"]]
     assert home["title"] == "1.1 Air Pressure" and "#" in home["href"] and home["words"] > 300
     assert 0 <= home["score"] <= 100 and home["label"] == "dont"
     assert {"id": "barometer", "name": "barometer", "weight": 1} in home["key_concepts"]
     assert barometer["definition"] and 1 <= barometer["difficulty"] <= 5
-    needs = [need for one in sections.values() for need in one["requires"]]
+    needs = [need for section in sections.values() for need in section["requires"]]
     assert needs and all(need["section"] in sections and need["weight"] > 0 for need in needs)
 
 

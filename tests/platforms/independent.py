@@ -82,7 +82,9 @@ class _Roster(NamesRoleProvisioningService):
 
     def get_member_data_page(self, limit):
         people = self.course.people.values()
-        members = [{"user_id": one.id, "name": one.name, "roles": one.roles} for one in people]
+        members = [
+            {"user_id": person.id, "name": person.name, "roles": person.roles} for person in people
+        ]
         return {"content": members, "has_next": False}
 
 

@@ -76,7 +76,7 @@ class Classroom:
         return self.lms.enrol(self.course, name, *roles, **options)
 
     def section(self, number):
-        return next(one.id for one in self.guide.book.sections if one.number == number)
+        return next(section.id for section in self.guide.book.sections if section.number == number)
 
     def attempt(self, person, link=None, *, course=None, picker=None, client=None):
         client = client or self.app.test_client()

@@ -57,9 +57,9 @@ def sample_titles():
     """An article for each scored section of the sample, named after one of its concepts."""
     _, findings = analysed_sample()
     titles = {}
-    for section in (its for its in findings.sections.values() if its.enrichment):
+    for section in (found for found in findings.sections.values() if found.enrichment):
         own = (findings.concepts[key] for key in prominent_concepts(section, findings))
-        name = next(its.name for its in own if its.home == section.id)
+        name = next(concept.name for concept in own if concept.home == section.id)
         titles[section.id] = name[0].upper() + name[1:]
     return titles
 
@@ -67,7 +67,11 @@ def sample_titles():
 def load(wiki):
     wanted = SENSES | {row[end] for row in labelled_pairs() for end in ("concept", "candidate")}
     real = read_rows(corpus("data/wikispeedia/articles.jsonl.xz"))
-    pages = {its["title"]: [revision(as_wikitext(its))] for its in real if its["title"] in wanted}
+    pages = {
+        article["title"]: [revision(as_wikitext(article))]
+        for article in real
+        if article["title"] in wanted
+    }
     pages |= {title: [revision(enwiki_sources()[title])] for title in ENWIKI}
     wiki.load(dump(pages | dict(_sample_articles())))
     wiki.load(anarchism_dump())
@@ -80,9 +84,11 @@ def _sample_articles():
     """Those of long sentences were rewritten daily. The others were vandalised, and put back."""
     book, findings = analysed_sample()
     lengths = {key: findings.sections[key].enrichment.words_per_sentence for key in sample_titles()}
-    for section in (its for its in book.sections if its.id in lengths):
+    for section in (part for part in book.sections if part.id in lengths):
         title, text = sample_titles()[section.id], "\n\n".join(paragraphs(section))
-        links = [f"[[{its}]]" for its in sample_titles().values() if its.lower() in text.lower()]
+        links = [
+            f"[[{title}]]" for title in sample_titles().values() if title.lower() in text.lower()
+        ]
         pictures = [f"[[File:{title} {kind}.png|thumb|{_caption(section)}]]" for kind in "AB"]
         source = "\n".join([text, *links, *pictures])
         if lengths[section.id] > median(lengths.values()):
@@ -103,7 +109,7 @@ def _files():
     Image.new("RGB", (640, 480)).save(narrow := BytesIO(), "PNG")
     yield NARROW_PICTURE, (narrow.getvalue(), FREE)
     book, findings = analysed_sample()
-    for section in (its for its in book.sections if its.id in sample_titles()):
+    for section in (part for part in book.sections if part.id in sample_titles()):
         if findings.sections[section.id].enrichment.label == "enrich":
             keys = prominent_concepts(findings.sections[section.id], findings)
             about = {"ImageDescription": ", ".join(findings.concepts[key].name for key in keys)}

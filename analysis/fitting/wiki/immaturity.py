@@ -76,6 +76,10 @@ def _not_blanked(history: Sequence[Revision]) -> list[Revision]:
     return [revision for at, revision in enumerate(history) if not is_blank(at)]
 
 
-def _same_text(one: Revision, other: Revision) -> bool:
+def _same_text(revision: Revision, other: Revision) -> bool:
     """Where a wiki hides a text's digest, its size is the best sign."""
-    return one.digest == other.digest if one.digest and other.digest else one.size == other.size
+    return (
+        revision.digest == other.digest
+        if revision.digest and other.digest
+        else revision.size == other.size
+    )

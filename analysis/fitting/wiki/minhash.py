@@ -25,9 +25,9 @@ def sketch(weights: Vector) -> Sketch:
     return least
 
 
-def likeness(one: Sketch, other: Sketch) -> float:
+def likeness(first: Sketch, other: Sketch) -> float:
     """An estimate of the weighted Jaccard index, from 0 to 1."""
-    return float(np.mean((one == other) & (one != EMPTY)))
+    return float(np.mean((first == other) & (first != EMPTY)))
 
 
 def _scramble(numbers: Sketch) -> Sketch:

@@ -21,7 +21,9 @@ FIRST_SENTENCE = re.compile(r".{0,400}?[a-z)]{2}[.?!](?= |$)|.{0,400}")
 def link_signs(pairs: Sequence[Pair], articles: Mapping[str, Article]) -> Features:
     """From walks over the links among `articles`, which are by title."""
     row_of = {
-        name: row for row, its in enumerate(articles.values()) for name in (its.title, *its.aliases)
+        name: row
+        for row, article in enumerate(articles.values())
+        for name in (article.title, *article.aliases)
     }
     links = np.zeros((len(articles), len(articles)))
     for row, article in enumerate(articles.values()):
@@ -39,7 +41,7 @@ def editor_signs(pairs: Sequence[Pair], editors: Mapping[str, Mapping[str, int]]
     """From walks that go from an article to one of its editors, and on to another of theirs."""
     row_of = {title: row for row, title in enumerate(editors)}
     # The nameless editor gives the matrix a column even where the wiki hides every name.
-    edits = DictVectorizer().fit_transform([{"": 0, **its} for its in editors.values()])
+    edits = DictVectorizer().fit_transform([{"": 0, **counts} for counts in editors.values()])
     shared = (normalize(edits, "l1") @ normalize(edits.T, "l1")).toarray()
     ends = np.array([(row_of[title], row_of[needed]) for title, needed in pairs]).T
     return _walks("editors", _steps(shared), ends)

@@ -52,7 +52,7 @@ def sample_sections(
         count = min(VERSIONS, len(versions))
         chosen = [versions[step * len(versions) // count] for step in range(count)]
         texts = wiki.versions([version.revision for version in chosen])
-        return [(its, sketch(topic(texts.get(its.revision, "")))) for its in chosen]
+        return [(version, sketch(topic(texts.get(version.revision, "")))) for version in chosen]
 
     matches = match_articles(book, findings, wiki, lambda share: progress(share / 4))
     measured = measure_sections(book, prose, findings, wiki_ties(findings, wiki))
@@ -62,7 +62,10 @@ def sample_sections(
         section = measures.section.id
         own = sketch(matches.section_topics[section])
         closest = [
-            max(((likeness(own, its), version) for version, its in known), key=lambda pair: pair[0])
+            max(
+                ((likeness(own, known_sketch), version) for version, known_sketch in known),
+                key=lambda pair: pair[0],
+            )
             for article, _ in matches.most_similar(section, COMPARED_ARTICLES)
             if (known := sketched(article.title))
         ]

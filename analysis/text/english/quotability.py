@@ -112,7 +112,9 @@ def names_what_went_before(lead: str, before: str) -> bool:
     if not leans or _ONE_OF_SEVERAL.match(lead) or "like this" in lead:
         return False
     faults = (_GOES_ON, _POINTER, _ANECDOTE)
-    return len(before.split()) >= 2 * ENOUGH_WORDS and not any(its.search(before) for its in faults)
+    return len(before.split()) >= 2 * ENOUGH_WORDS and not any(
+        fault.search(before) for fault in faults
+    )
 
 
 def leans_back(lead: str) -> bool:

@@ -24,7 +24,9 @@ def regrade_course(site: Site, course_id: int) -> None:
         db.commit()
         revision = course.revision
         graded = db.scalar(select(CourseSync.graded_revision).filter_by(course_id=course_id))
-        rows = (select(one.user_id).filter_by(course_id=course_id) for one in (Done, Answer, Grade))
+        rows = (
+            select(table.user_id).filter_by(course_id=course_id) for table in (Done, Answer, Grade)
+        )
         members = db.scalars(union(*rows)).all()
         for start in range(0, len(members), AT_A_TIME):
             regrade(site, db, course, members[start : start + AT_A_TIME])

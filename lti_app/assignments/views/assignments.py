@@ -57,7 +57,11 @@ def find_assignment(key: str) -> Assignment:
 
 
 def _listed() -> list[Assignment]:
-    return [one for one in current_assignments().values() if one.released and not one.withdrawn]
+    return [
+        assignment
+        for assignment in current_assignments().values()
+        if assignment.released and not assignment.withdrawn
+    ]
 
 
 def _own_work() -> Work:
@@ -88,7 +92,7 @@ def _place(here: AssignedSection) -> PlaceInWork:
     done = _own_work().done
     assignment = current_assignments().get(current_launch().details.get("activity", ""))
     if assignment is None or here not in assignment.readings:
-        assignment = next((one for one in _listed() if here in one.readings), assignment)
+        assignment = next((listed for listed in _listed() if here in listed.readings), assignment)
     if assignment is None:
         return PlaceInWork(here in done)
     earned, readings = own_tally(assignment), assignment.readings

@@ -48,7 +48,9 @@ def overview() -> str:
 @pages.get("/class/students")
 def students() -> str:
     report = _report()
-    shown, wanted, next_start = asked_page(report.students if report else (), lambda one: one.name)
+    shown, wanted, next_start = asked_page(
+        report.students if report else (), lambda student: student.name
+    )
     return render_template(
         "classroom/students.html",
         report=report,

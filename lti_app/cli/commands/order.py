@@ -99,7 +99,7 @@ def command(
         item["reason"] = reasons[number] if reasons else item["reason"]
     if against:
         names = filter(None, map(str.strip, decode(against.read_bytes()).splitlines()))
-        given = [one for one in map(key, names) if one not in left_out]
+        given = [reading_key for reading_key in map(key, names) if reading_key not in left_out]
         ours = [reading.key for reading in readings if reading.key in given]
         result["distance"] = asdict(distance(ours, given))
     click.echo(json.dumps(result, ensure_ascii=False, indent=2) if as_json else _as_text(result))

@@ -101,15 +101,16 @@ def list_() -> None:
         found = platforms.overviews(db)
     if not found:
         click.echo("No LMS is registered. Start with `foreread platform invite`.")
-    for one in found:
-        platform = one.platform
-        launched = f"{one.last_launch:%Y-%m-%d %H:%M} UTC" if one.last_launch else "never"
+    for overview in found:
+        platform = overview.platform
+        launched = f"{overview.last_launch:%Y-%m-%d %H:%M} UTC" if overview.last_launch else "never"
         click.echo(
             f"{platform.id}  {platform.name}{'' if platform.enabled else ' (suspended)'}\n"
             f"   issuer {platform.issuer}, client {platform.client_id}\n"
-            f"   {count_of(one.deployments, 'deployment')}, {count_of(one.courses, 'course')}, "
+            f"   {count_of(overview.deployments, 'deployment')}, "
+            f"{count_of(overview.courses, 'course')}, "
             f"last launch {launched}\n"
-            f"   grades: {one.grades_waiting} waiting, {one.grades_failed} failed"
+            f"   grades: {overview.grades_waiting} waiting, {overview.grades_failed} failed"
         )
 
 

@@ -70,7 +70,7 @@ def _find(name: str) -> Readership:
     from lti_app.library.readerships import readership_name, saved_readerships
 
     saved = saved_readerships(open_files(read_settings()))
-    known = {its.name: its for its in (*shipped_readerships(), *saved)}
+    known = {readership.name: readership for readership in (*shipped_readerships(), *saved)}
     if readership_name(name) not in known:
         raise Refusal(
             f"There is no readership “{name}”. Choose one of {', '.join(known)}, "

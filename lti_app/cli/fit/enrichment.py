@@ -78,13 +78,15 @@ def command(
 
     click.echo(f"The tune set has {fit.enrich} sections to enrich and {fit.dont} to leave.\n")
     click.echo(f"{'':18}{'Weight':>8}{f'Mean of {REFITS} refits':>20}{'Variance':>10}")
-    for its in fit.stability:
-        doubt = "" if its.keeps_sign else "  changes sign"
-        click.echo(f"{its.name:18}{its.weight:8.3f}{its.mean:20.3f}{its.variance:10.3f}{doubt}")
+    for stability in fit.stability:
+        doubt = "" if stability.keeps_sign else "  changes sign"
+        click.echo(
+            f"{stability.name:18}{stability.weight:8.3f}{stability.mean:20.3f}{stability.variance:10.3f}{doubt}"
+        )
     click.echo()
     if fit.enrich + fit.dont < SMALL:
         click.echo("That is a small tune set. Give more books before you rely on the weights.")
-    if any(its.weight < 0 for its in fit.stability[:-1]):
+    if any(term.weight < 0 for term in fit.stability[:-1]):
         click.echo("A weight is negative, so this model rates some harder writing as easier.")
     click.echo(f"Try it with: foreread analyze BOOK --model {name}")
     click.echo(f"Select it with: FOREREAD_ENRICHMENT_MODEL={name}")

@@ -83,7 +83,7 @@ def _print_table(table: Mapping[str, Mapping[str, "Performance"]]) -> None:
     names = list(table["All"])
     rows = [["", "Mean", *names]]
     for choice, by_domain in table.items():
-        scores = [(its.accuracy, its.auc) for its in by_domain.values()]
+        scores = [(outcome.accuracy, outcome.auc) for outcome in by_domain.values()]
         mean = tuple(map(fmean, zip(*scores, strict=True)))
         rows.append([choice, *(f"{share:.1%} / {auc:.2f}" for share, auc in (mean, *scores))])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

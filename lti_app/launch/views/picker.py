@@ -88,7 +88,9 @@ def _ticked() -> list[AssignedSection]:
         readings = [reading for reading in _ordered() if " ".join(reading) in ticked]
     else:
         guide = find_guide(source)
-        readings = with_subsections(guide, [find_section(guide, one).id for one in ticked])
+        readings = with_subsections(
+            guide, [find_section(guide, section_id).id for section_id in ticked]
+        )
     if not readings:
         raise Refusal("Nothing was ticked. Go back and tick at least one section.")
     return readings
@@ -142,7 +144,9 @@ def send() -> ResponseReturnValue:
     url = f"{public_url(current_site().settings)}/lti/launch"
     column = points if grading is not Grading.NONE and asked.accept_lineitem else None
     # The date stays with us: a copy in the LMS could be moved apart from it.
-    items = [LinkItem(one.title, url, {"activity": one.key}, column) for one in activities]
+    items = [
+        LinkItem(activity.title, url, {"activity": activity.key}, column) for activity in activities
+    ]
     client = client_of(db.get_one(Platform, launch.course.platform_id))
     token = deep_link_response(client, key, launch.details["deployment"], asked, items)
     db.commit()

@@ -11,8 +11,8 @@ function spread(box) {
   for (const below of boxesIn(item)) Object.assign(below, { checked: box.checked, indeterminate: false })
   for (let above = item; (above = above.parentElement.closest('li'));) {
     const [own, ...below] = boxesIn(above)
-    own.checked = below.every(one => one.checked)
-    own.indeterminate = !own.checked && below.some(one => one.checked)
+    own.checked = below.every(child => child.checked)
+    own.indeterminate = !own.checked && below.some(child => child.checked)
   }
 }
 

@@ -96,8 +96,8 @@ def concept(key: str) -> str:
         prerequisites=prerequisites,
         dependents=dependents,
         beliefs={nearby: _belief_in(nearby) for nearby in near},
-        companions=[one for one in syllabus.taught_in(concept.home) if one.id != key][
-            :COMPANIONS_SHOWN
-        ],
+        companions=[
+            companion for companion in syllabus.taught_in(concept.home) if companion.id != key
+        ][:COMPANIONS_SHOWN],
         readers=readers_of(syllabus.map, key),
     )

@@ -27,21 +27,24 @@ GROWTH = section("growth", "When GDP grows, the demand curve shifts, as Alice Wa
 @pytest.fixture(scope="module")
 def sample(sample_epub):
     marked = read_book(sample_epub)
-    bare = tuple(replace(one, terms=(), emphasis=()) for one in marked.sections)
+    bare = tuple(replace(part, terms=(), emphasis=()) for part in marked.sections)
     return marked, replace(marked, sections=bare, glossary=()), read_prose(marked)
 
 
 def marked_homes(marked):
     return {
-        concept_id(one.text[term.start : term.end]): one.id
-        for one in marked.sections
-        for term in one.terms
-        if one.kind is SectionKind.BODY
+        concept_id(part.text[term.start : term.end]): part.id
+        for part in marked.sections
+        for term in part.terms
+        if part.kind is SectionKind.BODY
     }
 
 
 def texts_of(index, written):
-    return [(one.concept, written.text[one.start : one.end]) for one in index.mentions[written.id]]
+    return [
+        (mention.concept, written.text[mention.start : mention.end])
+        for mention in index.mentions[written.id]
+    ]
 
 
 def test_every_glossary_term_has_its_entry_and_the_home_where_it_is_marked(sample):
@@ -69,7 +72,7 @@ def test_mentions_follow_the_text_and_never_overlap(sample):
     marked, _, prose = sample
     index = find_concepts(marked, prose)
     for name, mentions in index.mentions.items():
-        assert all(one.end <= other.start for one, other in pairwise(mentions))
+        assert all(mention.end <= other.start for mention, other in pairwise(mentions))
         for mention in mentions:
             sentence = prose[name][mention.sentence]
             assert sentence.start <= mention.start < mention.end <= sentence.end
@@ -202,7 +205,7 @@ def test_given_names_are_indexed_with_their_synonyms():
     index = index_names(
         written, read_prose(written), {"Demand schedule": ["demand curve"], "Tax": []}
     )
-    assert [(one.id, one.home) for one in index.concepts.values()] == [
+    assert [(concept.id, concept.home) for concept in index.concepts.values()] == [
         ("demand-schedule", "markets")
     ]
     assert texts_of(index, GROWTH) == [("demand-schedule", "demand curve")]
@@ -211,9 +214,9 @@ def test_given_names_are_indexed_with_their_synonyms():
 def test_a_ranker_can_be_fitted_to_a_list_of_terms(sample, sample_epub, tmp_path):
     marked, plain, prose = sample
     rows = [
-        f"{one.href.partition('#')[0]}\t{one.text[term.start : term.end]}\n"
-        for one in marked.sections
-        for term in one.terms
+        f"{part.href.partition('#')[0]}\t{part.text[term.start : term.end]}\n"
+        for part in marked.sections
+        for term in part.terms
     ]
     (tmp_path / "sample.terms.tsv").write_text("href\tterm\n" + "".join(rows), encoding="utf-8")
     output = tmp_path / "ranker.json"

@@ -10,7 +10,7 @@ from analysis.text.english.normal_form import concept_id, name_stems
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("name", "other"),
     [
         ("Demand Curves", "demand curve"),
         ("long-run costs", "long run cost"),
@@ -35,16 +35,16 @@ from analysis.text.english.normal_form import concept_id, name_stems
         ("CPUs", "CPU"),
     ],
 )
-def test_forms_of_one_name_agree(one, other):
-    assert name_stems(one) == name_stems(other)
+def test_forms_of_one_name_agree(name, other):
+    assert name_stems(name) == name_stems(other)
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("name", "other"),
     [("economics", "economic"), ("AIDS", "aid"), ("goods", "good"), ("four", "for"), ("C++", "C")],
 )
-def test_different_names_stay_apart(one, other):
-    assert name_stems(one) != name_stems(other)
+def test_different_names_stay_apart(name, other):
+    assert name_stems(name) != name_stems(other)
 
 
 @given(st.text())

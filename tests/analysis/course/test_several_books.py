@@ -65,9 +65,9 @@ def test_a_cross_reference_is_still_one_after_joining():
 
 def test_a_concept_is_at_home_in_the_first_book_that_explains_it_best():
     def book(definition="", excerpt=""):
-        one = findings(("a", 5, {"net force": definition}, {}))
-        concept = replace(one.concepts["net-force"], definition=definition, excerpt=excerpt)
-        return replace(one, concepts={concept.id: concept})
+        first_book = findings(("a", 5, {"net force": definition}, {}))
+        concept = replace(first_book.concepts["net-force"], definition=definition, excerpt=excerpt)
+        return replace(first_book, concepts={concept.id: concept})
 
     def home(first, second):
         return join_books({"one": first, "two": second}).concepts["net-force"].home

@@ -63,18 +63,25 @@ def test_only_the_samples_two_hard_sections_need_help():
     book, findings = analysed_sample()
     scored = by_number(book, findings)
     assert len(scored) == 13
-    assert [number for number, its in scored.items() if its.label is Label.ENRICH] == ["2.4", "4.3"]
+    assert [number for number, scores in scored.items() if scores.label is Label.ENRICH] == [
+        "2.4",
+        "4.3",
+    ]
 
 
 def test_the_papers_model_can_be_chosen():
     book, _ = analysed_sample()
     scored = by_number(book, analyze(book, enrichment_model=PUBLISHED))
-    its = scored["2.4"]
-    excess = its.dispersion - median(other.dispersion for other in scored.values())
-    variables = its.words_per_sentence, its.syllables_per_word, PUBLISHED.on_wiki_scale(excess)
-    assert its.score == pytest.approx(paper_score(*variables), abs=0.5)
-    assert its.label is Label.ENRICH
-    assert {"sentences", "long-words"} <= {reason.code for reason in its.reasons}
+    enrichment = scored["2.4"]
+    excess = enrichment.dispersion - median(other.dispersion for other in scored.values())
+    variables = (
+        enrichment.words_per_sentence,
+        enrichment.syllables_per_word,
+        PUBLISHED.on_wiki_scale(excess),
+    )
+    assert enrichment.score == pytest.approx(paper_score(*variables), abs=0.5)
+    assert enrichment.label is Label.ENRICH
+    assert {"sentences", "long-words"} <= {reason.code for reason in enrichment.reasons}
 
 
 def test_reasons_point_at_their_evidence():

@@ -69,7 +69,7 @@ def test_real_blankings_do_not_distort_it():
     assert max(immaturities(anarchism())) > 100_000
     # The greatest change that is left is real: on that day the article was split.
     versions = daily_versions(cleaned, cleaned[-1].time.date())
-    assert max(versions, key=lambda its: its.immaturity).day == date(2003, 4, 28)
+    assert max(versions, key=lambda version: version.immaturity).day == date(2003, 4, 28)
 
 
 def test_reverted_edits_go_and_work_between_blankings_stays():
@@ -86,11 +86,11 @@ def test_a_stub_that_grows_and_an_article_cut_down_for_good_both_count():
 @pytest.mark.parametrize("shared", [0, 100, 250, 400])
 def test_min_hash_estimates_the_weighted_jaccard_index(shared):
     random = np.random.default_rng(shared)
-    one = {f"w{n}": random.random() for n in range(400)}
+    first = {f"w{n}": random.random() for n in range(400)}
     other = {f"w{n}": random.random() for n in range(400 - shared, 800 - shared)}
-    both = np.array([(one.get(word, 0), other.get(word, 0)) for word in one | other])
+    both = np.array([(first.get(word, 0), other.get(word, 0)) for word in first | other])
     exact = both.min(axis=1).sum() / both.max(axis=1).sum()
-    assert likeness(sketch(one), sketch(other)) == pytest.approx(exact, abs=0.06)
+    assert likeness(sketch(first), sketch(other)) == pytest.approx(exact, abs=0.06)
     assert likeness(sketch({}), sketch({})) == 0
 
 

@@ -54,8 +54,10 @@ def source(name, *rows):
             key, key, 160, minutes, tuple(KeyConcept(term, 1) for term in taught), uses
         )
     found = {
-        key: replace(one, uses=tuple(use for use in one.uses if use.concept in concepts))
-        for key, one in found.items()
+        key: replace(
+            book_findings, uses=tuple(use for use in book_findings.uses if use.concept in concepts)
+        )
+        for key, book_findings in found.items()
     }
     return Book(name, tuple(sections)), Findings(found, concepts)
 
@@ -161,8 +163,10 @@ def test_a_reading_is_free_between_what_it_needs_and_what_needs_it():
 
 
 def test_a_suggested_order_teaches_before_use_from_any_start():
-    [one] = {tuple(suggested(Syllabus(order(*keys)), PHYSICS)) for keys in ("1234", "4321", "3142")}
-    assert [key for key in one if key != "4"] == ["1", "2", "3"]
+    [agreed] = {
+        tuple(suggested(Syllabus(order(*keys)), PHYSICS)) for keys in ("1234", "4321", "3142")
+    }
+    assert [key for key in agreed if key != "4"] == ["1", "2", "3"]
 
 
 def test_a_goal_keeps_only_what_leads_up_to_it():

@@ -28,7 +28,7 @@ def test_edges_are_likely_and_have_no_cycles():
 
 def test_each_edge_shows_a_sentence_that_names_both_concepts():
     sample, findings = analysed_sample()
-    texts = {one.id: one.text for one in sample.sections}
+    texts = {section.id: section.text for section in sample.sections}
     for edge in findings.prerequisites:
         shown = texts[edge.passage.section][edge.passage.start : edge.passage.end].lower()
         for concept in (findings.concepts[edge.concept], findings.concepts[edge.needs]):

@@ -10,8 +10,8 @@ def chapters(*titles, numbered=False):
         sections.append(section(chapter))
         for place, title in enumerate(titles, 1):
             number = f"{chapter}.{place}" if numbered else ""
-            one = section(f"{chapter}-{place}", parent=chapter, number=number)
-            sections.append(replace(one, title=f"{number} {title.format(chapter)}".strip()))
+            lesson = section(f"{chapter}-{place}", parent=chapter, number=number)
+            sections.append(replace(lesson, title=f"{number} {title.format(chapter)}".strip()))
     return book(*sections)
 
 

@@ -18,13 +18,13 @@ NAMES = {"work": [], "torque": [], "displacement": [], "joule": []}
 TWISTS = "The torque on the axle grows, and the torque on the wheel falls."
 
 
-def use_of(name, one, title="A Test", others=()):
-    written = replace(book(one, HOME, FILLER, *others), title=title)
+def use_of(name, using, title="A Test", others=()):
+    written = replace(book(using, HOME, FILLER, *others), title=title)
     prose = read_prose(written)
     index = index_names(written, prose, NAMES)
-    concepts = {key: replace(it, home=HOME.id) for key, it in index.concepts.items()}
+    concepts = {key: replace(concept, home=HOME.id) for key, concept in index.concepts.items()}
     index = replace(index, concepts=concepts)
-    uses = weigh_uses(written, prose, index, build_graph(prose, index))[one.id]
+    uses = weigh_uses(written, prose, index, build_graph(prose, index))[using.id]
     return next(use for use in uses if use.concept == name)
 
 
@@ -61,10 +61,10 @@ def test_a_chapters_opening_only_previews_its_concepts():
 
 
 def test_a_word_in_a_cited_title_is_no_use():
-    one = section("axles", "This is shown in Torque and Twist for an axle.")
-    start = one.text.index("Torque")
-    assert significance("torque", one) > 0
-    assert not significance("torque", replace(one, links=(Link(start, start + 16, "energy"),)))
+    written = section("axles", "This is shown in Torque and Twist for an axle.")
+    start = written.text.index("Torque")
+    assert significance("torque", written) > 0
+    assert not significance("torque", replace(written, links=(Link(start, start + 16, "energy"),)))
 
 
 def test_the_subject_of_a_whole_textbook_is_no_prerequisite():

@@ -8,13 +8,15 @@ from analysis.prerequisites.walks import EXITS, pagerank, transitions, walk_with
 
 def steps_of(links):
     rows = {name: row for row, name in enumerate(links)}
-    return transitions({name: Counter(its) for name, its in links.items()}, rows)
+    return transitions({name: Counter(targets) for name, targets in links.items()}, rows)
 
 
 def test_pagerank_agrees_with_networkx_where_a_concept_has_no_links():
     links = {"a": {"b": 3, "c": 1}, "b": {"c": 1}, "c": {}, "d": {"a": 2, "c": 2}}
     graph = nx.DiGraph()
-    graph.add_weighted_edges_from((a, b, n) for a, its in links.items() for b, n in its.items())
+    graph.add_weighted_edges_from(
+        (a, b, n) for a, targets in links.items() for b, n in targets.items()
+    )
     expected = nx.pagerank(graph, tol=1e-10)
     assert pagerank(steps_of(links)) == pytest.approx([4 * expected[name] for name in links])
 

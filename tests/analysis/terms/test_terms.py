@@ -20,7 +20,9 @@ def rate(*terms):
 
 def check(text):
     section = Section("one", "", "", text, blocks=(Block(BlockKind.PROSE, 0, len(text)),))
-    general = next(its for its in shipped_readerships() if its.name == "general")
+    general = next(
+        readership for readership in shipped_readerships() if readership.name == "general"
+    )
     return {hard.term: hard.count for hard in hard_terms({"one": read_section(section)}, general)}
 
 
@@ -36,7 +38,7 @@ def test_the_commonest_words_are_hard_for_nobody():
 
 def test_second_language_readers_meet_the_most_hard_words_and_the_well_read_the_fewest():
     ratings = rate(*filter(str.isalpha, top_n_list("en", 30_000)[::30]))
-    hard = {name: sum(rating > HARD for rating in its) for name, its in ratings.items()}
+    hard = {name: sum(rating > HARD for rating in rated) for name, rated in ratings.items()}
     assert hard["second-language"] > hard["general"] > hard["well-read"] > 0
 
 

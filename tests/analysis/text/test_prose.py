@@ -26,7 +26,7 @@ from tests.analysis.written import read_section, section
 
 def sentences_of(paragraph):
     written = section("one", paragraph)
-    return [written.text[one.start : one.end] for one in read_section(written)[1:]]
+    return [written.text[sentence.start : sentence.end] for sentence in read_section(written)[1:]]
 
 
 @pytest.mark.parametrize(
@@ -58,12 +58,16 @@ def test_a_formula_is_one_token_and_no_word():
 
 def test_code_is_left_out_and_exercises_are_not_tagged():
     written = section("one", (BlockKind.CODE, "print(x)"), (BlockKind.EXERCISE, "Find the mass."))
-    assert [(one.kind, one.tags) for one in read_section(written)[1:]] == [("exercise", "XXXX")]
+    assert [(sentence.kind, sentence.tags) for sentence in read_section(written)[1:]] == [
+        ("exercise", "XXXX")
+    ]
 
 
 def test_the_shortcut_tags_as_the_whole_pipeline_does(sample_epub):
     prose = read_prose(read_book(sample_epub))
-    tokens = [token for its in prose.values() for sentence in its for token in sentence.tokens]
+    tokens = [
+        token for sentences in prose.values() for sentence in sentences for token in sentence.tokens
+    ]
     untouched = spacy.load(TAGGER_MODEL, exclude=NOT_SHIPPED)
     assert load_tagger()(tokens) == whole_pipeline(untouched)(tokens)
 

@@ -77,7 +77,7 @@ def test_a_figure_goes_once_to_a_chapter_and_never_to_one_that_shows_it():
         return section(name), *parts
 
     written = book(*chapter("a"), *chapter("b"), *chapter("c"))
-    room = {its.id: 2 for its in written.sections if its.parent}
+    room = {part.id: 2 for part in written.sections if part.parent}
     figure = Figure("lava.png", "Lava erupts", 0, "")
     picks = pick_figures(written, room, {"lava": (figure, ["a1"])})
     assert sorted(pick.section[0] for pick in picks) == ["b", "c"]

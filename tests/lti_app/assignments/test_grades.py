@@ -197,14 +197,14 @@ def test_all_or_nothing_does_not_pass_a_half_read_assignment(canvas):
 def test_approved_checks_count_in_full_at_the_first_try_and_half_at_the_second(moodle, db):
     link, student = assign(moodle, "1.1", grading="checks")
     book, concepts = moodle.guide.book_id, moodle.guide.findings.concepts.values()
-    checks = [one.id for one in concepts if one.home == moodle.section("1.1")][:3]
+    checks = [concept.id for concept in concepts if concept.home == moodle.section("1.1")][:3]
     ruling = CheckRuling("Which?", "right", ("wrong",), CheckStatus.APPROVED)
     launch = db.get(Launch, moodle.launch(moodle.teacher).launch_id)
     record_edit(
         db,
         launch,
         Wording.SENTENCE(sentence="Approved"),
-        [CheckChange(ruling, one, book) for one in checks],
+        [CheckChange(ruling, check, book) for check in checks],
     )
     db.commit()
     assert moodle.mark(student, "1.1").location.endswith("#done")  # where the checks are

@@ -36,9 +36,9 @@ def test_a_folder_of_mixed_files_is_put_in_teaching_order_with_reasons(lessons):
 
 @pytest.mark.parametrize("method", ["default", "paper"])
 def test_neither_names_nor_the_order_of_input_make_a_difference(tmp_path, method):
-    one = save_lessons(tmp_path / "one", ["1.md", "2.md", "3.md", "4.md"])
+    folder = save_lessons(tmp_path / "one", ["1.md", "2.md", "3.md", "4.md"])
     two = save_lessons(tmp_path / "two", ["z.md", "a.md", "q.md", "b.md"])
-    assert titles(*one, "--method", method) == titles(*two[::-1], "--method", method)
+    assert titles(*folder, "--method", method) == titles(*two[::-1], "--method", method)
 
 
 def test_pins_rules_and_goals_are_kept(lessons):

@@ -67,7 +67,9 @@ def test_a_fitted_readership_rates_the_concepts_of_a_book(fit, sample_epub):
 def test_fitting_a_name_again_replaces_it(fit):
     fit("--name", "Year 6")
     fit("--name", "YEAR 6")
-    assert [its.title for its in saved_readerships(open_files(read_settings()))] == ["YEAR 6"]
+    assert [readership.title for readership in saved_readerships(open_files(read_settings()))] == [
+        "YEAR 6"
+    ]
 
 
 def test_a_name_stays_inside_the_data_folder(fit, tmp_path):

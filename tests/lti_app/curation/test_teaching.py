@@ -105,7 +105,9 @@ def test_an_optional_requirement_can_be_made_a_step(teach, instructor, guide):
         return set(page.xpath(f"//*[@id='{part}']//input[@name='prerequisite']/@value"))
 
     assert listed("steps") == {
-        one.section for one in section.requires if one.weight >= SURE_REQUIREMENT
+        requirement.section
+        for requirement in section.requires
+        if requirement.weight >= SURE_REQUIREMENT
     }
     assert doubtful in listed("optional")
     teach(f"sections/{section.id}/requirements", prerequisite=doubtful, add="")

@@ -170,7 +170,8 @@ def test_nothing_crosses_into_another_course_or_platform(scene, app, site, guide
     # The same teacher, and the same student, in a course that has the same book.
     twin = room.lms.add_course()
     room.launch(
-        next(one for one in room.course.people.values() if one.name == CLASSMATE), course=twin
+        next(person for person in room.course.people.values() if person.name == CLASSMATE),
+        course=twin,
     )
     with_the_book = room.launch(room.teacher, course=twin)
     add_to_course(

@@ -91,8 +91,10 @@ def hardest_section_with_a_path(site):
     """Looked for, so that a better analysis does not break this test."""
     with site.session() as db:
         findings = load_findings(db.scalar(select(Edition).order_by(Edition.created_at.desc())))
-    scored = [one for one in findings.sections.values() if one.enrichment and one.requires]
-    return max(scored, key=lambda one: one.enrichment.score).id
+    scored = [
+        section for section in findings.sections.values() if section.enrichment and section.requires
+    ]
+    return max(scored, key=lambda section: section.enrichment.score).id
 
 
 def minutes_in(summary):

@@ -132,8 +132,12 @@ def test_canvas_is_asked_for_names_and_placements_and_a_withheld_scope_is_named(
     assert manual.keys() >= {"title", "description", "oidc_initiation_url", "target_link_uri"}
     assert manual["public_jwk_url"] == "https://localhost/lti/jwks" and SCORE in manual["scopes"]
     assert (extension["domain"], extension["privacy_level"]) == ("localhost", "name_only")
-    placed = {one["placement"]: one["message_type"] for one in extension["settings"]["placements"]}
-    assert placed == {place: one["type"] for one in tool["messages"] for place in one["placements"]}
+    placed = {
+        entry["placement"]: entry["message_type"] for entry in extension["settings"]["placements"]
+    }
+    assert placed == {
+        place: message["type"] for message in tool["messages"] for place in message["placements"]
+    }
     assert placed["course_navigation"] == "LtiResourceLinkRequest"
     assert placed["assignment_selection"] == "LtiDeepLinkingRequest"
 

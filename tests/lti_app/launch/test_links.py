@@ -37,10 +37,14 @@ def test_a_class_that_opens_a_copy_at_the_same_moment_copies_it_once(moodle):
     moodle.launch(enrolled(moodle, copy), course=copy)  # which is no proof, so it copies nothing
     clients = [moodle.app.test_client() for _ in range(6)]
     visits = [Visit(enrolled(moodle, copy), copy, copy.links[0]) for _ in clients]
-    forms = [log_in(one, moodle.lms, visit) for one, visit in zip(clients, visits, strict=True)]
+    forms = [
+        log_in(client, moodle.lms, visit) for client, visit in zip(clients, visits, strict=True)
+    ]
     with ThreadPoolExecutor(len(clients)) as pool:
-        landed = pool.map(lambda one, form: one.post("/lti/launch", data=form), clients, forms)
-    assert {one.location.rpartition("/")[2] for one in landed} == {moodle.section("1.1")}
+        landed = pool.map(
+            lambda client, form: client.post("/lti/launch", data=form), clients, forms
+        )
+    assert {response.location.rpartition("/")[2] for response in landed} == {moodle.section("1.1")}
     with moodle.site.session() as db:
         for table in (Activity, Edit):
             courses = db.scalars(select(table.course_id)).all()

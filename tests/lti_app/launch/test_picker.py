@@ -123,4 +123,6 @@ def test_parts_are_not_chapters_and_bare_headings_need_no_reading(guide, split, 
         split,
         lambda reading: 3 if reading.section in "pb" else 500,
     )
-    assert [(one.title, " ".join(key for _, key in one.readings)) for one in made] == expected
+    assert [
+        (bundle.title, " ".join(key for _, key in bundle.readings)) for bundle in made
+    ] == expected

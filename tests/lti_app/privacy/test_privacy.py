@@ -156,9 +156,9 @@ def test_erasing_a_course_takes_the_pictures_that_only_it_was_offered(site, db, 
     copy = local_course(db, "Next term")
     copy_course(db, course, copy)
     aid = Aid("a", "air-pressure", AidKind.IMAGE, "A figure")
-    for one, pictures in ((course, ["offers/own", "offers/both"]), (copy, ["offers/both"])):
+    for owner, pictures in ((course, ["offers/own", "offers/both"]), (copy, ["offers/both"])):
         found = msgspec.json.encode(Found([Offer(aid, "", picture) for picture in pictures]))
-        db.add(OfferSearch(course_id=one.id, book_id=guide.book_id, found=found))
+        db.add(OfferSearch(course_id=owner.id, book_id=guide.book_id, found=found))
         site.files.pipe_file(pictures[0], b"a picture")
     db.commit()
     privacy("erase", course.id, "--yes")

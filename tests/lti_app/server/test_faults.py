@@ -58,7 +58,9 @@ class Node:
         level = [self.process]
         for _ in range(depth):
             level = [child for parent in level for child in parent.children()]
-        return [one for one in level if ("spawn_main" in " ".join(one.cmdline())) == spawned]
+        return [
+            process for process in level if ("spawn_main" in " ".join(process.cmdline())) == spawned
+        ]
 
     def web(self):
         (process,) = self.processes(2, spawned=False)

@@ -58,13 +58,13 @@ def test_courses_leave_memory_once_they_fill_their_share(site, db, course, guide
             return course_guides(session, course)
 
     others = [local_course(db, f"Course {number}") for number in range(10)]
-    for one in (course, *others):
-        add_to_course(db, one, db.get(Edition, guide.edition_id))
+    for stocked in (course, *others):
+        add_to_course(db, stocked, db.get(Edition, guide.edition_id))
     db.commit()
     first = shelf(course)
     assert shelf(course) is first
-    for one in others:
-        shelf(one)
+    for stocked in others:
+        shelf(stocked)
     assert shelf(course) is not first
 
 

@@ -31,7 +31,9 @@ def fixed_findings(site):
         edition = db.scalars(select(Edition)).one()
         findings = load_findings(edition)
         ids = {section.number: section.id for section in load_outline(edition).sections}
-        sections = {key: replace(its, requires=()) for key, its in findings.sections.items()}
+        sections = {
+            key: replace(section, requires=()) for key, section in findings.sections.items()
+        }
         for number, needs in REQUIRES.items():
             requires = (
                 Requirement(ids[other], 0.95 if concepts else 0.3, tuple(concepts))

@@ -194,12 +194,14 @@ def test_readers_share_a_drawn_path_only_if_all_of_it_is_the_same(app, db, cours
 
     def drawn(reader, path):
         panel = reader.page(path).xpath("//*[@id='before']")
-        links = [last_part(address) for one in panel for address in one.xpath(".//a/@href")]
+        links = [last_part(address) for element in panel for address in element.xpath(".//a/@href")]
         return ("".join(map(words, panel)), *links)
 
-    shared = {(n, one.user_id): drawn(one, at(n)) for n in numbers for one in readers}
+    shared = {(n, reader.user_id): drawn(reader, at(n)) for n in numbers for reader in readers}
     alone = {
-        (n, one.user_id): drawn(one, f"path?goal={key(n)}") for n in numbers for one in readers
+        (n, reader.user_id): drawn(reader, f"path?goal={key(n)}")
+        for n in numbers
+        for reader in readers
     }
     assert shared == {
         case: ("",) if "nothing is needed" in panel[0] else panel for case, panel in alone.items()

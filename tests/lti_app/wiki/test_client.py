@@ -100,7 +100,9 @@ def test_media_come_from_the_shared_repository_that_the_wiki_names(wiki, standin
         root = commons.api.removesuffix("/api.php")
         shared = {"local": False, "scriptDirUrl": root, "url": f"{root[5:]}/images"}
         standin.script.append(reply({"query": {"repos": [shared, {"local": True, "url": "/i"}]}}))
-        media, *_ = wiki.media([f"File:{its} A.png" for its in sample_titles().values()]).values()
+        media, *_ = wiki.media(
+            [f"File:{title} A.png" for title in sample_titles().values()]
+        ).values()
         assert wiki.thumbnail(media).startswith(b"\x89PNG")
     assert len(standin.calls) == 1
 

@@ -52,7 +52,7 @@ def test_a_free_books_figures_are_offered_by_caption(
     assert "FOREREAD_WIKI_CONTACT" in instructor.text(queue)  # which finds the search outdated
     run_jobs(site)
 
-    borrowed = [its.aid for its in offers_for(db, course, guide) if "Atlas" in its.aid.source]
+    borrowed = [offer.aid for offer in offers_for(db, course, guide) if "Atlas" in offer.aid.source]
     assert len([aid for aid in borrowed if aid.section == hard]) == (2 if offered else 0)
     for aid in borrowed:
         assert (aid.licence, aid.licence_url) == ("CC BY 4.0", FREE)

@@ -30,7 +30,11 @@ def run(*arguments, fails=False):
 
 
 def scores_of(output):
-    return {its["id"]: its["score"] for its in json.loads(output)["sections"] if its["score"]}
+    return {
+        section["id"]: section["score"]
+        for section in json.loads(output)["sections"]
+        if section["score"]
+    }
 
 
 def stored_findings(db, course):
@@ -47,15 +51,21 @@ def test_the_papers_model_takes_dispersion_from_the_wikis_links(
     for name in sample_titles():
         section = findings.sections[name]
         concepts = [findings.concepts[use.concept] for use in section.uses]
-        found = wiki.articles([its.name for its in concepts if its.weight >= 0.3]).values()
-        articles = {its.title: its for its in found if not its.lists_senses}
+        found = wiki.articles(
+            [concept.name for concept in concepts if concept.weight >= 0.3]
+        ).values()
+        articles = {article.title: article for article in found if not article.lists_senses}
         edges = [(a, b) for a, b in permutations(articles, 2) if b in articles[a].links]
         nodes = len({end for edge in edges for end in edge})
         spread = 1 - len(edges) / (nodes * (nodes - 1)) if edges else 1
-        its = section.enrichment
-        parts = PUBLISHED.parts(its.words_per_sentence, its.syllables_per_word, spread)
-        assert its.dispersion == round(spread, 2)
-        assert its.score == pytest.approx(score(PUBLISHED.intercept, parts.values()), abs=0.2)
+        enrichment = section.enrichment
+        parts = PUBLISHED.parts(
+            enrichment.words_per_sentence, enrichment.syllables_per_word, spread
+        )
+        assert enrichment.dispersion == round(spread, 2)
+        assert enrichment.score == pytest.approx(
+            score(PUBLISHED.intercept, parts.values()), abs=0.2
+        )
     scores = {name: findings.sections[name].enrichment.score for name in sample_titles()}
     assert scores_of(run("analyze", sample_epub, "--json", "--model", "paper")) == scores
 

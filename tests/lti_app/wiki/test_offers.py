@@ -41,7 +41,7 @@ def offers(site):
 
 @pytest.fixture
 def image(offers):
-    return next(its.aid for its in offers if its.aid.source == "Testpedia" and its.picture)
+    return next(offer.aid for offer in offers if offer.aid.source == "Testpedia" and offer.picture)
 
 
 def search_of(site):
@@ -144,7 +144,7 @@ def test_verdicts_in_bulk_outlive_a_new_search(offers, instructor, queue, site, 
 
 def test_a_picture_that_was_replaced_needs_a_new_verdict(image, instructor, queue, site, guide):
     decide(instructor, queue, "accepted", image)
-    (offer,) = (its for its in found_by(search_of(site)).offers if its.aid == image)
+    (offer,) = (offered for offered in found_by(search_of(site)).offers if offered.aid == image)
     with site.files.open(offer.picture, "wb") as file:
         Image.new("RGB", (9, 9)).save(file, "WEBP")
     instructor.post(f"teach/{guide.book_id}/offer-search")
@@ -159,9 +159,9 @@ def test_a_video_is_offered_as_a_link_with_a_still(site, standin, instructor, qu
     """Debian's MediaWiki has no player, so the stand-in relabels its files."""
     standin.edit = lambda body: body.replace(b'"BITMAP"', b'"VIDEO"')
     wiki_jobs.sweep(site)
-    videos = [its for its in found_by(search_of(site)).offers if its.aid.kind == "video"]
-    assert len(videos) == len({its.aid.section for its in videos}) > 0
-    assert all("File:" in its.aid.url and its.picture for its in videos)
+    videos = [offer for offer in found_by(search_of(site)).offers if offer.aid.kind == "video"]
+    assert len(videos) == len({offer.aid.section for offer in videos}) > 0
+    assert all("File:" in offer.aid.url and offer.picture for offer in videos)
     assert "Watch the video" in instructor.text(queue)
 
 
@@ -248,9 +248,11 @@ def test_one_failing_picture_withholds_no_other_offer_and_holds_up_no_course(
 
 
 def test_an_image_that_is_gone_is_left_out(site, standin):
-    standin.otherwise = lambda its: (forward if "api" in its.call.path else status(404))(its)
+    standin.otherwise = lambda handler: (forward if "api" in handler.call.path else status(404))(
+        handler
+    )
     wiki_jobs.sweep(site)
-    kinds = {its.aid.kind for its in found_by(search_of(site)).offers if its.aid.source_url}
+    kinds = {offer.aid.kind for offer in found_by(search_of(site)).offers if offer.aid.source_url}
     assert kinds == {"link"} and search_of(site).due_at is None
 
 

@@ -31,7 +31,9 @@ def replayed(recorded, **asked):
     ours = ("format", "formatversion", "maxlag")
 
     def key(parameters):
-        return frozenset((name, str(its)) for name, its in parameters.items() if name not in ours)
+        return frozenset(
+            (name, str(value)) for name, value in parameters.items() if name not in ours
+        )
 
     answers = {key(parameters): answer for parameters, answer in recorded}
     with standing_in() as server:
@@ -57,7 +59,9 @@ def test_files_on_commons_count_though_wikipedia_calls_them_missing(recorded):
 def test_redirects_and_lists_of_senses_as_wikipedia_reports_them(recorded):
     asked = {"prop": "info|pageprops", "inprop": "url", "ppprop": "disambiguation", "redirects": ""}
     titles = [
-        its["titles"] for its, _ in recorded if asked.items() <= its.items() and "titles" in its
+        request["titles"]
+        for request, _ in recorded
+        if asked.items() <= request.items() and "titles" in request
     ]
     found = {title: replayed(recorded, titles=title, **asked)[0].find(title) for title in titles}
     assert "disambiguation" in found["Bush"]["pageprops"]
@@ -68,7 +72,7 @@ def test_redirects_and_lists_of_senses_as_wikipedia_reports_them(recorded):
 
 def test_credits_from_commons_are_plain_text(recorded):
     answers = [answer for parameters, answer in recorded if "fixture" in parameters]
-    pages = [page for its in answers for page in its.get("query", {}).get("pages", [its])]
+    pages = [page for answer in answers for page in answer.get("query", {}).get("pages", [answer])]
     files = [page for page in pages if "extmetadata" in page.get("imageinfo", [{}])[0]]
     for page in files:
         page["imageinfo"][0].setdefault("mediatype", "BITMAP")

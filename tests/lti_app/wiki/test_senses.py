@@ -25,10 +25,15 @@ def test_context_picks_the_sense(wiki):
     written = book(*(section(name, text) for name, text in TEXTS.items()))
     findings = Findings(
         {key: SectionFindings(key, key, 0, 0, uses=(Use(NAMES[key], 1, 9, 9),)) for key in TEXTS},
-        {its: Concept(its, its, key, Passage(key, 9, 9), weight=1) for key, its in NAMES.items()},
+        {
+            name: Concept(name, name, key, Passage(key, 9, 9), weight=1)
+            for key, name in NAMES.items()
+        },
     )
     found = match_articles(written, findings, wiki).by_section
-    assert {key: [match.article.title for match in its.values()] for key, its in found.items()} == {
+    assert {
+        key: [match.article.title for match in matches.values()] for key, matches in found.items()
+    } == {
         "metal": ["Mercury (element)"],
         "sky": ["Mercury (planet)"],
         "life": ["Cell (biology)"],
