@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.order.arrangement import arrange
-from analysis.order.collection import Collection, sections_of
+from analysis.order.collection import Collection, Numbers, sections_of
 from analysis.order.depth import DepthModel, depths, shipped_model
-from analysis.order.gap_fillers import mend
+from analysis.order.review import check
 from analysis.order.signals import Array, signals_of
 from analysis.order.syllabus import ABSENT, Layout, Reading, Syllabus, lay_out
 from analysis.order.vocabulary import vocabulary_of
@@ -35,6 +35,14 @@ def _debts(collection: Collection, layout: Layout) -> Array:
     return np.asarray((shares @ uses.T).toarray(), dtype=np.float64)
 
 
+def _chapters(collection: Collection) -> Numbers:
+    """For each part, the chapter that holds it; or itself, if none does."""
+    chapter = np.arange(len(collection.parts))
+    for key in collection.chapters:
+        chapter[list(collection.part(key).beneath)] = collection.number[key]
+    return chapter
+
+
 def _gains(
     collection: Collection,
     books: Mapping[str, Book],
@@ -53,24 +61,34 @@ def _gains(
     clear = (debts - debts.T) / (debts + debts.T + 2)
     sources = np.array([collection.part(reading.key).source for reading in readings])
     heads = np.array([collection.number[reading.key] for reading in readings])
-    inside = csr_array((debts > 0) & (sources == sources[:, None]) & (heads > heads[:, None]))
+    chapters = _chapters(collection)[heads]
+    # A section is written to follow the one before, whether or not a named concept shows it.
+    linked = (debts > 0) & (sources == sources[:, None]) | (chapters == chapters[:, None])
+    inside = csr_array(linked & (heads > heads[:, None]))
     leads_to = np.isfinite(shortest_path(inside, unweighted=True))
     return np.round(depth - depth[:, None] + NEED * clear + FIRM * leads_to, 6)
 
 
-def _for_goals(collection: Collection, order: list[Reading], syllabus: Syllabus) -> set[str]:
+def _for_goals(
+    collection: Collection, order: Sequence[Reading], syllabus: Syllabus, known: Sequence[int]
+) -> list[Reading]:
     """The goals and pinned readings, and those before them on which they rest."""
-    holder = lay_out(collection, order).reading
-    kept = {n for n, reading in enumerate(order) if reading.key in syllabus.goals or reading.pinned}
     place = {reading.key: number for number, reading in enumerate(order)}
     last = max(place[goal] for goal in syllabus.goals)
-    while True:
-        added = mend(collection, [order[number] for number in sorted(kept)]).added
-        more = {int(holder[part]) for part in added if holder[part] < last}
-        more |= {place[first] for first, second in syllabus.before if place[second] in kept}
-        if more <= kept:
-            return {order[number].key for number in kept}
+    ties = check(collection, order, known).ties
+    rests_on = [(tie.user, tie.teacher) for tie in ties if tie.teacher < max(last, tie.user)]
+    rests_on += [(place[second], place[first]) for first, second in syllabus.before]
+    # A section that lost its own line would only fall back into its chapter's.
+    rests_on += [
+        (place[reading.key], place[key])
+        for reading in order
+        for part in collection.part(reading.key).beneath
+        if reading.whole and (key := collection.parts[part].key) in place
+    ]
+    kept = {place[line.key] for line in order if line.key in syllabus.goals or line.pinned}
+    while more := {first for user, first in rests_on if user in kept} - kept:
         kept |= more
+    return [order[number] for number in sorted(kept)]
 
 
 def _by_checksum(collection: Collection, readings: Sequence[Reading]) -> list[Reading]:
@@ -107,40 +125,50 @@ def suggest(
     books: Mapping[str, Book],
     syllabus: Syllabus,
     *,
+    known: Sequence[int] = (),
     pins: Mapping[str, int] | None = None,
     model: DepthModel | None = None,
 ) -> tuple[Reading, ...]:
     """Order the syllabus's readings. With goals, keep only what leads up to them.
 
+    The result has no more gaps than the syllabus, unless a rule or a pin forces a move.
     `pins` gives readings their places, from 0. By default each pinned one stays where it is.
     """
     if not syllabus.readings:
         return ()
     if pins is None:
-        pins = {
-            reading.key: place for place, reading in enumerate(syllabus.readings) if reading.pinned
-        }
-
-    readings = _by_checksum(
-        collection, [replace(r, pinned=r.key in pins) for r in syllabus.readings]
-    )
+        pins = {line.key: place for place, line in enumerate(syllabus.readings) if line.pinned}
+    present = [replace(line, pinned=line.key in pins) for line in syllabus.readings]
+    readings = _by_checksum(collection, present)
     gains = _gains(collection, books, readings, model or shipped_model())
 
-    def arranged(
-        chosen: list[int], before: Sequence[tuple[str, str]], pins: Mapping[str, int]
-    ) -> list[Reading]:
-        number = {readings[index].key: place for place, index in enumerate(chosen)}
-        order = arrange(
-            gains[np.ix_(chosen, chosen)],
-            titles=[collection.part(key).title for key in number],
-            before=[(number[a], number[b]) for a, b in before if a in number and b in number],
-            pins={number[key]: place for key, place in pins.items()},
-        )
-        return [readings[chosen[place]] for place in order]
+    def improved(order: list[Reading], pins: Mapping[str, int]) -> list[Reading]:
+        place = {line.key: number for number, line in enumerate(order)}
+        chosen = [number for number, line in enumerate(readings) if line.key in place]
+        row = {readings[number].key: at for at, number in enumerate(chosen)}
+        rules = [(a, b) for a, b in syllabus.before if a in row and b in row]
 
-    everything = list(range(len(readings)))
-    if not syllabus.goals:
-        return tuple(arranged(everything, syllabus.before, pins))
-    kept = _for_goals(collection, arranged(everything, syllabus.before, {}), syllabus)
-    chosen = [number for number in everything if readings[number].key in kept]
-    return tuple(arranged(chosen, syllabus.before, pins))
+        def arranged(wishes: Array, before: Sequence[tuple[str, str]]) -> list[Reading]:
+            rows = arrange(
+                wishes,
+                titles=[collection.part(key).title for key in row],
+                before=[(row[a], row[b]) for a, b in before],
+                pins={row[key]: at for key, at in pins.items()},
+            )
+            return [readings[chosen[at]] for at in rows]
+
+        places = np.array([place[key] for key in row], dtype=np.float64)
+        lawful = arranged(places - places[:, None], rules)
+        # An order that keeps every teacher ahead of the users it now precedes can open no gap.
+        met = [
+            (lawful[tie.teacher].key, lawful[tie.user].key)
+            for tie in check(collection, lawful, known).ties
+            if tie.teacher < tie.user
+        ]
+        wishes = gains[np.ix_(chosen, chosen)]
+        drafts = arranged(wishes, rules), arranged(wishes, [*rules, *met])
+        return min(drafts, key=lambda draft: len(check(collection, draft, known).gaps))
+
+    if syllabus.goals:
+        present = _for_goals(collection, improved(present, {}), syllabus, known)
+    return tuple(improved(present, pins))

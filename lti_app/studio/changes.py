@@ -159,28 +159,8 @@ def weeks(desk: Desk) -> Outcome:
     return _with_weeks(desk, readings, asked), said
 
 
-def _openings_first(desk: Desk, suggestion: Sequence[Reading]) -> list[Reading]:
-    """A split chapter's opening teaches too little to find its place, so it leads its sections.
-
-    The designer's pins and rules come first.
-    """
-    readings, collection = list(suggestion), desk.collection
-    ruled = {key for rule in desk.syllabus.before for key in rule}
-    for opening in (
-        suggested for suggested in suggestion if not suggested.whole and suggested.key not in ruled
-    ):
-        family = collection.part(opening.key).beneath
-        first = next(
-            n for n, reading in enumerate(readings) if collection.number[reading.key] in family
-        )
-        place = readings.index(opening)
-        if not any(reading.pinned for reading in readings[first : place + 1]):
-            readings.insert(first, readings.pop(place))
-    return readings
-
-
 def suggested(desk: Desk) -> Outcome:
-    readings = _openings_first(desk, suggest(desk.collection, desk.books, desk.syllabus))
+    readings = suggest(desk.collection, desk.books, desk.syllabus, known=desk.known)
     dropped = len(desk.syllabus.readings) - len(readings)
     said = f" It leaves out {count_of(dropped, 'reading')} that no goal needs." if dropped else ""
     return _with_weeks(desk, readings), f"This is the suggested order.{said}"

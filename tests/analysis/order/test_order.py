@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations, pairwise, permutations
@@ -167,6 +168,39 @@ def test_a_suggested_order_teaches_before_use_from_any_start():
         tuple(suggested(Syllabus(order(*keys)), PHYSICS)) for keys in ("1234", "4321", "3142")
     }
     assert [key for key in agreed if key != "4"] == ["1", "2", "3"]
+
+
+def tangled(chance):
+    """Three sources that teach and use eight concepts at random, so that needs run in circles."""
+    terms = [f"{letter} ray" for letter in "abcdefgh"]
+    keys = "1", "1-1", "1-2", "2"
+    return [
+        source(name, *((key, 5, chance.sample(terms, 1), chance.sample(terms, 2)) for key in keys))
+        for name in "abc"
+    ]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_suggestion_never_has_more_gaps_than_the_order_it_replaces(seed):
+    chance = random.Random(seed)
+    sources = tangled(chance)
+    collection, books = collected(*sources), {book.title: book for book, _ in sources}
+    known = chance.sample(range(len(collection.parts)), seed % 2)
+    lines = [Reading(part.key) for part in chance.sample(collection.parts, 8)]
+    present = mend(collection, lines, known).readings
+    keys = [reading.key for reading in present]
+    goals = () if seed % 3 else (chance.choice(keys),)
+    pins = {} if goals else {keys[2]: 2}
+    rule = tuple(sorted(chance.sample(keys, 2), key=keys.index))
+    found = suggest(collection, books, Syllabus(present, (rule,), goals), known=known, pins=pins)
+    assert len(check(collection, found, known).gaps) <= len(check(collection, present, known).gaps)
+    assert set(goals or keys) <= {reading.key for reading in found}
+
+
+def test_a_chapters_sections_keep_their_order_where_no_concept_ties_them():
+    keys = ["5", *(f"5-{number}" for number in range(1, 7))]
+    loops = source("physics", *((key, 5, [], []) for key in [*keys, "6"]))
+    assert suggested(Syllabus(order(*keys[::-1])), loops) == keys
 
 
 def test_a_goal_keeps_only_what_leads_up_to_it():
