@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from zlib import crc32
 
 from epub_tools.book import Notice
 
@@ -21,6 +22,39 @@ class Passage:
     end: int
 
 
+class Why(StrEnum):
+    """Why a passage matters to a later one. `phrasing.why_reminded` puts it into words."""
+
+    TERMS = "terms"  # it explains concepts that the reading uses
+    CODE = "code"  # it shows the names in `words`, which the reading's code uses
+    WORDING = "wording"  # it treats the phrases in `words`, which the reading takes up
+    CITED = "cited"  # the authors refer to its section
+    FOUNDATION = "foundation"  # the concept named in `words` rests on its concepts
+    STAFF = "staff"
+
+
+@dataclass(frozen=True, slots=True)
+class Reminder:
+    """An earlier passage that a section needs: whole blocks, cut so that they read alone."""
+
+    passage: Passage
+    heading: str  # "" where the first of its concepts, or else its section's title, says it best
+    minutes: float
+    weight: float  # 0 to 1: how surely it meets a need
+    why: Why
+    concepts: tuple[str, ...] = ()  # those that it is read for, the most needed first
+    words: tuple[str, ...] = ()
+    leaning: Passage | None = None  # the sentence of the later section that leans on it
+    note: str = ""  # why it matters, in the words of staff
+    written: str = ""  # by staff; `passage` is then empty, and in the section that needs it
+
+    @property
+    def key(self) -> str:
+        """By which a reader's having read it is remembered."""
+        passage, words = self.passage, self.written.encode()
+        return f"{passage.section}:{crc32(words) if words else f'{passage.start}-{passage.end}'}"
+
+
 @dataclass(frozen=True, slots=True)
 class Concept:
     id: str  # its normalised name, so two books agree on it; URL-safe
@@ -35,6 +69,7 @@ class Concept:
     source: tuple[Passage, ...] = ()  # the stretches of the book that the one or the other spells
     markup: str = ""  # their quotation, if it is more than words; the analysis only carries it
     flat_name: str = ""  # "sp3 orbital", where the name is "sp³ orbital"
+    reminder: Reminder | None = None  # `passage` with all that it takes to read alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,6 +211,10 @@ class SectionFindings:
     early_uses: tuple[EarlyUse, ...] = ()
     enrichment: Enrichment | None = None  # None where there is too little prose to judge
     hardness: Hardness | None = None  # None outside the body, and in findings that 0.1.0 stored
+    # The strongest first. None in findings that 0.1.0 stored: see `course.reminders`.
+    reminders: tuple[Reminder, ...] | None = None
+    long_shots: tuple[Requirement, ...] = ()  # the next likeliest, too unsure to show to anyone
+    not_needed: tuple[str, ...] = ()  # sections that staff ruled out for this one
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,9 @@ from statistics import fmean
 
 from analysis.findings import Findings
 from analysis.learning.plans.course_map import map_course
-from analysis.learning.plans.planner import Step, make_plan
+from analysis.learning.plans.planner import make_plan
 from epub_tools.book import Book
+from lti_app.course.step_quotations import text_of
 from scoring.answers import answers
 from scoring.measures import Scores, file_of_sections, grouped
 
@@ -17,12 +18,11 @@ TITLE_END = 20  # letters; its start may have a number that the answers lack
 def passage_scores(name: str, book: Book, findings: Findings) -> Scores:
     """`met`: the share of needs with a key sentence on the path. `minutes`: a path's reading."""
     course, rows = map_course(findings), answers(name, "passages")
+    sections = {section.id: section for section in book.sections}
     met, minutes = [], []
     for goal in dict.fromkeys(map(_goal_of, rows)):
-        sections = _goal_sections(book, *goal)
-        plan = make_plan(course, course.knowing([], []), sections=sections)
-        preparation = (step for step in plan.steps if step.kind != "goal")
-        reading = " ".join(step_text(step, book, findings) for step in preparation)
+        plan = make_plan(course, course.knowing(), sections=_goal_sections(book, *goal))
+        reading = " ".join(text_of(step, sections[step.section]) for step in plan.preparation)
         needs = grouped(
             (row["need"], _letters(row["quote"]))
             for row in rows
@@ -32,13 +32,6 @@ def passage_scores(name: str, book: Book, findings: Findings) -> Scores:
         met += [any(sentence in letters for sentence in keys) for keys in needs.values()]
         minutes.append(len(reading.split()) / WORDS_A_MINUTE)
     return {"met": fmean(met), "minutes": fmean(minutes)}
-
-
-def step_text(step: Step, book: Book, findings: Findings) -> str:
-    """What a step has the student read."""
-    if step.kind == "definitions":
-        return " ".join(findings.concepts[concept].definition for concept in step.concepts)
-    return next(section.text for section in book.sections if section.id == step.section)
 
 
 def _goal_of(row: dict[str, str]) -> tuple[str, str]:

@@ -1,9 +1,10 @@
 """People overrule the machine: their corrections, laid over the findings."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from analysis.course.reminders import chosen_passage, reminders_of, stand_ins
 from analysis.findings import (
     Basis,
     Concept,
@@ -11,9 +12,11 @@ from analysis.findings import (
     KeyConcept,
     Passage,
     Prerequisite,
+    Reminder,
     Requirement,
     SectionFindings,
     Use,
+    Why,
 )
 from analysis.terms import READERSHIPS
 from epub_tools.book import BlockKind, Book
@@ -42,7 +45,11 @@ def find_concept(book: Book, key: str, name: str, home: str) -> AddedConcept:
     first = uses.get(home, Use(key, 0, 0, 0))
     passage = Passage(home, first.start, first.end)
     difficulty = dict.fromkeys(READERSHIPS, 5.0)
-    return AddedConcept(Concept(key, name, home, passage, weight=1.0, difficulty=difficulty), uses)
+    concept = Concept(key, name, home, passage, weight=1.0, difficulty=difficulty)
+    for section in book.sections:
+        if section.id == home and (found_in := chosen_passage(section, first.start, first.end)):
+            concept = replace(concept, reminder=replace(found_in, why=Why.TERMS, concepts=(key,)))
+    return AddedConcept(concept, uses)
 
 
 def with_concepts(
@@ -75,6 +82,7 @@ def with_concepts(
             uses=(*(use for use in section.uses if use.concept not in dropped), *used),
             early_uses=tuple(use for use in section.early_uses if use.concept not in dropped),
             requires=tuple(requires),
+            reminders=section.reminders and _less_concepts(section.reminders, dropped),
             enrichment=enrichment,
         )
 
@@ -87,6 +95,16 @@ def with_concepts(
         prerequisites=tuple(
             edge for edge in findings.prerequisites if concepts.keys() >= {edge.concept, edge.needs}
         ),
+    )
+
+
+def _less_concepts(reminders: Iterable[Reminder], dropped: Collection[str]) -> tuple[Reminder, ...]:
+    """A passage that was there for these concepts alone goes with them."""
+    return tuple(
+        replace(reminder, concepts=kept)
+        for reminder in reminders
+        if (kept := tuple(key for key in reminder.concepts if key not in dropped))
+        or reminder.why is not Why.TERMS
     )
 
 
@@ -111,14 +129,36 @@ def correct(
     requires: dict[str, list[Requirement]] = {section: [] for section in findings.sections}
     for (section, _), requirement in sorted(edges.items(), key=lambda item: -item[1].weight):
         requires[section].append(requirement)
+    refused = [edge for edge, holds in requirements.items() if not holds]
     return replace(
         findings,
         concepts=concepts,
         prerequisites=_concept_edges(findings, prerequisites),
         sections={
-            key: replace(section, requires=tuple(requires[key]))
+            key: _requiring(findings, section, requires[key], [b for a, b in refused if a == key])
             for key, section in findings.sections.items()
         },
+    )
+
+
+def _requiring(
+    findings: Findings, section: SectionFindings, requires: list[Requirement], refused: list[str]
+) -> SectionFindings:
+    """Its passages follow its requirements: they leave with a lost one, and come with a new one."""
+    lost = {old.section for old in section.requires} - {new.section for new in requires}
+    lost.update(refused)
+    reminders = [old for old in reminders_of(findings, section) if old.passage.section not in lost]
+    for new in requires:
+        if new.weight == 1 and new not in section.requires:
+            held = [old for old in reminders if old.passage.section == new.section]
+            # The analysis found what in that section bears on this one; staff make it certain.
+            firm = [replace(old, weight=1.0) for old in held[:1]] or stand_ins(findings, new)
+            reminders = [*firm, *(old for old in reminders if old not in held[:1])]
+    return replace(
+        section,
+        requires=tuple(requires),
+        reminders=tuple(reminders),
+        not_needed=(*section.not_needed, *refused),
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TypeVar
 
+from analysis.course.reminders import reminders_of, stand_ins
 from analysis.course.term_marks import is_technical
 from analysis.findings import (
     SURE_TERM,
@@ -15,6 +16,7 @@ from analysis.findings import (
     KeyConcept,
     Passage,
     Prerequisite,
+    Reminder,
     Requirement,
     SectionFindings,
     Use,
@@ -164,6 +166,14 @@ def _renamed(book: str, findings: Findings, ids: Mapping[str, str]) -> Findings:
         concepts = tuple(ids[concept] for concept in old.concepts if concept in ids)
         return replace(old, section=key(old.section), concepts=concepts)
 
+    def reminder(old: Reminder) -> Reminder:
+        return replace(
+            old,
+            passage=passage(old.passage),
+            concepts=tuple(ids[concept] for concept in old.concepts if concept in ids),
+            leaning=old.leaning and passage(old.leaning),
+        )
+
     def section(old: SectionFindings) -> SectionFindings:
         return replace(
             old,
@@ -172,11 +182,19 @@ def _renamed(book: str, findings: Findings, ids: Mapping[str, str]) -> Findings:
             uses=mentions(old.uses),
             early_uses=mentions(old.early_uses),
             requires=tuple(map(requirement, old.requires)),
+            reminders=old.reminders and tuple(map(reminder, old.reminders)),
+            not_needed=tuple(map(key, old.not_needed)),
         )
 
     def concept(old: Concept) -> Concept:
-        place, source = passage(old.passage), tuple(map(passage, old.source))
-        return replace(old, id=ids[old.id], home=key(old.home), passage=place, source=source)
+        return replace(
+            old,
+            id=ids[old.id],
+            home=key(old.home),
+            passage=passage(old.passage),
+            source=tuple(map(passage, old.source)),
+            reminder=old.reminder and reminder(old.reminder),
+        )
 
     def edge(old: Prerequisite) -> Prerequisite:
         place = old.passage and passage(old.passage)
@@ -245,9 +263,11 @@ def _with_loan(joined: Findings, loan: Loan) -> SectionFindings:
     # The borrower may have the same words as a faint concept of its own.
     borrowed = {use.concept for use in loan.uses}
     own = (use for use in section.uses if use.concept.partition("~")[0] not in borrowed)
+    reminders = (*reminders_of(joined, section), *stand_ins(joined, required))
     return replace(
         section,
         uses=(*own, *uses),
+        reminders=tuple(sorted(reminders, key=lambda reminder: -reminder.weight)),
         requires=tuple(
             sorted((*section.requires, required), key=lambda requirement: -requirement.weight)
         ),

@@ -114,16 +114,16 @@ def index_definitions(findings: Findings) -> CheckMaker:
 def worth_checking(plan: Plan, knowledge: Knowledge) -> list[str]:
     """The plan's concepts, by the minutes that asking about each can be expected to save."""
     freed: dict[str, float] = defaultdict(float)
-    saving = {}
+    saving: dict[str, float] = defaultdict(float)
     for step in plan.preparation:
         # A step that goes takes with it its share of the earlier steps that served it.
-        freed[step.section] += step.minutes
+        minutes = step.minutes + freed.pop(step.section, 0.0)
         for reader in step.serves:
-            freed[reader] += freed[step.section] / len(step.serves)
+            freed[reader] += minutes / len(step.serves)
         shares = [1 / place for place in range(1, len(step.concepts) + 1)]
         for concept, share in zip(step.concepts, shares, strict=True):
             chance = max(knowledge.concepts.get(concept, 0.0), 1 / (WRONG_ANSWERS + 1))
-            saving[concept] = chance * freed[step.section] * share / sum(shares)
+            saving[concept] += chance * minutes * share / sum(shares)
     return heapq.nlargest(len(saving), saving, key=saving.__getitem__)
 
 

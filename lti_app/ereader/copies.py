@@ -139,11 +139,7 @@ class _Author:
             return
         plan = make_plan(self.syllabus.map, self.knowledge, sections=[key])
         if steps := plan.preparation:
-            shown = plan.shown_first
-            lines = list(self.steps(shown))
-            if len(shown) < len(steps):
-                lines.insert(0, AidLine(f"What matters most ({effort_of(shown)}):"))
-            yield Box(f"Before you read: {effort_of(steps)}", tuple(lines))
+            yield Box(f"Before you read: {effort_of(steps)}", tuple(self.steps(steps)))
 
     def path(self, assigned: Iterable[str]) -> Iterator[Box]:
         """Through the assigned sections that are still unread."""
@@ -155,8 +151,5 @@ class _Author:
 
     def steps(self, steps: Iterable[Step]) -> Iterator[AidLine]:
         for step in steps:
-            if step.kind is StepKind.DEFINITIONS:
-                yield from map(_defined, map(self.syllabus.concept, step.concepts))
-            else:
-                reason = "Assigned." if step.kind is StepKind.GOAL else step.reason
-                yield self.link(step.section, f"({math.ceil(step.minutes)} min) {reason}")
+            reason = "Assigned." if step.kind is StepKind.GOAL else step.reason
+            yield self.link(step.section, f"({math.ceil(step.minutes)} min) {reason}")

@@ -109,11 +109,11 @@ def _prepare(db: Session, syllabus: Curriculum, guide: Guide, section_id: str) -
 
 
 def effort_of(steps: Iterable[Step]) -> str:
-    """Such as "2 sections and 1 definition, 9 minutes"."""
+    """Such as "1 section and 2 passages, 9 minutes"."""
     steps = list(steps)
     counts = {
         "section": sum(step.kind is StepKind.SECTION for step in steps),
-        "definition": sum(len(s.concepts) for s in steps if s.kind is StepKind.DEFINITIONS),
+        "passage": sum(step.kind in (StepKind.PASSAGE, StepKind.WRITTEN) for step in steps),
     }
     parts = listed([count_of(count, noun) for noun, count in counts.items() if count])
     return f"{parts}, {count_of(math.ceil(sum(step.minutes for step in steps)), 'minute')}"

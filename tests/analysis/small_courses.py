@@ -20,8 +20,8 @@ def findings(*sections, edges=()):
     """A section is (id, minutes, {concept: definition}, {section: (weight, {concept: uses})})."""
     made, concepts = {}, {}
     for section, minutes, taught, requires in sections:
-        for name, definition in taught.items():
-            passage = Passage(section, 10, 20)
+        for place, (name, definition) in enumerate(taught.items()):
+            passage = Passage(section, 1000 * place, 1000 * place + 600)
             concepts[slug(name)] = Concept(
                 slug(name), name, section, passage, definition, weight=1, difficulty={"general": 3}
             )

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from analysis.findings import Concept, Findings, Prerequisite, SectionFindings
+from analysis.course.reminders import reminders_of
+from analysis.findings import Findings, Prerequisite, Reminder, SectionFindings
 from analysis.learning.knowledge import KNOWN
 
 CONCEPTS_PER_REQUIREMENT = 4
 SURE_REQUIREMENT = 0.7  # of the requirements from this weight up, over eight in ten are right
-MENTION_DEPTH = 0.08  # at twelve mentions, a definition meets half of the need
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +21,10 @@ class Dependence:
     concept: str | None  # None where the section is needed for no concept in particular
     weight: float
     certainty: float  # that the section is needed at all
-    by_definition: float  # the share of it that the concept's definition alone would meet
 
     @property
     def sure(self) -> bool:
-        """Only these make a path. The others are offered as extras."""
+        """Only these make a path of whole sections."""
         return self.certainty >= SURE_REQUIREMENT
 
 
@@ -35,12 +34,16 @@ class Knowledge:
 
     concepts: Mapping[str, float] = field(default_factory=dict)  # a probability each
     sections: frozenset[str] = frozenset()  # read, covered in class, or known already
+    passages: frozenset[str] = frozenset()  # the keys of reminders that were read or are known
 
     def lack(self, need: Dependence) -> float:
         """The chance that the reader lacks this, or 0 if we take it as known."""
         if need.concept is None:
             return 0.0 if need.section in self.sections else 1.0
-        probability = self.concepts.get(need.concept, 0.0)
+        return self.lack_of(need.concept)
+
+    def lack_of(self, concept: str) -> float:
+        probability = self.concepts.get(concept, 0.0)
         # To a tenth, so that readers who are much alike pose one problem, which is solved once.
         return 0.0 if probability >= KNOWN else round(1 - probability, 1)
 
@@ -53,6 +56,7 @@ class CourseMap:
     needed_by: dict[
         str, list[tuple[str, Dependence]]
     ]  # the sure ones, by the section that is needed
+    reminders: dict[str, tuple[Reminder, ...]]  # the strongest first
     teaches: dict[str, tuple[str, ...]]
     prerequisites: dict[str, list[Prerequisite]]  # by concept, the likeliest first
     dependents: dict[str, list[Prerequisite]]  # by the concept that is needed
@@ -68,13 +72,7 @@ class CourseMap:
         concepts = self.findings.concepts
         home = concepts[concept].home
         return tuple(
-            Dependence(
-                needed.home,
-                needed.id,
-                edge.probability,
-                edge.probability,
-                _by_definition(needed, 5),
-            )
+            Dependence(needed.home, needed.id, edge.probability, edge.probability)
             for edge in self.prerequisites.get(concept, ())
             if self.rank[(needed := concepts[edge.needs]).home] < self.rank[home]
         )
@@ -111,27 +109,22 @@ def map_course(findings: Findings) -> CourseMap:
         rank,
         needs,
         needed_by,
+        {key: reminders_of(findings, section) for key, section in findings.sections.items()},
         {section: tuple(concepts) for section, concepts in teaches.items()},
         dict(prerequisites),
         dict(dependents),
     )
 
 
-def _by_definition(concept: Concept, mentions: int) -> float:
-    """A definition will do for a term in passing, but not for one that the text leans on."""
-    return 1 / (1 + MENTION_DEPTH * mentions) if concept.definition else 0.0
-
-
 def _needs(section: SectionFindings, findings: Findings) -> Iterable[Dependence]:
     """Share each requirement's weight among its concepts, the first taking most."""
-    mentions = {use.concept: use.count for use in section.uses}
     for requirement in section.requires:
         if requirement.section not in findings.sections:
             continue
         concepts = [findings.concepts[c] for c in requirement.concepts if c in findings.concepts]
         concepts = concepts[:CONCEPTS_PER_REQUIREMENT]
         if not concepts:
-            yield Dependence(requirement.section, None, requirement.weight, requirement.weight, 0.0)
+            yield Dependence(requirement.section, None, requirement.weight, requirement.weight)
         shares = [1 / place for place in range(1, len(concepts) + 1)]
         for concept, share in zip(concepts, shares, strict=True):
             yield Dependence(
@@ -139,8 +132,6 @@ def _needs(section: SectionFindings, findings: Findings) -> Iterable[Dependence]
                 concept.id,
                 requirement.weight * share / sum(shares),
                 requirement.weight,
-                # Staff may list a concept that the text never names: they mean the section.
-                _by_definition(concept, mentions[concept.id]) if concept.id in mentions else 0.0,
             )
 
 

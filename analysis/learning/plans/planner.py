@@ -1,46 +1,31 @@
-"""From goals and what a reader knows to steps, each with its reason."""
+"""From goals and what a reader knows to the steps that prepare for them."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from analysis.findings import Concept, Passage, SectionFindings
-from analysis.learning.plans.course_map import CourseMap, Dependence, Knowledge
-from analysis.learning.plans.solver import INTERRUPTION, Material, Risk, choose
-from analysis.text.english.phrasing import listed
+from analysis.findings import Reminder
+from analysis.learning.plans.course_map import CourseMap, Knowledge
+from analysis.learning.plans.solver import Material, Risk, choose
+from analysis.learning.plans.steps import Step, StepKind, goal_steps, passage_steps, section_step
+from analysis.learning.plans.wants import (
+    Goal,
+    Want,
+    needs_of,
+    options_for,
+    passage_wants,
+    section_wants,
+)
 
-RISK_MINUTES = 300.0  # the cost of reading a goal without a prerequisite of weight 1
-UNPREPARED_LOSS = 0.4  # the share of a step's good that is lost if its own needs go unmet
-DEFINITION_MINUTES = 0.5
-FEW = 3  # steps to show at first
-
-
-class StepKind(StrEnum):
-    SECTION = "section"
-    DEFINITIONS = "definitions"  # they stand in for the section
-    GOAL = "goal"
-    EXTRA = "extra"  # it may help, but the evidence is too weak to put it on the path
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    section: str
-    kind: StepKind
-    minutes: float
-    reason: str
-    concepts: tuple[str, ...] = ()  # what it is read for, the most needed first
-    serves: tuple[str, ...] = ()  # the goals and steps that need it, the neediest first
-    passage: Passage | None = None  # where to open it
-    benefit: float = field(default=0.0, compare=False)  # the minutes of risk that it removes
+__all__ = ["Plan", "Step", "StepKind", "make_plan"]
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    steps: tuple[Step, ...]  # prerequisites first; a goal comes last unless a step builds on it
-    coverage: float  # the share of the weight of the goals' sure needs that is known or planned
+    steps: tuple[Step, ...]  # in teaching order; a goal comes last unless a step builds on it
+    coverage: float  # the share of the weight of the goals' needs that is known or planned
     extras: tuple[Step, ...] = ()  # in reading order; no part of the minutes or of a budget
+    known: tuple[Step, ...] = ()  # what the goals need, but the reader is spared
 
     @property
     def preparation(self) -> tuple[Step, ...]:
@@ -49,17 +34,7 @@ class Plan:
     @property
     def minutes(self) -> float:
         """Of preparation; the goals themselves are not counted."""
-        return sum(step.minutes for step in self.preparation)
-
-    @property
-    def shown_first(self) -> tuple[Step, ...]:
-        """Hiding a single step would spare the reader nothing."""
-        return self.preparation if len(self.preparation) <= FEW + 1 else self.foremost(FEW)
-
-    def foremost(self, count: int) -> tuple[Step, ...]:
-        """The steps of preparation that matter most, in reading order."""
-        best = heapq.nlargest(count, self.preparation, key=lambda step: step.benefit)
-        return tuple(step for step in self.preparation if step in best)
+        return round(sum(step.minutes for step in self.preparation), 1)
 
 
 def make_plan(
@@ -69,195 +44,118 @@ def make_plan(
     sections: Iterable[str] = (),
     concepts: Iterable[str] = (),
     budget: float | None = None,
+    thorough: bool = False,
 ) -> Plan:
-    """Plan for goal `sections` and `concepts`, with at most `budget` minutes of preparation."""
-    goals = {section: course.needs[section] for section in sections}
+    """Plan for goal `sections` and `concepts`, with at most `budget` minutes of preparation.
+
+    The plan is of passages, or if it is `thorough`, of whole sections and what those need in turn.
+    """
+    goals = _goals(course, sections, concepts)
+    ends = [step for goal in goals for step in goal_steps(course, goal, whole=thorough)]
+    wants = (section_wants if thorough else passage_wants)(course, knowledge, goals)
+    wants = [want for want in wants if not any(_repeats(want, end) for end in ends)]
+    options = options_for(course, wants)
+    for goal in goals:
+        options.pop(Material(goal.section), None)
+    risks = tuple(want.risk for want in wants if want.risk.minutes)
+    chosen = choose(tuple(options.items()), risks, _time_left(budget, wants, knowledge))
+
+    readers = {goal.section for goal in goals}
+    sole_goal = goals[0].section if len(goals) == 1 else None
+    of_goals = [want for want in wants if want.risk.reader in readers]
+    readers |= {reading.section for reading in chosen if reading.passage is None}
+    met = [w for w in wants if w.risk.reader in readers and not chosen.isdisjoint(w.risk.remedies)]
+    steps = _steps(course, [want for want in met if want.risk.minutes], chosen, sole_goal)
+    spared = [want for want in of_goals if not want.risk.minutes and want not in met]
+    known = _steps(course, spared, frozenset(want.risk.remedy for want in spared), sole_goal)
+
+    total = sum(want.need.weight for want in of_goals)
+    unmet = sum(want.need.weight for want in of_goals if want.risk.minutes and want not in met)
+    planned = {step.section for step in (*steps, *ends)}
+    return Plan(
+        _in_order(course, [*steps, *ends]),
+        1 - unmet / total if total else 1.0,
+        _extras(course, knowledge, goals, planned, sole_goal),
+        _in_order(course, known),
+    )
+
+
+def _goals(course: CourseMap, sections: Iterable[str], concepts: Iterable[str]) -> list[Goal]:
+    """A concept that is explained in a goal section adds nothing."""
+    whole = dict.fromkeys(sections)
     sought = defaultdict(list)
     for concept in dict.fromkeys(concepts):
-        home = course.findings.concepts[concept].home
-        sought[home].append(concept)
-        goals[home] = goals.get(home, ()) + course.needs_of_concept(concept)
-
-    effort, risks = weigh(course, knowledge, goals)
-    chosen = choose(tuple(effort.items()), tuple(risks), budget)
-    read = {reading.section for reading in chosen if reading.concept is None} | goals.keys()
-    met = defaultdict(list)
-    for risk in risks:
-        if risk.reader in read and _share_met(risk.need, chosen):
-            met[risk.need.section].append(risk)
-
-    steps = [_step(course, some, chosen, sole_goal=len(goals) == 1) for some in met.values()]
-    steps += [_goal_step(course, goal, sought[goal]) for goal in goals]
-    extras = _extras(course, knowledge, goals, planned={step.section for step in steps})
-    return Plan(_in_order(course, steps), _coverage(goals, knowledge, chosen), extras)
+        if (home := course.findings.concepts[concept].home) not in whole:
+            sought[home].append(concept)
+    return [*map(Goal, whole), *(Goal(home, tuple(some)) for home, some in sought.items())]
 
 
-def weigh(
-    course: CourseMap, knowledge: Knowledge, goals: Mapping[str, Sequence[Dependence]]
-) -> tuple[dict[Material, float], list[Risk]]:
-    """The readings worth considering with their minutes, and the risks that they bear on.
+def _time_left(budget: float | None, wants: Iterable[Want], knowledge: Knowledge) -> float | None:
+    """What was read of a refresher has spent its minutes, or finishing it would bring up more."""
+    if budget is None:
+        return None
+    reminders = (want.need for want in wants if isinstance(want.need, Reminder))
+    read = {each.key: each.minutes for each in reminders if each.key in knowledge.passages}
+    return max(0.0, budget - sum(read.values()))
 
-    A reading that takes longer than all the risk it could remove is in no best plan, so the walk
-    back from the goals stops there. That keeps the programme small.
-    """
-    effort: dict[Material, float] = {}
-    risks: list[Risk] = []
-    at_stake: dict[Material, float] = defaultdict(float)
-    queue = [(-course.rank[goal], goal) for goal in goals]
-    heapq.heapify(queue)
-    seen = set(goals)
-    # The concepts that the goals repeat, and then those that any concept needed so far rests on.
-    uses = (use for goal in goals for use in course.findings.sections[goal].uses)
-    relevant = {use.concept for use in uses if use.count > 1}
-    while queue:
-        _, section = heapq.heappop(queue)
-        if section in goals:
-            needs, scale = goals[section], RISK_MINUTES
-        elif (stake := at_stake[Material(section)]) > _minutes(course, section) + INTERRUPTION:
-            effort[Material(section)] = _minutes(course, section)
-            needs = course.needs[section]
-            scale = stake * UNPREPARED_LOSS / max(1.0, sum(need.weight for need in needs))
+
+def _repeats(want: Want, goal: Step) -> bool:
+    """Whether the reader meets this in a goal anyway."""
+    remedy = want.risk.remedy
+    if remedy.written or remedy.section != goal.section:
+        return False
+    if not goal.reminders or not goal.passage or not remedy.passage:
+        return True
+    return remedy.passage.start < goal.passage.end and goal.passage.start < remedy.passage.end
+
+
+def _steps(
+    course: CourseMap, wants: Sequence[Want], chosen: frozenset[Material], sole_goal: str | None
+) -> list[Step]:
+    whole, parts = defaultdict(list), []
+    for want in wants:
+        if (section := Material(want.risk.remedy.section)) in chosen & want.risk.remedies:
+            whole[section].append(want)
         else:
-            continue
-        for need in needs:
-            if section not in goals:
-                # A step is read for the goal's sake, so its other needs count only if staff say so.
-                if need.concept not in relevant and need.certainty < 1:
-                    continue
-                # Its terms open their definitions in place, so only the rest is at risk.
-                need = replace(need, weight=need.weight * (1 - need.by_definition), by_definition=0)
-            minutes = scale * need.weight * need.certainty * knowledge.lack(need)
-            if not minutes or need.section in goals or not need.sure:
-                continue
-            risks.append(Risk(section, need, minutes))
-            relevant.update(edge.needs for edge in course.prerequisites.get(need.concept or "", ()))
-            at_stake[Material(need.section)] += minutes
-            if need.by_definition:
-                at_stake[Material(need.section, need.concept)] += minutes * need.by_definition
-            if need.section not in seen:
-                seen.add(need.section)
-                heapq.heappush(queue, (-course.rank[need.section], need.section))
-    for reading, stake in at_stake.items():
-        if reading.concept is not None and stake > DEFINITION_MINUTES + INTERRUPTION:
-            effort[reading] = DEFINITION_MINUTES
-    return effort, risks
-
-
-def _minutes(course: CourseMap, section: str) -> float:
-    """Whole minutes, so that the steps shown add up to the total shown."""
-    return max(1, round(course.findings.sections[section].minutes))
-
-
-def _share_met(need: Dependence, chosen: frozenset[Material]) -> float:
-    if Material(need.section) in chosen:
-        return 1.0
-    return need.by_definition if Material(need.section, need.concept) in chosen else 0.0
-
-
-def _coverage(
-    goals: Mapping[str, Sequence[Dependence]], knowledge: Knowledge, chosen: frozenset[Material]
-) -> float:
-    needs = [n for some in goals.values() for n in some if n.sure and n.section not in goals]
-    total = sum(need.weight for need in needs)
-    unmet = sum(n.weight * (1 - _share_met(n, chosen)) for n in needs if knowledge.lack(n))
-    return 1 - unmet / total if total else 1.0
+            parts.append(want)
+    sections = (section_step(course, some, sole_goal, StepKind.SECTION) for some in whole.values())
+    return [*sections, *passage_steps(course, parts, sole_goal)]
 
 
 def _extras(
     course: CourseMap,
     knowledge: Knowledge,
-    goals: Mapping[str, Sequence[Dependence]],
+    goals: Sequence[Goal],
     planned: set[str],
+    sole_goal: str | None,
 ) -> tuple[Step, ...]:
     doubts = defaultdict(list)
-    for goal, needs in goals.items():
-        for need in needs:
+    for goal in goals:
+        for need in needs_of(course, goal):
             if not need.sure and need.section not in planned and knowledge.lack(need):
-                doubts[need.section].append(Risk(goal, need, RISK_MINUTES * need.weight))
-    whole = frozenset(map(Material, doubts))
+                risk = Risk(goal.section, Material(need.section), 0.0)
+                doubts[need.section].append(Want(risk, need))
     return tuple(
-        replace(
-            _step(course, doubts[section], whole, sole_goal=len(goals) == 1), kind=StepKind.EXTRA
-        )
+        section_step(course, doubts[section], sole_goal, StepKind.EXTRA)
         for section in sorted(doubts, key=course.rank.__getitem__)
     )
 
 
-def _heaviest_first(pairs: Iterable[tuple[str | None, float]]) -> tuple[str, ...]:
-    totals: dict[str, float] = defaultdict(float)
-    for key, weight in pairs:
-        if key is not None:
-            totals[key] += weight
-    return tuple(key for key, _ in Counter(totals).most_common())
+def _in_order(course: CourseMap, steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The course's order, but a goal waits for every step that does not build on it."""
 
+    def place(step: Step) -> tuple[int, bool, int]:
+        start = step.passage.start if step.passage else 0
+        return course.rank[step.section], step.kind is StepKind.GOAL, start
 
-def _step(
-    course: CourseMap, risks: list[Risk], chosen: frozenset[Material], *, sole_goal: bool
-) -> Step:
-    findings, section = course.findings, risks[0].need.section
-    concepts = _heaviest_first((risk.need.concept, risk.minutes) for risk in risks)
-    serves = _heaviest_first((risk.reader, risk.minutes) for risk in risks)
-    whole = Material(section) in chosen
-
-    # The reason speaks of one reader only, so that it can be checked against that reader's text.
-    used = _heaviest_first((r.need.concept, r.minutes) for r in risks if r.reader == serves[0])
-    reader = findings.sections[serves[0]]
-    called = (
-        "your reading" if sole_goal and Material(reader.id) not in chosen else f"“{reader.title}”"
-    )
-    passages = (findings.concepts[concept].passage for concept in used)
-    named = _distinct([findings.concepts[concept] for concept in used])[:3]
-    return Step(
-        section,
-        StepKind.SECTION if whole else StepKind.DEFINITIONS,
-        _minutes(course, section) if whole else DEFINITION_MINUTES * len(concepts),
-        _reason(section, named, reader, called, verb="Explains" if whole else "Defines"),
-        concepts,
-        serves,
-        next((passage for passage in passages if passage.section == section), None),
-        sum(risk.minutes * _share_met(risk.need, chosen) for risk in risks),
-    )
-
-
-def _distinct(concepts: Sequence[Concept]) -> list[Concept]:
-    """Without echoes, such as "law of gravitation" after "Newton's law of gravitation"."""
-    kept: dict[str, Concept] = {}
-    for concept in concepts:
-        name = f" {concept.name.lower()} "
-        if not any(name in other for other in kept):
-            kept[name] = concept
-    return list(kept.values())
-
-
-def _reason(
-    section: str, concepts: Sequence[Concept], reader: SectionFindings, called: str, *, verb: str
-) -> str:
-    if not concepts:
-        cited = any(required.cited for required in reader.requires if required.section == section)
-        return f"{called[0].upper()}{called[1:]} {'refers to' if cited else 'builds on'} it."
-    in_text = {concept.id for concept in concepts} <= {use.concept for use in reader.uses}
-    names = listed([concept.name for concept in concepts])
-    return f"{verb} {names}, which {called} {'uses' if in_text else 'builds on'}."
-
-
-def _goal_step(course: CourseMap, section: str, sought: Sequence[str]) -> Step:
-    concepts = [course.findings.concepts[concept] for concept in sought]
-    names = listed([concept.name for concept in concepts])
-    return Step(
-        section,
-        StepKind.GOAL,
-        _minutes(course, section),
-        f"Your goal: it explains {names}." if names else "Your goal.",
-        tuple(sought),
-        passage=concepts[0].passage if concepts else None,
-    )
-
-
-def _in_order(course: CourseMap, steps: list[Step]) -> tuple[Step, ...]:
-    late: set[str] = set()
-    steps = sorted(steps, key=lambda step: course.rank[step.section])
-    for step in steps:
+    begun: set[str] = set()
+    early, late = [], []
+    for step in sorted(steps, key=place):
         needed = (need.section for need in course.needs[step.section])
-        if step.kind is StepKind.GOAL or not late.isdisjoint(needed):
-            late.add(step.section)
-    return tuple(sorted(steps, key=lambda step: step.section in late))
+        is_whole = step.kind is StepKind.SECTION
+        if step.kind is StepKind.GOAL or (is_whole and not begun.isdisjoint(needed)):
+            begun.add(step.section)
+            late.append(step)
+        else:
+            early.append(step)
+    return (*early, *late)

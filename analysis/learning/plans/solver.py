@@ -7,26 +7,39 @@ from itertools import compress
 import numpy as np
 from scipy import sparse
 
-from analysis.learning.plans.course_map import Dependence
+from analysis.findings import Passage
 
-INTERRUPTION = 2.0  # minutes that any reading costs beyond its length; not part of a budget
+# Minutes that a reading costs beyond its length. They are no part of a budget.
+SECTION_INTERRUPTION, PASSAGE_INTERRUPTION = 2.0, 0.25
 
 
 @dataclass(frozen=True, slots=True)
 class Material:
-    """A whole section, or the definition of one of its concepts."""
+    """A whole section, one of its passages, or what staff wrote for it."""
 
     section: str
-    concept: str | None = None
+    passage: Passage | None = None
+    written: str = ""
+
+    @property
+    def interruption(self) -> float:
+        return PASSAGE_INTERRUPTION if self.passage else SECTION_INTERRUPTION
 
 
 @dataclass(frozen=True, slots=True)
 class Risk:
-    """The minutes that we expect to be lost if `reader` is read with `need` unmet."""
+    """The minutes that we expect to be lost if `reader` is read without `remedy`."""
 
     reader: str
-    need: Dependence
+    remedy: Material
     minutes: float
+
+    @property
+    def remedies(self) -> set[Material]:
+        """A whole section will do for a passage of it."""
+        return (
+            {self.remedy} if self.remedy.written else {self.remedy, Material(self.remedy.section)}
+        )
 
 
 @lru_cache(maxsize=256)
@@ -39,37 +52,30 @@ def choose(
         return frozenset()
     from scipy.optimize import Bounds, LinearConstraint, milp
 
-    # Each risk has a part that only the section removes, and one that a definition removes too.
-    parts: list[tuple[Material, list[Material], float]] = []
-    for risk in risks:
-        reader, need = Material(risk.reader), risk.need
-        section, definition = Material(need.section), Material(need.section, need.concept)
-        parts.append((reader, [section], risk.minutes * (1 - need.by_definition)))
-        if need.by_definition:
-            parts.append((reader, [section, definition], risk.minutes * need.by_definition))
-
-    # The variables: 1 for each reading that is chosen, then 1 for each part that is run.
+    # The variables: 1 for each reading that is chosen, then 1 for each risk that is run.
     column = {reading: number for number, reading in enumerate(effort)}
-    minutes = np.array([*effort.values(), *(lost for _, _, lost in parts)])
+    minutes = np.array([*effort.values(), *(risk.minutes for risk in risks)])
+    interruptions = np.array([reading.interruption for reading in effort] + [0.0] * len(risks))
     is_reading = np.arange(len(minutes)) < len(column)
 
     # run + remedies >= reader
+    readers = [column.get(Material(risk.reader)) for risk in risks]
     entries = []
-    for row, (reader, remedies, _) in enumerate(parts):
+    for row, (risk, reader) in enumerate(zip(risks, readers, strict=True)):
         entries.append((1, row, len(column) + row))
-        entries += [(1, row, column[remedy]) for remedy in remedies if remedy in column]
-        if reader in column:
-            entries.append((-1, row, column[reader]))
+        entries += [(1, row, column[remedy]) for remedy in risk.remedies if remedy in column]
+        if reader is not None:
+            entries.append((-1, row, reader))
     values, *places = np.array(entries, dtype=np.int32).T
-    rows = sparse.csc_array((values, tuple(places)), shape=(len(parts), len(minutes)))
-    constraints = [LinearConstraint(rows, lb=[reader not in column for reader, _, _ in parts])]
+    rows = sparse.csc_array((values, tuple(places)), shape=(len(risks), len(minutes)))
+    constraints = [LinearConstraint(rows, lb=[reader is None for reader in readers])]
     if budget is not None:
         constraints.append(LinearConstraint(minutes * is_reading, ub=budget))
 
     # Allowing fractions is several times quicker, and where none is used the answer is the same.
     for integrality in (np.zeros(len(minutes), dtype=int), is_reading.astype(int)):
         result = milp(
-            minutes + INTERRUPTION * is_reading,
+            minutes + interruptions,
             integrality=integrality,
             bounds=Bounds(0, 1),
             constraints=constraints,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from analysis.findings import Basis, Cause, Concept, Hurdle, Prerequisite, Reason
+from analysis.findings import Basis, Cause, Concept, Hurdle, Prerequisite, Reason, Reminder, Why
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -26,6 +26,26 @@ def why_needed(edge: Prerequisite, concepts: Mapping[str, Concept]) -> str:
             return "Your instructor listed it as a prerequisite."
         case Basis.UNRECORDED:
             return f"The book explains {concept} using {needed}."
+
+
+def why_reminded(reminder: Reminder, concepts: Sequence[str], reading: str) -> str:
+    """Why a passage matters to `reading`, such as "your reading". `concepts` are names."""
+    if reminder.note:
+        return reminder.note
+    match reminder.why:
+        case Why.STAFF:
+            done = "wrote" if reminder.written else "chose"
+            return f"Your instructor {done} this as preparation for {reading}."
+        case Why.TERMS if concepts:
+            return f"Explains {listed(concepts)}, which {reading} uses."
+        case Why.FOUNDATION:
+            return f"Explains {listed(concepts)}, on which {listed(reminder.words)} rests."
+        case Why.CODE:
+            return f"Shows {_quoted(reminder.words)}, which the code in {reading} uses."
+        case Why.CITED:
+            return f"The authors refer back to this in {reading}."
+        case _:
+            return f"Introduces {_quoted(reminder.words)}, which {reading} takes further."
 
 
 def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:

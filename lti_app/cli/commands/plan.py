@@ -3,9 +3,10 @@
 import difflib
 import json
 import re
+import textwrap
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from analysis.learning.plans.planner import Plan, Step
 
 LISTS = ("--goal", "--known")
+INDENT, WIDTH = "    ", 88
 
 
 class ListOptions(click.Command):
@@ -47,11 +49,17 @@ class ListOptions(click.Command):
 @click.option(
     "--minutes", type=click.IntRange(min=0), help="The most time to spend before the goals."
 )
+@click.option("--sections", "thorough", is_flag=True, help="Prepare with whole sections.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(
-    path: Path, goals: tuple[str, ...], known: tuple[str, ...], minutes: int | None, as_json: bool
+    path: Path,
+    goals: tuple[str, ...],
+    known: tuple[str, ...],
+    minutes: int | None,
+    thorough: bool,
+    as_json: bool,
 ) -> None:
-    """Print the shortest reading that prepares for a goal.
+    """Print the passages that prepare for a goal.
 
     An ID is a section's id, number or title, or a concept. A chapter stands for its sections.
     """
@@ -70,11 +78,13 @@ def command(
     course = map_course(findings)
     sections, concepts = _look_up(goals, book, findings)
     knowledge = course.knowing(*_look_up(known, book, findings))
-    plan = make_plan(course, knowledge, sections=sections, concepts=concepts, budget=minutes)
+    plan = make_plan(
+        course, knowledge, sections=sections, concepts=concepts, budget=minutes, thorough=thorough
+    )
     plan = _with_chapters_whole(plan, book, set(sections))
     for warning in findings.warnings:
         click.echo(warning.message, err=True)
-    click.echo(_as_json(plan, findings) if as_json else _as_text(plan, findings))
+    click.echo((_as_json if as_json else _as_text)(plan, book, findings))
 
 
 def _look_up(names: Iterable[str], book: Book, findings: Findings) -> tuple[list[str], list[str]]:
@@ -133,26 +143,37 @@ def _with_chapters_whole(plan: "Plan", book: Book, goals: set[str]) -> "Plan":
     top: dict[str, str] = {}
     for section in book.sections:
         top[section.id] = top[section.parent] if section.parent in goals else section.id
-    minutes: dict[str, float] = defaultdict(float)
+    parts = [step for step in plan.steps if step.kind == "goal" and step.section in goals]
+    families = defaultdict(list)
+    for step in parts:
+        families[top[step.section]].append(step)
+    steps = []
     for step in plan.steps:
-        minutes[top[step.section]] += step.minutes
-    # It stands where the last of them stood, so after all that any of them needs.
-    last = {top[step.section]: step.section for step in plan.steps}
-    steps = {step.section: step for step in plan.steps}
-    kept = (top[section] for section in steps if last[top[section]] == section)
-    return replace(plan, steps=tuple(replace(steps[s], minutes=minutes[s]) for s in kept))
+        if step not in parts:
+            steps.append(step)
+        # It stands where the last of them stood, so after all that any of them needs.
+        elif step is (family := families[top[step.section]])[-1]:
+            head = next(part for part in family if part.section == top[step.section])
+            steps.append(replace(head, minutes=sum(part.minutes for part in family)))
+    return replace(plan, steps=tuple(steps))
 
 
-def _as_json(plan: "Plan", findings: Findings) -> str:
+def _as_json(plan: "Plan", book: Book, findings: Findings) -> str:
+    from lti_app.course.step_quotations import text_of
+
+    sections = {section.id: section for section in book.sections}
+
     def described(step: "Step") -> dict[str, object]:
+        is_read = step.kind != "extra" and (step.kind != "goal" or step.reminders)
         return {
             "section": step.section,
             "title": findings.sections[step.section].title,
+            "heading": step.heading,
             "kind": step.kind,
             "minutes": step.minutes,
             "reason": step.reason,
             "concepts": [findings.concepts[concept].name for concept in step.concepts],
-        }
+        } | ({"text": text_of(step, sections[step.section])} if is_read else {})
 
     summary = {
         "steps": [*map(described, plan.steps)],
@@ -163,21 +184,34 @@ def _as_json(plan: "Plan", findings: Findings) -> str:
     return json.dumps(summary, indent=2, ensure_ascii=False)
 
 
-def _as_text(plan: "Plan", findings: Findings) -> str:
+def _as_text(plan: "Plan", book: Book, findings: Findings) -> str:
+    from lti_app.course.step_quotations import passage_of
+
+    sections = {section.id: section for section in book.sections}
     lines = []
     for number, step in enumerate(plan.steps, 1):
-        title = findings.sections[step.section].title
-        only = ", definitions only" if step.kind == "definitions" else ""
-        lines += [f"{number:2}. {title} ({step.minutes:g} min{only})", f"    {step.reason}"]
-        if only:
-            concepts = (findings.concepts[concept] for concept in step.concepts)
-            lines += [f"    {concept.name}: {concept.definition}" for concept in concepts]
-    lines.append(
-        f"\nPreparation: {plan.minutes:g} min. With what is known, "
-        f"that covers {plan.coverage:.0%} of the sure prerequisites."
-    )
+        section = sections[step.section]
+        lines += [f"{number:2}. {step.heading} ({step.minutes:g} min)", INDENT + step.reason]
+        if passage := passage_of(step, section):
+            lines += [f"{INDENT}From {section.title}:", "", *_indented(passage.text)]
+        lines.append("")
+    if plan.preparation or plan.known or plan.coverage < 1:
+        lines.append(
+            f"Preparation: {plan.minutes:g} min. With what is known, "
+            f"that covers {plan.coverage:.0%} of the prerequisites."
+        )
+    else:
+        lines.append("Nothing needs to be read first.")
     if plan.extras:
         lines.append("\nOptional, and may help:")
-    for step in plan.extras:
-        lines.append(f"    {findings.sections[step.section].title} ({step.minutes:g} min)")
+    lines += [f"{INDENT}{step.heading} ({step.minutes:g} min)" for step in plan.extras]
     return "\n".join(lines)
+
+
+def _indented(text: str) -> Iterator[str]:
+    """Each line is wrapped alone, so that code and lists keep their shape."""
+    margin = f"{INDENT}| "
+    for line in text.split("\n"):
+        yield from textwrap.wrap(line, WIDTH, initial_indent=margin, subsequent_indent=margin) or [
+            margin.rstrip()
+        ]

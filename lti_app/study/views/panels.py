@@ -37,7 +37,7 @@ def panel_of(journey: Journey, plan: Plan, *, whole: bool = False) -> Panel:
     return Panel(
         steps=len(steps),
         effort=effort_of(steps),
-        shown=steps if whole or has_budget else plan.shown_first,
+        shown=steps,
         extras=plan.extras,
         known=tuple(journey.spared(plan)),
         check=(question.book_id, question.token) if question else None,

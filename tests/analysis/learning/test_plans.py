@@ -1,14 +1,19 @@
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.learning.knowledge import KNOWN
+from analysis.course.corrections import correct
+from analysis.course.reminders import chosen_passage, with_passages, written_passage
+from analysis.findings import Passage, Reminder, Why
 from analysis.learning.plans.course_map import Knowledge, map_course
 from analysis.learning.plans.next_steps import needed_for, read_next, readers_of
-from analysis.learning.plans.planner import StepKind, make_plan, weigh
-from analysis.learning.plans.solver import INTERRUPTION, Material
+from analysis.learning.plans.planner import StepKind, make_plan
+from analysis.learning.plans.solver import Material
+from analysis.learning.plans.wants import Goal, passage_wants, section_wants
+from epub_tools.book import Block, BlockKind, Section
 from tests.analysis.small_courses import MECHANICS, findings
 
 COURSE = map_course(MECHANICS)
@@ -45,44 +50,67 @@ def situations(draw, most=9):
     return course, Knowledge(beliefs | read.concepts, read.sections), sorted(goals), budget
 
 
+def reminder(section, start, end, weight=0.9, concepts=()):
+    minutes = (end - start) / 1000
+    return Reminder(Passage(section, start, end), "", minutes, weight, Why.CITED, concepts)
+
+
+def with_reminders(**reminders):
+    sections = {
+        key: replace(section, reminders=tuple(reminders.get(key, ())))
+        for key, section in MECHANICS.sections.items()
+    }
+    return replace(MECHANICS, sections=sections)
+
+
+def readings(found, goals=("forces",), knowledge=None, **options):
+    plan = make_plan(map_course(found), knowledge or Knowledge(), sections=goals, **options)
+    return [
+        (step.section, step.passage.start, step.passage.end)
+        if step.kind is StepKind.PASSAGE
+        else step.written or step.section
+        for step in plan.preparation
+    ]
+
+
 @seeded
-@given(situations())
-def test_a_plan_keeps_its_order_and_budget_and_leaves_out_what_is_known(situation):
+@given(situations(), st.booleans())
+def test_a_plan_keeps_its_order_and_budget_and_leaves_out_what_is_known(situation, thorough):
     course, knowledge, goals, budget = situation
-    plan = make_plan(course, knowledge, sections=goals, budget=budget)
+    plan = make_plan(course, knowledge, sections=goals, budget=budget, thorough=thorough)
     order = sections_of(plan)
     assert len(set(order)) == len(order)
     assert plan.steps[-1].kind is StepKind.GOAL
     assert {step.section for step in plan.steps if step.kind is StepKind.GOAL} == set(goals)
-    for place, section in enumerate(order):
-        required = {r.section for r in course.findings.sections[section].requires}
-        assert required.isdisjoint(order[place:])
+    for place, step in enumerate(plan.steps):
+        required = {r.section for r in course.findings.sections[step.section].requires}
+        assert step.kind is StepKind.PASSAGE or required.isdisjoint(order[place:])
     assert {step.section for step in plan.extras}.isdisjoint(order)
     for step in (*plan.preparation, *plan.extras):
         assert step.section not in knowledge.sections
-        assert all(knowledge.concepts[concept] < KNOWN for concept in step.concepts)
+        assert all(map(knowledge.lack_of, step.concepts))
     assert budget is None or plan.minutes <= budget
 
 
 @seeded
-@given(situations(most=6))
-def test_a_plan_costs_no_more_than_the_best_found_by_brute_force(situation):
+@given(situations(most=6), st.booleans())
+def test_a_plan_costs_no_more_than_the_best_found_by_brute_force(situation, thorough):
     course, knowledge, goals, budget = situation
-    _, risks = weigh(course, knowledge, {goal: course.needs[goal] for goal in goals})
+    wants = (section_wants if thorough else passage_wants)(course, knowledge, [*map(Goal, goals)])
     # Every reading that any risk names, including those that the planner ruled out early.
     minutes = {
-        Material(risk.need.section): course.findings.sections[risk.need.section].minutes
-        for risk in risks
-    } | {Material(r.need.section, r.need.concept): 0.5 for r in risks if r.need.by_definition}
+        remedy: want.need.minutes
+        if remedy.passage
+        else course.findings.sections[remedy.section].minutes
+        for want in wants
+        for remedy in [want.risk.remedy]
+    }
 
     def cost(chosen):
-        total = sum(minutes[reading] + INTERRUPTION for reading in chosen)
-        for risk in risks:
-            need = risk.need
+        total = sum(minutes[reading] + reading.interruption for reading in chosen)
+        for risk in (want.risk for want in wants):
             is_read = risk.reader in goals or Material(risk.reader) in chosen
-            if is_read and Material(need.section) not in chosen:
-                defined = Material(need.section, need.concept) in chosen
-                total += risk.minutes * (1 - defined * need.by_definition)
+            total += risk.minutes * (is_read and risk.remedies.isdisjoint(chosen))
         return total
 
     best = min(
@@ -91,30 +119,123 @@ def test_a_plan_costs_no_more_than_the_best_found_by_brute_force(situation):
         for chosen in combinations(minutes, size)
         if budget is None or sum(minutes[reading] for reading in chosen) <= budget
     )
+    plan = make_plan(course, knowledge, sections=goals, budget=budget, thorough=thorough)
     planned = [
-        Material(step.section, concept)
-        for step in make_plan(course, knowledge, sections=goals, budget=budget).preparation
-        for concept in (step.concepts if step.kind is StepKind.DEFINITIONS else [None])
+        Material(step.section, step.passage if step.kind is StepKind.PASSAGE else None)
+        for step in plan.preparation
     ]
     assert cost(planned) == pytest.approx(best, abs=1e-5)
 
 
-def test_a_definition_stands_in_for_a_section_that_is_needed_in_passing():
-    plan = make_plan(COURSE, Knowledge(), sections=["forces"])
-    assert [(step.section, step.kind, step.minutes) for step in plan.steps] == [
-        ("units", StepKind.DEFINITIONS, 0.5),
-        ("motion", StepKind.SECTION, 8),
-        ("speeding", StepKind.SECTION, 10),
-        ("forces", StepKind.GOAL, 12),
-    ]
-    assert 0.9 < plan.coverage < 1, "a definition meets most of a need, never all"
+def test_findings_without_reminders_give_the_passages_that_explain_the_required_concepts():
+    assert readings(MECHANICS) == [("units", 0, 600), ("speeding", 0, 600)]
 
 
-def test_each_step_says_why_it_is_there_and_where_to_open_it():
-    _, motion, speeding, _ = make_plan(COURSE, Knowledge(), sections=["forces"]).steps
+def test_a_section_that_needs_nothing_gets_nothing():
+    assert readings(with_reminders()) == []
+
+
+def test_a_long_passage_needs_more_weight_than_a_short_one():
+    found = with_reminders(
+        forces=[reminder("units", 0, 500, 0.2), reminder("motion", 0, 4000, 0.2)]
+    )
+    assert readings(found) == [("units", 0, 500)]
+
+
+def test_a_whole_section_is_read_only_where_most_of_it_is_needed():
+    many = [reminder("motion", start, start + 700) for start in range(0, 9600, 800)]
+    assert readings(with_reminders(forces=many)) == ["motion"]
+    assert len(readings(with_reminders(forces=many[:6]))) == 6
+
+
+def test_several_goals_share_their_passages_and_have_none_from_each_other():
+    found = with_reminders(
+        forces=[reminder("motion", 0, 600), reminder("speeding", 0, 500)],
+        speeding=[reminder("motion", 400, 1000), reminder("motion", 1010, 1510)],
+    )
+    plan = make_plan(map_course(found), Knowledge(), sections=["speeding", "forces"])
+    [step] = plan.preparation
+    assert (step.passage, step.minutes) == (Passage("motion", 0, 1510), 1.5)
+    assert set(step.serves) == {"speeding", "forces"}
+
+
+def test_a_budget_keeps_the_surest_passages_and_owns_up_to_less_coverage():
+    found = with_reminders(forces=[reminder("units", 0, 900, 0.3), reminder("motion", 0, 900)])
+    assert readings(found, budget=1) == [("motion", 0, 900)]
+    plan = make_plan(map_course(found), Knowledge(), sections=["forces"], budget=1)
+    assert plan.coverage == pytest.approx(0.75)
+
+
+def test_a_passage_is_spared_once_it_or_its_section_is_read_or_its_concepts_are_known():
+    passage = reminder("motion", 0, 600, concepts=("velocity",))
+    course = map_course(with_reminders(forces=[passage]))
+    for knowledge in (
+        Knowledge(passages=frozenset({passage.key})),
+        course.knowing(["motion"]),
+        course.knowing(concepts=["velocity"]),
+    ):
+        plan = make_plan(course, knowledge, sections=["forces"])
+        assert (plan.preparation, [step.passage for step in plan.known]) == ((), [passage.passage])
+    forgotten = Knowledge({"velocity": 0.15}, frozenset({"motion"}))
+    assert make_plan(course, forgotten, sections=["forces"]).preparation
+
+
+@seeded
+@given(situations())
+def test_finishing_a_refresher_brings_up_no_more(situation):
+    course, knowledge, goals, budget = situation
+    plan = make_plan(course, knowledge, sections=goals, budget=budget and budget / 10)
+    passages = [step for step in plan.preparation if step.kind is StepKind.PASSAGE]
+    read = frozenset(each.key for step in passages for each in step.reminders)
+    after = make_plan(
+        course, replace(knowledge, passages=read), sections=goals, budget=budget and budget / 10
+    )
+    assert set(after.preparation) <= set(plan.preparation) - set(passages)
+
+
+def test_staff_add_remove_and_write_passages():
+    blocks = Block(BlockKind.PROSE, 0, 9), Block(BlockKind.PROSE, 10, 19)
+    light = Section("light", "", "Light", "Rays bend Rays meet", blocks=blocks)
+    found = with_passages(
+        with_reminders(forces=[reminder("units", 0, 500), reminder("motion", 0, 900)]),
+        added={
+            "forces": [chosen_passage(light, 12, 14), written_passage("forces", "Tip", "Draw.")]
+        },
+        removed={"forces": [Passage("motion", 100, 950)]},
+    )
+    assert readings(found) == [("units", 0, 500), "Draw.", ("light", 10, 19)]
+    assert {"Draw.", ("light", 10, 19)} < set(readings(found, thorough=True))
+
+
+@pytest.mark.parametrize("thorough", [False, True])
+def test_a_section_ruled_not_needed_does_not_return_by_way_of_another_step(thorough):
+    found = with_reminders(forces=[reminder("motion", 0, 600), reminder("speeding", 0, 600)])
+    ruled = correct(
+        found, definitions={}, prerequisites={}, requirements={("forces", "motion"): False}
+    )
+    before, after = (
+        sections_of(
+            make_plan(map_course(each), Knowledge(), sections=["forces"], thorough=thorough)
+        )
+        for each in (found, ruled)
+    )
+    assert "motion" in before
+    assert after == [section for section in before if section != "motion"]
+
+
+def test_a_section_that_staff_require_gives_its_passages_or_else_all_of_itself():
+    course = findings(("a", 5, {"pitch": ""}, {}), ("b", 5, {}, {}), ("goal", 5, {}, {}))
+    required = {("goal", "a"): True, ("goal", "b"): True}
+    ruled = correct(course, definitions={}, prerequisites={}, requirements=required)
+    assert readings(ruled, ["goal"]) == [("a", 0, 600), "b"]
+
+
+def test_a_thorough_step_says_why_it_is_there_and_where_to_open_it():
+    plan = make_plan(COURSE, Knowledge(), sections=["forces"], thorough=True)
+    *_, motion, speeding, _ = plan.steps
     assert motion.reason == "Explains velocity, which “Speeding” uses."
     assert speeding.reason == "Explains acceleration, which your reading uses."
-    assert speeding.passage == MECHANICS.concepts["acceleration"].passage
+    assert (speeding.minutes, speeding.passage) == (10, MECHANICS.concepts["acceleration"].passage)
 
 
 def test_a_reason_does_not_repeat_part_of_a_name_that_it_has_given():
@@ -124,12 +245,14 @@ def test_a_reason_does_not_repeat_part_of_a_name_that_it_has_given():
             ("gravity", 5, dict.fromkeys(used, ""), {}), ("orbits", 5, {}, {"gravity": (0.9, used)})
         )
     )
-    [step] = make_plan(course, Knowledge(), sections=["orbits"]).preparation
+    [step] = make_plan(course, Knowledge(), sections=["orbits"], thorough=True).preparation
     assert step.reason == "Explains universal law of gravitation and ion, which your reading uses."
 
 
 def test_knowing_a_step_also_drops_the_steps_that_served_it():
-    plan = make_plan(COURSE, COURSE.knowing(concepts=["acceleration"]), sections=["forces"])
+    plan = make_plan(
+        COURSE, COURSE.knowing(concepts=["acceleration"]), sections=["forces"], thorough=True
+    )
     assert sections_of(plan) == ["units", "forces"]
 
 
@@ -144,7 +267,7 @@ def test_a_steps_own_need_is_planned_only_where_it_bears_on_the_goal(weight, use
         ("b", 5, {"wave": ""}, {"a": (weight, {"pitch": 9})}),
         ("goal", 5, {}, {"b": (0.9, {"wave": 9}), **used}),
     )
-    plan = make_plan(map_course(course), Knowledge(), sections=["goal"])
+    plan = make_plan(map_course(course), Knowledge(), sections=["goal"], thorough=True)
     assert sections_of(plan) == ["a"] * planned + ["b", "goal"]
 
 
@@ -155,21 +278,14 @@ def test_a_doubtful_need_is_an_extra_however_short_until_it_is_known():
     assert make_plan(course, course.knowing(["a"]), sections=["b"]).extras == ()
 
 
-def test_a_short_budget_buys_definitions_and_owns_up_to_less_coverage():
-    plan = make_plan(COURSE, Knowledge(), sections=["forces"], budget=2)
-    assert {step.kind for step in plan.preparation} == {StepKind.DEFINITIONS}
-    assert 0.25 < plan.coverage < 0.7
-
-
-def test_a_concept_as_goal_needs_only_its_own_prerequisites():
-    plan = make_plan(COURSE, Knowledge(), concepts=["net-force"])
-    assert sections_of(plan) == ["motion", "speeding", "forces"]
-    assert plan.steps[-1].passage == MECHANICS.concepts["net-force"].passage
-
-
-def test_the_foremost_steps_are_those_that_remove_most_risk():
-    plan = make_plan(COURSE, Knowledge(), sections=["forces"])
-    assert [step.section for step in plan.foremost(1)] == ["speeding"]
+def test_a_concept_as_goal_is_its_own_passage_after_those_that_it_rests_on():
+    plan = make_plan(map_course(with_reminders()), Knowledge(), concepts=["net-force"])
+    assert [(step.heading, step.minutes) for step in plan.steps] == [
+        ("Acceleration", 0.5),
+        ("Net force", 0.5),
+    ]
+    assert plan.steps[0].reason == "Explains acceleration, on which net force rests."
+    assert plan.steps[1].passage == MECHANICS.concepts["net-force"].passage
 
 
 def test_sections_that_need_each_other_are_planned_in_reading_order():
