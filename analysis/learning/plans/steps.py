@@ -158,10 +158,10 @@ def _section_reason(
     for reminder in course.reminders[reader]:
         if reminder.passage.section == section:
             return why_reminded(reminder, _names(course, reminder.concepts), called)
-    if required and required.weight == 1:
-        return f"Your instructor set it as preparation for {called}."
     if required and required.cited:
         return f"The authors refer to it in {called}."
+    if required and required.weight == 1:
+        return f"Your instructor set it as preparation for {called}."
     if taught := _names(course, course.teaches[section]):
         return f"Explains {listed(taught)}, as background to {called}."
     return f"Treats the same topic as {called}, and comes first."

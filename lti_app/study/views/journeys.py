@@ -92,6 +92,7 @@ class Journey:
             sections=self.goal_sections,
             concepts=self.concepts,
             budget=self.minutes,
+            thorough=True,
         )
 
     @property

@@ -60,7 +60,7 @@ def test_a_cross_reference_is_still_one_after_joining():
     book = findings(("a", 5, {}, {}), ("b", 5, {}, {}))
     book.sections["b"] = replace(book.sections["b"], requires=(Requirement("a", 1, (), True),))
     plan = make_plan(map_course(joined_with(book)), Knowledge(), sections=["two:b"])
-    assert plan.steps[0].reason == "Your reading refers to it."
+    assert plan.steps[0].reason == "The authors refer to it in your reading."
 
 
 def test_a_concept_is_at_home_in_the_first_book_that_explains_it_best():

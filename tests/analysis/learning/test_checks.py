@@ -85,4 +85,4 @@ def test_the_answer_has_no_usual_place_among_the_options():
 
 def test_the_first_check_is_the_one_that_would_remove_most_reading():
     plan = make_plan(map_course(MECHANICS), Knowledge(), sections=["forces"], thorough=True)
-    assert worth_checking(plan, Knowledge()) == ["acceleration", "velocity", "kilogram"]
+    assert worth_checking(plan, Knowledge()) == ["kilogram", "acceleration", "velocity"]
