@@ -1,7 +1,7 @@
 """Writes marks into a section's HTML by text offset, leaving its text as it was."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape, unescape
 from itertools import pairwise
@@ -11,6 +11,7 @@ from epub_tools.markup.tags import BLOCKS
 _TAG = re.compile(r"""<(/?)([^\s>/]+)(?:[^>"]+|"[^"]*")*+>""")
 _ISLAND_TAG = {name: re.compile(rf"<(/?){name}(?:\s[^>]*)?>") for name in ("math", "svg")}
 _CONTROLS = ("a", "button", "summary")
+_ENTERED = ("li", "dd", "dt", "td", "th", "caption", "figcaption")  # nothing may stand beside these
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,28 @@ def apply_marks(html: str, marks: Iterable[Mark]) -> str:
         offset, after_block = end, tag in BLOCKS
     writer.write(html[position:], [])
     return "".join(writer.output)
+
+
+def add_signposts(html: str, signposts: Mapping[int, str]) -> str:
+    """Put markup before the block that holds each offset. It must have no text: offsets count that.
+
+    >>> add_signposts("<p>a</p><p><i>bc</i></p>", {1: "<hr>"})
+    '<p>a</p><hr><p><i>bc</i></p>'
+    """
+    waiting, output = sorted(signposts, reverse=True), [""]
+    offset = position = slot = 0
+    for source, tag, text in _tokens(html):
+        if not waiting:
+            break
+        position, offset = position + len(source), offset + len(text)
+        if tag in BLOCKS:
+            output += ["", source, ""]
+            slot = len(output) - (1 if tag in _ENTERED or source.startswith("</") else 3)
+        else:
+            output.append(source)
+        while waiting and waiting[-1] < offset and text.strip():
+            output[slot] += signposts[waiting.pop()]
+    return "".join(output) + html[position:]
 
 
 class _Writer:

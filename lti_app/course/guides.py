@@ -60,6 +60,7 @@ class Guide:
     findings: Findings  # empty until the analysis is done
     readership: str
     labels: dict[str, Label]  # by section
+    rulings: Mapping[str, Label]  # those of the labels that staff gave
     standings: Mapping[str, Standing]  # by section
     marked_terms: Mapping[str, bool]  # concepts that staff want always, or never, marked
     aids: dict[str, list[Aid]]  # by section
@@ -181,6 +182,7 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
         findings=findings,
         readership=setting_in_force(db, course, ReadershipChange) or DEFAULT_READERSHIP,
         labels={**found_labels, **edits(BadgeChange)},
+        rulings=edits(BadgeChange),
         standings=edits(StandingChange),
         marked_terms=edits(TermMarkChange),
         aids=aids,

@@ -9,6 +9,7 @@ import lti_app.library.jobs
 import lti_app.lti.roster_job
 import lti_app.privacy.jobs
 import lti_app.server.expiry
+import lti_app.study.observations
 import lti_app.wiki.jobs
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
@@ -21,6 +22,7 @@ SWEEPS = [
     lti_app.lti.roster_job.sweep,
     lti_app.privacy.jobs.sweep,
     lti_app.server.expiry.sweep,
+    lti_app.study.observations.sweep,
     lti_app.wiki.jobs.sweep,
 ]
 

@@ -65,6 +65,7 @@ class Course(Table):
     title: Mapped[str] = mapped_column(default="")
     # Changes with every edit, so that each process knows when what it prepared is stale.
     revision: Mapped[str] = mapped_column(default=new_id)
+    observed_at: Mapped[datetime | None]  # when its `ClassTrouble` was counted
 
 
 class Membership(Table):

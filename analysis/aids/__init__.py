@@ -1,0 +1,1 @@
+"""What else in a book would help with a hard section."""

@@ -1,0 +1,156 @@
+"""The book's own summary and objectives for a section, wherever in its chapter they stand."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from analysis.aids.trouble import Trouble, likeness, words_in
+from analysis.findings import Passage
+from analysis.text.english.aid_cues import LEANS_BACK
+from analysis.text.english.normal_form import name_stems
+from analysis.text.tokens import sentence_bounds, tokenize
+from epub_tools.book import Block, BlockKind, Section, SectionKind
+
+MOST_WORDS = 110
+MOST_POINTS = 3
+LONGEST_ITEM = 25  # words; what follows a colon is taken for its list until something longer
+LONGEST_TITLE = 10
+LEAST_LIKENESS = 0.1
+CLEAR_LEAD = 1.25  # over the next likeliest section, before a shared point is given to one
+
+_ENDED = re.compile(r"[.?!][)”’\"]*$")
+
+
+@dataclass(frozen=True)
+class _Point:
+    """Blocks that make sense only together, such as a sentence and its formula."""
+
+    holder: Section
+    passage: Passage
+    heading: str
+
+    @property
+    def text(self) -> str:
+        return words_in(self.holder, self.passage)
+
+
+def summary_of(trouble: Trouble) -> tuple[Passage, ...]:
+    return _chosen(trouble, BlockKind.SUMMARY)
+
+
+def objectives_of(trouble: Trouble) -> tuple[Passage, ...]:
+    return _chosen(trouble, BlockKind.OBJECTIVES)
+
+
+def _chosen(trouble: Trouble, kind: BlockKind) -> tuple[Passage, ...]:
+    """The points that best fit the hard passages, in the book's order."""
+    about = _about(trouble, kind)
+    if not about or trouble.is_near_badge(about[0].passage):
+        return ()
+    points = [_shortened(point) for point in about]
+    fits = dict(zip(points, trouble.fit([point.text for point in points]), strict=True))
+    chosen: list[_Point] = []
+    for point in sorted(points, key=lambda point: -fits[point]):
+        words = sum(len(taken.text.split()) for taken in (*chosen, point))
+        if words <= MOST_WORDS and len(chosen) < MOST_POINTS and (fits[point] or not chosen):
+            chosen.append(point)
+    return tuple(point.passage for point in points if point in chosen)
+
+
+def _about(trouble: Trouble, kind: BlockKind) -> list[_Point]:
+    """A section's own points, or else its share of those that the whole chapter has."""
+    held = {part.id: points for part in trouble.chapter if (points := list(_points(part, kind)))}
+    if trouble.section.id in held and len(held) > 1:
+        return held[trouble.section.id]
+    teaching = [part for part in trouble.chapter if part is trouble.section or _teaches(part)]
+    titles = [_title_words(part.title) for part in teaching]
+    shared = [
+        point
+        for points in held.values()
+        for point in points
+        if len(held) == 1 or point.holder not in teaching
+        if _title_words(point.text) not in titles  # a list of the chapter's contents
+    ]
+    if not shared:
+        return []
+    here = teaching.index(trouble.section)
+    rows = likeness([point.text for point in shared], [_prose(part) for part in teaching])
+
+    def is_ours(point: _Point, row: list[float]) -> bool:
+        heading = _title_words(point.heading)
+        if heading in titles and heading != _title_words(point.holder.title):
+            return heading == titles[here]
+        rival = max((*row[:here], *row[here + 1 :]), default=0)
+        return row[here] >= max(LEAST_LIKENESS, CLEAR_LEAD * rival)
+
+    return [point for point, row in zip(shared, rows, strict=True) if is_ours(point, row)]
+
+
+def _teaches(section: Section) -> bool:
+    return section.kind is SectionKind.BODY and bool(_prose(section))
+
+
+def _prose(section: Section) -> str:
+    taught = (block for block in section.blocks if block.kind is BlockKind.PROSE or block.worked)
+    return " ".join(words_in(section, block) for block in taught)
+
+
+def _title_words(title: str) -> list[str]:
+    return [stem for stem in name_stems(title) if stem.isalpha()]
+
+
+def _points(section: Section, kind: BlockKind) -> Iterator[_Point]:
+    for heading, run in _runs(section, kind):
+        groups = _grouped(section, run) if kind is BlockKind.SUMMARY else [[block] for block in run]
+        for group in groups:
+            point = _Point(section, Passage(section.id, group[0].start, group[-1].end), heading)
+            is_whole = not point.text.endswith((":", ",")) and len(point.text.split()) > 3
+            if is_whole and group[0].kind is kind and not LEANS_BACK.match(point.text):
+                yield point
+
+
+def _runs(section: Section, kind: BlockKind) -> Iterator[tuple[str, list[Block]]]:
+    """Each unbroken run of such blocks and their formulas, with the heading above it."""
+    heading = ""
+    run: list[Block] = []
+    for block in section.blocks:
+        if block.kind is kind or (run and block.kind is BlockKind.FORMULA):
+            run.append(block)
+            continue
+        if run:
+            yield heading, run
+        run = []
+        heading = words_in(section, block) if block.kind is BlockKind.HEADING else heading
+    if run:
+        yield heading, run
+
+
+def _grouped(section: Section, run: list[Block]) -> list[list[Block]]:
+    groups: list[list[Block]] = []
+    in_list = False
+    for block in run:
+        text = words_in(section, block)
+        is_formula, words = block.kind is BlockKind.FORMULA, len(text.split())
+        is_title = words <= LONGEST_TITLE and text[-1].isalpha() and text[0].isupper()
+        is_item = in_list and words <= LONGEST_ITEM and not is_title
+        if groups and (is_formula or is_item or text[0].islower() or LEANS_BACK.match(text)):
+            groups[-1].append(block)
+        else:
+            groups.append([block])
+        in_list = not is_formula and (is_item or is_title or text.endswith(":"))
+    return groups
+
+
+def _shortened(point: _Point) -> _Point:
+    """A long point stops at the end of a sentence."""
+    start, text = point.passage.start, point.holder.text
+    tokens, starts = tokenize(text[start : point.passage.end], start)
+    ends = (starts[last - 1] + len(tokens[last - 1]) for _, last in sentence_bounds(tokens, starts))
+    fitting = [
+        end
+        for end in ends
+        if len(text[start:end].split()) <= MOST_WORDS and _ENDED.search(text, start, end)
+    ]
+    if len(point.text.split()) <= MOST_WORDS or not fitting:
+        return point
+    return replace(point, passage=replace(point.passage, end=fitting[-1]))

@@ -1,0 +1,174 @@
+"""The aids that a book itself has for a dense section, quoted and ranked."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from analysis.aids.illustrations import best_example, best_figure
+from analysis.aids.selection import Remedy, best_remedies
+from analysis.aids.summaries import objectives_of, summary_of
+from analysis.aids.symbols import legend_of
+from analysis.aids.trouble import Trouble
+from analysis.course.several_books import section_key
+from analysis.course.term_marks import is_technical
+from analysis.findings import Hardness, Label, Passage
+from analysis.learning.plans.course_map import SURE_REQUIREMENT
+from analysis.order.chapters import chapters_of
+from epub_tools.book import Section
+from epub_tools.write.quotations import Quotation, quote
+from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.quotations import caption_of
+from lti_app.study.curriculum import Curriculum
+from lti_app.study.terms import Term, term_for
+
+NEIGHBOURS = 12  # sections on each side, in a chapter that has more
+BACKGROUND_SECTIONS = 2
+MOST_TERMS = 3
+LEAST_SIGNIFICANCE = 0.3
+LONGEST_CAPTION = 220
+UNSCORED = Hardness(0, Label.ENRICH)  # for a section that only staff call dense
+
+HEADINGS = {
+    Remedy.SUMMARY: "The book’s summary",
+    Remedy.OBJECTIVES: "What to take from it",
+    Remedy.CONTRAST: "Tell these apart",
+    Remedy.FIGURE: "A figure to keep in view",
+    Remedy.EXAMPLE: "A worked example",
+    Remedy.SYMBOLS: "What the symbols stand for",
+    Remedy.TERMS: "Earlier ideas that it uses",
+    Remedy.REFRESHER: "What it builds on",
+}
+
+Loader = Callable[[str], Section]  # gives the whole section that has a key
+
+
+@dataclass(frozen=True)
+class BookAid:
+    remedy: Remedy
+    quotations: tuple[Quotation, ...] = ()
+    terms: tuple[Term, ...] = ()
+    sources: tuple[str, ...] = ()  # the keys of the sections that it comes from
+    offset: int = 0  # in the first of them
+    picture: str = ""  # a `Resource.path`
+    figure_anchor: str = ""
+
+    @property
+    def heading(self) -> str:
+        return HEADINGS[self.remedy]
+
+    @property
+    def anchor(self) -> str:
+        """Its place in the text, if that is the dense section's own."""
+        return f"aid-{self.remedy}"
+
+
+def book_aids(
+    syllabus: Curriculum, guide: Guide, section: Section, load: Loader
+) -> tuple[BookAid, ...]:
+    """The best first. `section` must be whole, and analysed."""
+    key = section_key(guide.book_id, section.id)
+    hardness = guide.findings.sections[section.id].hardness or UNSCORED
+    named = [
+        guide.findings.concepts[c].name for hurdle in hardness.hurdles for c in hurdle.concepts
+    ]
+    trouble = Trouble(
+        section,
+        tuple(hurdle.passage for hurdle in hardness.hurdles),
+        (*named, *guide.findings.headline_concepts(section.id)),
+        tuple(
+            section if part == section.id else load(section_key(guide.book_id, part))
+            for part in _chapter_around(guide, section)
+        ),
+    )
+    requires = syllabus.findings.sections[key].requires
+    background = [need.section for need in requires if need.weight >= SURE_REQUIREMENT]
+    background = background[:BACKGROUND_SECTIONS]
+    found = {
+        aid.remedy: aid
+        for aid in (
+            *_quoted(guide, trouble),
+            *_figure(trouble, {key: section} | {earlier: load(earlier) for earlier in background}),
+            *_definitions(syllabus, guide, trouble, hardness),
+            *([BookAid(Remedy.REFRESHER, sources=tuple(background))] if background else ()),
+        )
+    }
+    causes = [hurdle.cause for hurdle in hardness.hurdles]
+    return tuple(found[remedy] for remedy in best_remedies(causes, found))
+
+
+@once_per_guide
+def _chapters(guide: Guide) -> dict[str, list[str]]:
+    """For each section, all those of its chapter."""
+    words = {key: section.words for key, section in guide.findings.sections.items()}
+    heads = chapters_of(guide.book, words)
+    chapters = ([part.id for part in guide.subtree(head.id)] for head in heads)
+    return {key: chapter for chapter in chapters for key in chapter}
+
+
+def _chapter_around(guide: Guide, section: Section) -> list[str]:
+    parts = _chapters(guide).get(section.id, [section.id])
+    here = parts.index(section.id)
+    near = parts[max(here - NEIGHBOURS, 0) : here + NEIGHBOURS]
+    return list(dict.fromkeys((parts[0], *near, *parts[-4:])))  # summaries stand at the end
+
+
+def _quoted(guide: Guide, trouble: Trouble) -> Iterator[BookAid]:
+    sections = {part.id: part for part in trouble.chapter}
+    legend, example = legend_of(trouble), best_example(trouble)
+    places: dict[Remedy, Sequence[Passage]] = {
+        Remedy.SUMMARY: summary_of(trouble),
+        Remedy.OBJECTIVES: objectives_of(trouble),
+        Remedy.SYMBOLS: [legend] if legend else [],
+        Remedy.EXAMPLE: [example.title] if example else [],
+    }
+    for remedy, passages in places.items():
+        if passages:
+            words = tuple(quote(sections[p.section], p.start, p.end) for p in passages)
+            source = section_key(guide.book_id, passages[0].section)
+            yield BookAid(remedy, words, sources=(source,), offset=passages[0].start)
+
+
+def _figure(trouble: Trouble, sections: dict[str, Section]) -> Iterator[BookAid]:
+    if found := best_figure(trouble, list(sections.values())):
+        holder, figure = found
+        caption = caption_of(holder, figure, LONGEST_CAPTION)
+        sources = tuple(key for key, section in sections.items() if section is holder)
+        yield BookAid(
+            Remedy.FIGURE, (caption,), (), sources, figure.offset, figure.path, figure.anchor
+        )
+
+
+def _definitions(
+    syllabus: Curriculum, guide: Guide, trouble: Trouble, hardness: Hardness
+) -> Iterator[BookAid]:
+    """Two terms to tell apart, and the earlier terms that the hard passages lean on."""
+    key = section_key(guide.book_id, trouble.section.id)
+
+    def joined(concepts: Sequence[str]) -> list[str]:
+        return [syllabus.concept_key(guide.book_id, concept) for concept in concepts]
+
+    barred = joined([concept for concept, always in guide.marked_terms.items() if not always])
+    uses = sorted(syllabus.findings.sections[key].uses, key=lambda use: -use.significance)
+    terms = (term_for(syllabus, guide, use) for use in uses if use.concept not in barred)
+    defined = {term.key: term for term in terms if term.concept.definition}
+
+    pairs = ([defined[c] for c in joined(pair) if c in defined] for pair in hardness.confusable)
+    pair = next((two for two in pairs if len({term.concept.definition for term in two}) == 2), [])
+    if pair:
+        yield BookAid(Remedy.CONTRAST, terms=tuple(pair))
+
+    named = joined([concept for hurdle in hardness.hurdles for concept in hurdle.concepts])
+    text, rank = trouble.text.lower(), syllabus.map.rank
+    earlier = [
+        term
+        for term in defined.values()
+        if rank[term.home] < rank[key] and term not in pair and not term.use.glossed
+        if term.key in named
+        or (
+            term.use.significance >= LEAST_SIGNIFICANCE
+            and is_technical(term.concept, syllabus.readership)
+            and term.concept.name.lower() in text
+        )
+    ]
+    earlier.sort(key=lambda term: term.key not in named)
+    if earlier:
+        yield BookAid(Remedy.TERMS, terms=tuple(earlier[:MOST_TERMS]))
