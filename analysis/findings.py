@@ -172,7 +172,8 @@ class Cause(StrEnum):
     NEW_IDEAS = "new-ideas"  # those that are taught in the passage
     EARLIER_IDEAS = "earlier-ideas"  # those from earlier sections that it names
     CONFUSABLE = "confusable"  # the two
-    DERIVATION = "derivation"  # its displayed formulas
+    DERIVATION = "derivation"  # its steps, or 0 where they cannot be counted
+    CALCULATION = "calculation"  # the same
     NOTATION = "notation"
     REASONING = "reasoning"
     GRAPH = "graph"

@@ -58,9 +58,10 @@ def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:
         case Cause.EARLIER_IDEAS:
             return f"This draws on {ideas} earlier ideas at once: {terms}."
         case Cause.CONFUSABLE:
-            return f"{terms} are easy to mix up."
-        case Cause.DERIVATION:
-            return f"A derivation in {_spelt(hurdle.count)} steps."
+            return f"Two terms to keep apart: {terms}."
+        case Cause.DERIVATION | Cause.CALCULATION:
+            steps = f"in {_spelt(hurdle.count)} steps" if hurdle.count else "to follow step by step"
+            return f"A {hurdle.cause} {steps}."
         case Cause.NOTATION:
             return "Much of this is said in symbols."
         case Cause.REASONING:
