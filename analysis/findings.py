@@ -148,8 +148,7 @@ class Reason:
     concepts: tuple[str, ...] = ()
     passages: tuple[Passage, ...] = ()
     examples: tuple[str, ...] = ()  # long or uncommon words
-    long_sentences: int = 0
-    most_words: int = 0  # in one sentence
+    most_words: int = 0  # in the sentence that is its first passage
     much_notation: bool = False
     on_wiki: bool = False  # the concepts are far apart on a wiki, rather than in the book
 
@@ -170,7 +169,7 @@ class Cause(StrEnum):
     """Why a passage is hard. Each comment says what the hurdle's count and concepts are."""
 
     NEW_IDEAS = "new-ideas"  # those that are taught in the passage
-    EARLIER_IDEAS = "earlier-ideas"  # those from earlier sections that it names
+    EARLIER_IDEAS = "earlier-ideas"  # some from earlier sections that it names
     CONFUSABLE = "confusable"  # the two
     DERIVATION = "derivation"  # its steps, or 0 where they cannot be counted
     CALCULATION = "calculation"  # the same

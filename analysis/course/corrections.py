@@ -9,6 +9,7 @@ from analysis.findings import (
     Basis,
     Concept,
     Findings,
+    Hardness,
     KeyConcept,
     Passage,
     Prerequisite,
@@ -84,6 +85,7 @@ def with_concepts(
             requires=tuple(requires),
             reminders=section.reminders and _less_concepts(section.reminders, dropped),
             enrichment=enrichment,
+            hardness=section.hardness and _without(section.hardness, set(dropped)),
         )
 
     concepts = {key: found for key, found in findings.concepts.items() if key not in dropped}
@@ -105,6 +107,15 @@ def _less_concepts(reminders: Iterable[Reminder], dropped: Collection[str]) -> t
         for reminder in reminders
         if (kept := tuple(key for key in reminder.concepts if key not in dropped))
         or reminder.why is not Why.TERMS
+    )
+
+
+def _without(hardness: Hardness, dropped: set[str]) -> Hardness:
+    """A hurdle goes with any of its concepts, since its reason names or counts them."""
+    return replace(
+        hardness,
+        hurdles=tuple(hurdle for hurdle in hardness.hurdles if dropped.isdisjoint(hurdle.concepts)),
+        confusable=tuple(filter(dropped.isdisjoint, hardness.confusable)),
     )
 
 

@@ -1,4 +1,4 @@
-"""Why a section is hard, with the words, terms and places that show it."""
+"""Why a section's writing is hard, with the words, terms and places that show it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,9 +10,12 @@ from analysis.findings import Concept, Passage, Reason
 from analysis.terms import DEFAULT_READERSHIP, HARD
 from analysis.text.english import frequency
 from analysis.text.english.stemming import root
+from analysis.text.prose import Sentence
+from analysis.text.tokens import SYMBOL
 
 EXAMPLES = 3
 LONG_SENTENCE = 30  # words
+MOST_SEMICOLONS = 2
 UNCOMMON = 3.0  # Zipf frequency: one word in a million
 MUCH_NOTATION = 0.1  # of the words
 
@@ -35,19 +38,39 @@ def explain(
 
 
 def _long_sentences(points: float, measures: Measures) -> Reason | None:
-    long = [
-        sentence
+    lengths = {
+        Passage(measures.section.id, sentence.start, sentence.end): length
         for sentence in measures.sentences
-        if len(sentence.tokens) >= LONG_SENTENCE and len(sentence.words) >= LONG_SENTENCE
-    ]
-    if not long:
+        if len(sentence.tokens) >= LONG_SENTENCE
+        and _is_plainly_one_sentence(sentence)
+        and (length := _spaced_words(sentence)) >= LONG_SENTENCE
+    }
+    if not lengths:
         return None
-    longest = nlargest(EXAMPLES, long, key=lambda sentence: len(sentence.words))
-    most = len(longest[0].words)
-    passages = tuple(
-        Passage(measures.section.id, sentence.start, sentence.end) for sentence in longest
+    longest = nlargest(EXAMPLES, lengths, key=lengths.__getitem__)
+    return Reason("sentences", points, passages=tuple(longest), most_words=lengths[longest[0]])
+
+
+def _is_plainly_one_sentence(sentence: Sentence) -> bool:
+    """Not a list, and with no inner stop or formula at which a reader might find it to end."""
+    inner = sentence.tokens[:-2]
+    return (
+        inner.count(";") <= MOST_SEMICOLONS
+        and {".", "?", "!"}.isdisjoint(inner)
+        and not any(SYMBOL in token for token in sentence.tokens)
+        and 2 * sum(map(str.isalpha, inner)) > len(inner)
     )
-    return Reason("sentences", points, passages=passages, long_sentences=len(long), most_words=most)
+
+
+def _spaced_words(sentence: Sentence) -> int:
+    """As a reader counts them: "and/or" is one."""
+    count, end, is_counted = 0, 0, False
+    for token, start in zip(sentence.tokens, sentence.starts, strict=True):
+        is_counted &= start == end and token != "—"
+        if token[0].isalnum() and not is_counted:
+            count, is_counted = count + 1, True
+        end = start + len(token)
+    return count
 
 
 def _vocabulary(points: float, measures: Measures, concepts: dict[str, Concept]) -> Reason:

@@ -1,5 +1,6 @@
 """Pairs of terms that a student may take for one another."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import chain, combinations
@@ -15,7 +16,7 @@ Pair = tuple[str, str]
 
 MOST_PAIRS = 2
 FEWEST_MENTIONS = 2
-SHARED_LETTERS = 0.7  # of the shorter word: "endothermic" and "exothermic"
+SHARED_LETTERS = 0.55  # of the longer word: "endothermic" and "exothermic"
 CONTRASTED = 3  # a sentence that tells two apart counts as this many that merely name both
 LEAST_EVIDENCE = 2
 
@@ -39,7 +40,10 @@ def find_confusables(
         if section.id in (first.home, second.home)
         and first.definition != second.definition
         and _look_alike(first.name.lower().split(), second.name.lower().split())
+        and not (_is_kind_of(first, second) or _is_kind_of(second, first))
     ]
+    if not alike:
+        return ()
     paired = {concept.id: concept for concept in chain(*alike)}
     evidence: Counter[Pair] = Counter()
     for paragraph in chain(*runs):
@@ -58,6 +62,12 @@ def find_confusables(
     return tuple(pairs[:MOST_PAIRS])
 
 
+def _is_kind_of(concept: Concept, other: Concept) -> bool:
+    """As in "A Carnot engine is a heat engine that…"."""
+    kind = rf"(?:^|\b(?:is|are) )(?:an? |the )?(?:\w+ of )?{re.escape(other.name.lower())}"
+    return bool(re.search(kind, concept.definition.lower()))
+
+
 def _look_alike(first: list[str], second: list[str]) -> bool:
     """Two kinds of one thing, as "fixed cost" and "sunk cost", or two words spelt much alike."""
     if len(first) != len(second):
@@ -69,8 +79,8 @@ def _look_alike(first: list[str], second: list[str]) -> bool:
         return True
     word, other = differing[0]
     ending = len(commonprefix([word[::-1], other[::-1]]))
-    shorter = min(len(word), len(other))
+    shorter, longer = sorted((len(word), len(other)))
     # With no ending in common, they are forms of one word: "oxidation" and "oxidant".
     return 2 < ending < shorter and (
-        ending + len(commonprefix([word, other])) >= SHARED_LETTERS * shorter
+        ending + len(commonprefix([word, other])) >= SHARED_LETTERS * longer
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 from analysis.findings import Cause, Concept, Hurdle, Passage, SectionFindings
 from analysis.hardness.confusables import Pair
@@ -13,15 +14,17 @@ from epub_tools.book import BlockKind
 
 MOST_HURDLES = 2
 PASSAGE_WORDS = 90  # a passage takes in paragraphs until it has this many
+FEWEST_STEPS = 3
 LONGEST_LINK = 60  # words between two steps of a derivation
 MOST_EARLIER = 12  # of the earlier ideas that a section leans on
-MOST_NAMED = 5
+MOST_NAMED = 4
+LONGEST_LABEL = 15  # words
 LEAST_SIGNIFICANCE = 0.3
 CALCULATED = 0.3  # the share of digits from which formulas are arithmetic rather than algebra
 ONE_STEP = 3  # signs of equality that one displayed step may hold
 OTHER_CAUSES = 0.3  # what the lesser causes add to a passage's hardness
 
-# How much of each cause a passage needs for it to be named. Strengths are in these units.
+# A cause's strength is in these units, and it is named only from a strength of 1.
 ENOUGH = {
     Cause.NEW_IDEAS: 2,  # ideas
     Cause.EARLIER_IDEAS: 3,  # ideas
@@ -37,6 +40,7 @@ STRONGEST = 3.0  # so that no one cause always wins
 LAST_RESORTS = (Cause.NOTATION, Cause.EARLIER_IDEAS)
 WEAK = 0.6
 
+_SENTENCE_ENDS = tuple('.?!”")')
 _RELATION = re.compile(r"[=≈≤≥]")
 _NESTED_LINE = re.compile(r"\n[ \t]{2,}[^\s})\]]")
 _CONTROL = re.compile(r"\b(?:if|for|while|return|lambda|cond|def|define|function|class)\b")
@@ -76,7 +80,7 @@ def find_hurdles(
         any(paragraph.kind is BlockKind.CODE for run in runs for paragraph in run),
     )
     candidates = []
-    for run in runs:
+    for run in chain.from_iterable(map(_between_labels, runs)):
         candidates += _derivations(section.id, run)
         for passage in _passages(run):
             candidates += _weigh(section.id, passage, ideas)
@@ -92,16 +96,37 @@ def _differ(first: Hurdle, second: Hurdle) -> bool:
     return apart and first.cause is not second.cause
 
 
+def _between_labels(run: list[Paragraph]) -> list[list[Paragraph]]:
+    """A line such as "Example 3" or a learning objective is no part of any passage."""
+    stretches: list[list[Paragraph]] = [[]]
+    for paragraph, following in zip_longest(run, run[1:]):
+        is_label = (
+            0 < len(paragraph.words) <= LONGEST_LABEL
+            and not paragraph.symbols
+            and not paragraph.text.endswith(_SENTENCE_ENDS)
+            and (following is None or _opens_a_sentence(following))
+        )
+        if is_label:
+            stretches.append([])
+        else:
+            stretches[-1].append(paragraph)
+    return [stretch for stretch in stretches if stretch]
+
+
+def _opens_a_sentence(paragraph: Paragraph) -> bool:
+    return bool(paragraph.words) and paragraph.words[0][0].isupper()
+
+
 def _passages(run: list[Paragraph]) -> Iterator[list[Paragraph]]:
     """Each opens with prose, and keeps the formulas and listings that its prose leads up to."""
     passage: list[Paragraph] = []
     words = 0
     for paragraph in run:
         is_full = words >= PASSAGE_WORDS or (passage and passage[-1].kind is BlockKind.CODE)
-        if passage and paragraph.words and (is_full or len(paragraph.words) >= PASSAGE_WORDS):
-            if is_full or passage[-1].text.endswith("."):
-                yield passage
-                passage, words = [], 0
+        stands_alone = words and len(paragraph.words) >= PASSAGE_WORDS
+        if (is_full or stands_alone) and _opens_a_sentence(paragraph):
+            yield passage
+            passage, words = [], 0
         passage.append(paragraph)
         words += len(paragraph.words)
     yield passage
@@ -127,12 +152,12 @@ def _weigh(section: str, paragraphs: list[Paragraph], ideas: _Ideas) -> Iterator
         Cause.NEW_IDEAS: len(new),
         Cause.EARLIER_IDEAS: len(earlier),
         Cause.NOTATION: 0 if ideas.has_code else 100 * formulas / max(words, PASSAGE_WORDS),
-        Cause.REASONING: len(exposition.INFERS.findall(text)),
+        Cause.REASONING: len(exposition.INFERS.findall(f". {text}")),
         Cause.GRAPH: _graph_features(text),
         Cause.CODE: sum(_nested_lines(p.text) for p in paragraphs if p.kind is BlockKind.CODE),
     }
     strengths = {cause: min(amount / ENOUGH[cause], STRONGEST) for cause, amount in amounts.items()}
-    terms = {Cause.NEW_IDEAS: tuple(new), Cause.EARLIER_IDEAS: tuple(earlier)}
+    terms = {Cause.NEW_IDEAS: tuple(new), Cause.EARLIER_IDEAS: tuple(earlier[:MOST_NAMED])}
     present = {concept.id for concept in named}
     if pair := next(filter(present.issuperset, ideas.pairs), None):
         strengths[Cause.CONFUSABLE] = 2 if exposition.TELLS_APART.search(text) else 1
@@ -165,19 +190,18 @@ def _derivations(section: str, run: list[Paragraph]) -> Iterator[_Candidate]:
                 chains[-1].append(index)
             else:
                 chains.append([index])
-    for chain in chains:
-        steps = [run[index].text for index in chain]
+    for places in chains:
+        steps = [run[index].text for index in places]
         characters = "".join(steps)
         digits = sum(map(str.isdigit, characters)) / len(characters)
         cause = Cause.CALCULATION if digits >= CALCULATED else Cause.DERIVATION
-        first = chain[0] - bool(chain[0] and run[chain[0] - 1].words)
-        between = run[chain[0] : chain[-1]]
-        if len(steps) > ENOUGH[cause] - (cause is Cause.CALCULATION) and any(
-            paragraph.words for paragraph in between
-        ):
+        first = places[0] - bool(places[0] and run[places[0] - 1].words)
+        # With no words at all between them, they may be a mere list of formulas.
+        is_argued = any(paragraph.words for paragraph in run[places[0] : places[-1]])
+        if len(steps) >= FEWEST_STEPS and is_argued:
             # One display may hold many lines, and then the steps cannot be counted.
             countable = all(len(_RELATION.findall(step)) <= ONE_STEP for step in steps)
-            passage = Passage(section, run[first].start, run[chain[-1]].end)
+            passage = Passage(section, run[first].start, run[places[-1]].end)
             strength = min(len(steps) / ENOUGH[cause], STRONGEST)
             yield _Candidate(Hurdle(passage, cause, count=len(steps) * countable), 1 + strength)
 

@@ -1,10 +1,10 @@
 """The blocks that a student reads through, with what is counted in each."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 
 from analysis.text.prose import Sentence
-from analysis.text.tokens import SYMBOL
 from epub_tools.book import BlockKind, Section
 
 _SET_APART = frozenset({BlockKind.FORMULA, BlockKind.CODE})
@@ -27,6 +27,7 @@ def read_runs(section: Section, sentences: tuple[Sentence, ...]) -> list[list[Pa
     tokens: dict[int, list[str]] = defaultdict(list)
     for sentence in sentences:
         tokens[sentence.block] += sentence.tokens
+    symbol_starts = sorted(span.start for span in section.symbols)
     runs: list[list[Paragraph]] = [[]]
     is_read = True  # a formula or listing belongs to the block that leads up to it
     for index, block in enumerate(section.blocks):
@@ -37,7 +38,9 @@ def read_runs(section: Section, sentences: tuple[Sentence, ...]) -> list[list[Pa
         elif block.kind is BlockKind.PROSE or block.worked:
             is_read = True
             words = [token for token in tokens[index] if token[0].isalnum()]
-            symbols = sum(token[0] == SYMBOL for token in tokens[index])
+            symbols = bisect_left(symbol_starts, block.end) - bisect_left(
+                symbol_starts, block.start
+            )
             plain = " ".join(text.lower().split())
             runs[-1].append(
                 Paragraph(BlockKind.PROSE, block.start, block.end, plain, words, symbols)

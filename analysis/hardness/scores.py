@@ -1,6 +1,7 @@
 """The hardness of each section of a book, and which of them get a badge."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from analysis.findings import Findings, Hardness, Label
@@ -14,6 +15,8 @@ from epub_tools.book import Book
 
 AVERAGE = 50
 BADGED_SHARE = 0.2
+EVERYDAY_SHARE = 0.2  # of the sections
+EVERYDAY_SECTIONS = 10  # in a short book
 STEEPNESS = 1.7  # makes the logistic curve nearly the normal one, so a score reads as a percentile
 
 
@@ -26,14 +29,24 @@ def judge_hardness(
     predicted = (model or shipped_model()).predict(measure_signs(book, findings, runs))
     scores = (100 * sigmoid(STEEPNESS * predicted)).round(1).tolist()
     order = {section: position for position, section in enumerate(findings.sections)}
-    sections = dict(findings.sections)
+    sections, everyday = dict(findings.sections), _everyday_concepts(findings, runs)
     for name, score, label in zip(runs, scores, label_by_rank(scores), strict=True):
-        used = [findings.concepts[use.concept] for use in sections[name].uses]
+        section = sections[name]
+        used = [findings.concepts[use.concept] for use in section.uses]
         earlier = {concept.id for concept in used if order[concept.home] < order[name]}
-        pairs = find_confusables(sections[name], findings.concepts, earlier, runs[name])
-        hurdles = find_hurdles(sections[name], findings.concepts, earlier, runs[name], pairs)
-        sections[name] = replace(sections[name], hardness=Hardness(score, label, hurdles, pairs))
+        pairs = find_confusables(section, findings.concepts, earlier, runs[name])
+        hurdles = find_hurdles(section, findings.concepts, earlier - everyday, runs[name], pairs)
+        # Even an easy book has a hardest fifth, but a badge must have something to point to.
+        earned = Label.EXAMINE if label is Label.ENRICH and not hurdles else label
+        sections[name] = replace(section, hardness=Hardness(score, earned, hurdles, pairs))
     return replace(findings, sections=sections)
+
+
+def _everyday_concepts(findings: Findings, scored: Collection[str]) -> set[str]:
+    """Those so often used, as "data" is in statistics, that no reader has to recall them."""
+    users = Counter(use.concept for name in scored for use in findings.sections[name].uses)
+    most = max(EVERYDAY_SHARE * len(scored), EVERYDAY_SECTIONS)
+    return {concept for concept, count in users.items() if count > most}
 
 
 def label_by_rank(scores: Sequence[float]) -> list[Label]:

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, filterfalse
 
 import numpy as np
 
@@ -70,18 +70,18 @@ def measure_signs(book: Book, findings: Findings, runs: Runs) -> Features:
 
 
 def _count_text(paragraphs: Sequence[Paragraph]) -> dict[str, float]:
-    words = Counter(chain.from_iterable(paragraph.words for paragraph in paragraphs))
+    words = list(chain.from_iterable(paragraph.words for paragraph in paragraphs))
     counts = dict.fromkeys((*exposition.FAMILIES, "abstraction", "long words", "variables"), 0.0)
-    for word, count in words.items():
-        for sign in _signs_of(word):
+    for signs, count in Counter(map(_signs_of, words)).items():
+        for sign in signs:
             counts[sign] += count
     formulas = [paragraph.text for paragraph in paragraphs if paragraph.kind is BlockKind.FORMULA]
     code = [paragraph.text for paragraph in paragraphs if paragraph.kind is BlockKind.CODE]
     symbols = sum(paragraph.symbols for paragraph in paragraphs)
     return counts | {
-        "words": words.total() + symbols,
+        "words": len(words) + symbols,
         # An argument dwells on a few things, where a survey names many.
-        "variety": len({word.lower() for word in words if word[0].isalpha()}),
+        "variety": len(set(map(str.lower, filterfalse(str.isdigit, set(words))))),
         "symbols": symbols,
         "formulas": sum(map(len, formulas)),
         "code": sum(map(len, code)),

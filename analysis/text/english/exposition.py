@@ -25,13 +25,12 @@ ABSTRACT_NOUN = re.compile(r"\w{4,}(?:ism|ity|ness|ence|ance)")
 YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
 
 # The families above suit counting over a section. What is said of one passage needs surer signs,
-# which are for text in lower case.
+# which are for text in lower case. A pattern that begins with a space is found much faster.
 INFERS = re.compile(
-    r"\b(?:because(?! of)|therefore|thus(?! far)|hence|consequently|as a result(?! of)"
+    r" (?:because(?! of)|therefore|thus(?! far)|hence|consequently|as a result(?! of)"
     r"|(?:it|which|this) follows|(?:this|which|that) (?:means|implies|in turn)|in turn"
-    r"|otherwise|suppose|for this reason|we (?:can )?conclude)\b"
-    r"|(?:^|[,;.] )(?:and )?(?:so(?! far| many| much| on| forth|-)|since(?! then| the \d| \d))\b"
-    r"|, then\b"
+    r"|otherwise|suppose|for this reason|we (?:can )?conclude|(?<=, )then"
+    r"|(?<=[,;.] )(?:and )?(?:so(?! far| many| much| on| forth|-)|since(?! then| the \d| \d)))\b"
 )
 NAMES_A_GRAPH = re.compile(r"\b(?:curves?|graphs?|(?:[xy]-|horizontal |vertical )axis)\b")
 TRACES_A_GRAPH = re.compile(

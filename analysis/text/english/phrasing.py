@@ -51,12 +51,11 @@ def why_reminded(reminder: Reminder, concepts: Sequence[str], reading: str) -> s
 def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:
     """For a student who is about to read the passage."""
     terms = _quoted(concepts[key].name for key in hurdle.concepts)
-    ideas = _spelt(len(hurdle.concepts))
     match hurdle.cause:
         case Cause.NEW_IDEAS:
-            return f"{ideas.capitalize()} new ideas meet here: {terms}."
+            return f"{_spelt(len(hurdle.concepts)).capitalize()} new ideas meet here: {terms}."
         case Cause.EARLIER_IDEAS:
-            return f"This draws on {ideas} earlier ideas at once: {terms}."
+            return f"Earlier ideas come together here, such as {terms}."
         case Cause.CONFUSABLE:
             return f"Two terms to keep apart: {terms}."
         case Cause.DERIVATION | Cause.CALCULATION:
@@ -67,7 +66,7 @@ def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:
         case Cause.REASONING:
             return "A chain of reasoning, in which each step rests on the last."
         case Cause.GRAPH:
-            return "This traces a graph, so keep the graph in view."
+            return "This traces a graph: look at it, or sketch it, as you read."
         case Cause.CODE:
             return "Code to trace line by line."
 
@@ -77,11 +76,9 @@ def why_hard(reason: Reason, concepts: Mapping[str, Concept]) -> str:
     terms = _quoted(concepts[key].name for key in reason.concepts)
     examples = _quoted(reason.examples)
     match reason.code:
-        case "sentences" if reason.long_sentences == 1:
-            return f"One long sentence, of {reason.most_words} words."
         case "sentences":
-            detail = f": {reason.long_sentences} of them, with up to {reason.most_words} words"
-            return f"Long sentences{detail if reason.long_sentences else ''}."
+            example = f"one of {reason.most_words} words" if reason.most_words else ""
+            return _such_as("Long sentences", example)
         case "vocabulary":
             said = [
                 _such_as("Hard terms", terms) if terms else "",

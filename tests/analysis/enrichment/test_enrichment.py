@@ -93,7 +93,7 @@ def test_reasons_point_at_their_evidence():
         return [text[passage.start : passage.end] for passage in reasons[code].passages]
 
     assert shown("sentences")[0].startswith("Stability is the tendency")
-    assert "up to 42 words" in why_hard(reasons["sentences"], findings.concepts)
+    assert "one of 42 words" in why_hard(reasons["sentences"], findings.concepts)
     assert len(shown("vocabulary")) == 3
     assert all(
         f"“{word}”" in why_hard(reasons["vocabulary"], findings.concepts)
