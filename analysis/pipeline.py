@@ -16,7 +16,7 @@ from analysis.findings import Findings, SectionFindings
 from analysis.prerequisites.burden import early_uses
 from analysis.prerequisites.edges import find_prerequisites
 from analysis.prerequisites.graph import build_graph
-from analysis.prerequisites.sections import find_requirements
+from analysis.prerequisites.sections import LEAST_REQUIREMENT, find_requirements
 from analysis.prerequisites.significance import weigh_uses
 from analysis.terms import Readership
 from analysis.terms.rating import rate_concepts
@@ -84,7 +84,7 @@ def analyze(
     graph = build_graph(prose, index)
     uses = weigh_uses(book, prose, index, graph)
     prerequisites = find_prerequisites(prose, index, graph, uses)
-    requires = find_requirements(book, prose, index, uses, prerequisites)
+    likeliest = find_requirements(book, prose, index, uses, prerequisites)
     sections = {
         section.id: SectionFindings(
             id=section.id,
@@ -93,7 +93,8 @@ def analyze(
             minutes=_minutes(section),
             key_concepts=index.key_concepts[section.id],
             uses=uses[section.id],
-            requires=requires[section.id],
+            requires=tuple(e for e in likeliest[section.id] if e.weight >= LEAST_REQUIREMENT),
+            long_shots=tuple(e for e in likeliest[section.id] if e.weight < LEAST_REQUIREMENT),
         )
         for section in book.sections
     }

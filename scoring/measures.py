@@ -73,7 +73,7 @@ def required_files(book: Book, findings: Findings, least_weight: float = 0) -> R
     return rankings(
         (file_of[section.id], file_of[edge.section], edge.weight)
         for section in findings.sections.values()
-        for edge in section.requires
+        for edge in (*section.requires, *section.long_shots)
         if edge.weight >= least_weight and file_of[edge.section] != file_of[section.id]
     )
 

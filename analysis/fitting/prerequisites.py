@@ -1,6 +1,6 @@
 """Fit the classifier of concept pairs, and that of section pairs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from analysis.prerequisites.edges import find_prerequisites
 from analysis.prerequisites.graph import build_graph
 from analysis.prerequisites.needs import find_needs
 from analysis.prerequisites.pairs import Pair, describe_pairs
-from analysis.prerequisites.sections import describe_candidates
+from analysis.prerequisites.sections import SectionPairs, describe_candidates
 from analysis.prerequisites.significance import weigh_uses
 from analysis.text.english.normal_form import concept_id
 from analysis.text.prose import read_prose
@@ -21,7 +21,7 @@ from analysis.text.token_arrays import Flags
 from epub_tools.book import Book
 
 CONCEPT_LOOSENESS = 0.01
-SECTION_LOOSENESS = 0.2
+SECTION_LOOSENESS = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,25 +56,29 @@ def concept_examples(
     return Examples(pairs, features, np.array([known[pair] for pair in pairs]))
 
 
-def section_examples(
-    book: Book, labels: Mapping[Pair, bool], concept_model: Logistic | None = None
-) -> Examples:
-    """`labels` says of pairs of section ids whether the first builds on the second.
-
-    Pairs that the analysis would never consider are left out.
-    """
+def describe_sections(book: Book, concept_model: Logistic | None = None) -> SectionPairs:
+    """Every pair of sections that the analysis would consider."""
     prose = read_prose(book)
     index = find_concepts(book, prose)
     graph = build_graph(prose, index)
     uses = weigh_uses(book, prose, index, graph)
     edges = find_prerequisites(prose, index, graph, uses, concept_model)
-    needs = find_needs(prose, index, uses, edges)
-    candidates = describe_candidates(book, index, needs)
-    labelled = np.array([pair in labels for pair in candidates.pairs], bool)
+    return describe_candidates(book, prose, index, find_needs(prose, index, uses, edges))
+
+
+def section_examples(
+    book: Book, labels: Mapping[str, Collection[str]], concept_model: Logistic | None = None
+) -> Examples:
+    """`labels` gives, for the ids of some sections, all those that each builds on.
+
+    Pairs that the analysis would never consider are left out.
+    """
+    described = describe_sections(book, concept_model)
+    labelled = np.array([section in labels for section, _ in described.pairs], bool)
     if not labelled.any():
         raise AnalysisError(f"No labelled pair occurs in {book.title!r}. Check the corpus.")
-    holds = np.array([labels.get(pair, False) for pair in candidates.pairs])
-    return Examples(candidates.pairs, candidates.features, holds).where(labelled)
+    holds = np.array([earlier in labels.get(section, ()) for section, earlier in described.pairs])
+    return Examples(described.pairs, described.features, holds).where(labelled)
 
 
 def fit_concept_pairs(books: Sequence[Examples]) -> Logistic:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from math import log
 
 from analysis.concepts.index import ConceptIndex
-from analysis.findings import Concept, Prerequisite
-from analysis.prerequisites.significance import Uses, commonness
+from analysis.findings import Prerequisite
+from analysis.prerequisites.significance import Uses
 from analysis.text.prose import Prose
 from epub_tools.book import BlockKind
 
@@ -19,7 +19,6 @@ IN_THE_TITLE = 0.8
 UNDER_A_HEADING = 0.6
 MOST_MENTIONS = 0.4
 STOCK_HEADING = 4  # sections; a heading in so many, such as "Physical properties", tells nothing
-EVERYDAY, TECHNICAL = 4.8, 2.8  # on the Zipf scale
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +27,6 @@ class Need:
     amount: float
     significance: float
     at_home: bool  # the other section is the concept's home
-    prominence: float  # its mentions, against those of the section's most named concept
-    technicality: float  # from 0 for an everyday word to 1 for a name that no reader could guess
 
 
 Needs = dict[tuple[str, str], list[Need]]  # by section and other section, the greatest first
@@ -46,12 +43,8 @@ def find_needs(
         key = index.concepts[edge.concept].home, edge.needs
         built_on[key] = max(built_on.get(key, 0), edge.probability)
 
-    technicality = {name: _technicality(index.concepts[name]) for name in spread}
-
     needs: Needs = defaultdict(list)
     for section, its in uses.items():
-        # The two more keep a lone mention from standing out in a section that names little.
-        most = max((use.count for use in its), default=0) + 2
         for use in its:
             home = index.concepts[use.concept].home
             if use.significance < LEAST_USE or home == section:
@@ -60,20 +53,9 @@ def find_needs(
             amount = use.significance * rarity * (1 + built_on.get((section, use.concept), 0))
             for teacher, sureness in teachers[use.concept].items():
                 if use.significance * sureness >= LEAST_USE:
-                    need = Need(
-                        use.concept,
-                        amount * sureness,
-                        use.significance,
-                        teacher == home,
-                        use.count / most,
-                        technicality[use.concept],
-                    )
+                    need = Need(use.concept, amount * sureness, use.significance, teacher == home)
                     needs[section, teacher].append(need)
     return {pair: sorted(its, key=lambda need: -need.amount) for pair, its in needs.items()}
-
-
-def _technicality(concept: Concept) -> float:
-    return min(max((EVERYDAY - commonness(concept)) / (EVERYDAY - TECHNICAL), 0), 1)
 
 
 def _teachers(prose: Prose, index: ConceptIndex) -> dict[str, dict[str, float]]:

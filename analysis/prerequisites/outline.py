@@ -8,6 +8,12 @@ from epub_tools.book import Book, Section
 RECURRING = 3  # sections with one title
 
 
+def frames(book: Book) -> set[str]:
+    """The sections that head or open a chapter, or that every chapter has."""
+    parents = {section.parent for section in book.sections if section.parent}
+    return parents | openings(book) | routines(book)
+
+
 def openings(book: Book) -> set[str]:
     """The sections that only open a chapter, such as "Introduction" or "Why It Matters".
 

@@ -1,102 +1,105 @@
-"""Which earlier sections a section echoes, by TF-IDF over words, word pairs and names in code."""
+"""The signs, in words, formulas and code, that a section draws on an earlier one.
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+Two sections may be alike because both draw on a third. So besides likeness, the signs named
+"first" ask whether the earlier one is where the book first dwells on what the two share.
+"""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
-from analysis.models.logistic import Floats
-from analysis.text.tf_idf import count_terms, rarity_of, spread_of, unit_rows, weighted
-from analysis.text.token_arrays import Ints, Text, changes
-from epub_tools.book import BlockKind, Section, SectionKind, Span
+from analysis.models.logistic import Features, Floats
+from analysis.prerequisites.candidates import Candidates, against_best, find_candidates, rank
+from analysis.prerequisites.notation import Notation
+from analysis.prerequisites.outline import frames
+from analysis.prerequisites.significance import STUDIED
+from analysis.prerequisites.wording import read_wording, runs_of
+from analysis.text.tf_idf import rarity_of, spread_of, unit_rows, weighted
+from analysis.text.token_arrays import Flags, Text, changes
+from epub_tools.book import BlockKind, Book, SectionKind
 
-# A term in more sections than this points to none of them. Dropping it keeps the work linear.
-WIDEST_SPREAD = 150
-MOST_ECHOES = 30
-SECTIONS_AT_ONCE = 100
-NAME_IN_CODE = re.compile(r"[A-Za-z_][\w-]{2,}")
-
-
-@dataclass(frozen=True, slots=True)
-class Echoes:
-    """Sections are numbered by their place in the book."""
-
-    section: int
-    earlier: Ints  # the most similar first
-    # The section's likeness to a part of each:
-    headings: Floats  # with the objectives
-    title: Floats
-    code: Floats  # by the names in the code of both
+DWELT_ON = 3  # uses in a section
+# A term is a working part of the book if it recurs beyond one topic and yet is not everywhere.
+FEWEST_SECTIONS = 4
+RECURRING, EVERYWHERE = 0.06, 0.3  # shares of the sections
+STRAY_DENSITY = 6  # squared uses in a section of usual size, below which a term is just passing
 
 
-def find_echoes(sections: Sequence[Section], text: Text) -> Iterator[Echoes]:
-    """Compare each section with the body sections before it."""
-    count = len(sections)
-    eligible = np.array([section.kind is SectionKind.BODY for section in sections], bool)
-    terms = _terms_by_sentence(text)
-    totals = _pooled(terms, text.section, count)
-    telling, rarity = _telling(totals)
-    wholes = _vectors(totals[:, telling], rarity)
-    headings = text.within(text.first, BlockKind.HEADING, BlockKind.OBJECTIVES)
-    by_heading, by_title = (
-        _vectors(_pooled(terms[rows], text.section[rows], count)[:, telling], rarity).T.tocsr()
-        for rows in (headings, headings & changes(text.section))
+def compare_wording(book: Book, text: Text) -> tuple[Candidates, Features]:
+    """The candidates, which are the sections most alike in wording, and a grid for each sign."""
+    count, framing = len(book.sections), frames(book)
+    wording = read_wording(text, count)
+    counts = wording.counts(text.section, count)
+    wholes = unit_rows(weighted(counts, wording.rarity))
+    candidates = find_candidates(
+        wholes,
+        asking=np.array([section.kind in STUDIED for section in book.sections]),
+        eligible=np.array([section.kind is SectionKind.BODY for section in book.sections]),
     )
-    code = _code_vectors(sections)
+    in_headings = text.within(text.first, BlockKind.HEADING, BlockKind.OBJECTIVES)
+    in_title = in_headings & changes(text.section)
+    headings, titles = (wording.vectors(text.section, count, at) for at in (in_headings, in_title))
+    runs = runs_of(text)
 
-    by_term, by_name = wholes.T.tocsr(), code.T.tocsr()
-    for first in range(0, count, SECTIONS_AT_ONCE):
-        rows = slice(first, first + SECTIONS_AT_ONCE)
-        batch = wholes[rows]
-        likeness = (batch @ by_term).toarray() * eligible
-        parts = [
-            it.toarray() for it in (batch @ by_heading, batch @ by_title, code[rows] @ by_name)
-        ]
-        for row, alike in enumerate(likeness):
-            here = first + row
-            earlier = np.flatnonzero(alike[:here])
-            earlier = earlier[np.argsort(-alike[earlier], kind="stable")[:MOST_ECHOES]]
-            if len(earlier):
-                yield Echoes(here, earlier, *(part[row, earlier] for part in parts))
-
-
-def _telling(counts: csr_array) -> tuple[Ints, Floats]:
-    """The columns that can tie one section to another, and the rarity of each."""
-    spread = spread_of(counts)
-    telling = np.flatnonzero((spread > 1) & (spread <= WIDEST_SPREAD))
-    return telling, rarity_of(spread[telling], counts.shape[0])
+    words, pairs = np.flatnonzero(~wording.is_pair), np.flatnonzero(wording.is_pair)
+    stress = weighted(counts[:, words], np.sqrt(wording.rarity[words]))
+    lessons = candidates.eligible & [section.id not in framing for section in book.sections]
+    first_titled = _share_so_far(wording.counts(text.section, count, in_title)[:, words], lessons)
+    return candidates, {
+        "rank": rank(candidates.match(wholes, wholes)),
+        "title": np.sqrt(candidates.match(wholes, titles)),
+        "headings": rank(candidates.match(wholes, headings)),
+        "passage": rank(
+            candidates.match(wholes, wording.vectors(runs), text.section[changes(runs)])
+        ),
+        "first in a title": np.sqrt(candidates.match(_of_greatest(stress).power(2), first_titled)),
+        "first word pairs": _first_dwelt_on(counts[:, pairs], candidates),
+    }
 
 
-def _code_vectors(sections: Sequence[Section]) -> csr_array:
-    counts = count_terms(map(_names_in_code, sections))
-    telling, rarity = _telling(counts)
-    return _vectors(counts[:, telling], rarity)
+def compare_notation(notation: Notation, candidates: Candidates) -> Features:
+    return {
+        "first symbols": against_best(_first_dense(notation.symbols, candidates)),
+        "first code": against_best(_first_dense(notation.code, candidates)),
+        "first shapes": against_best(_first_dwelt_on(notation.shapes, candidates)),
+    }
 
 
-def _names_in_code(section: Section) -> Iterator[str]:
-    """Where a section has no listing, the symbols in its sentences are more often formulas."""
-    if listings := [Span(it.start, it.end) for it in section.blocks if it.kind is BlockKind.CODE]:
-        for span in (*listings, *section.symbols):
-            yield from NAME_IN_CODE.findall(section.text, span.start, span.end)
+def _first_dwelt_on(counts: csr_array, candidates: Candidates) -> Floats:
+    """Likeness in the recurring terms that the candidate dwells on, if they are new there."""
+    sections, spread = counts.shape[0], spread_of(counts)
+    recurring = spread > max(RECURRING * sections, FEWEST_SECTIONS)
+    working = recurring & (spread < EVERYWHERE * sections)
+    vectors = unit_rows(weighted(counts, np.sqrt(rarity_of(spread, sections))))
+    new = _share_so_far(counts, candidates.eligible, doubt=1)
+    return np.sqrt(candidates.match(vectors * working, vectors * (counts >= DWELT_ON) * new))
 
 
-def _terms_by_sentence(text: Text) -> csr_array:
-    is_word = text.where(lambda token: token[0].isalpha())
-    words, pairs = np.flatnonzero(is_word), np.flatnonzero(is_word[:-1] & is_word[1:])
-    of_pairs = text.extended(text.key[text.word[pairs]], pairs + 1)
-    terms, columns = np.unique(np.concatenate([text.key, of_pairs]), return_inverse=True)
-    columns = np.concatenate([columns[text.word[words]], columns[len(text.key) :]])
-    rows = text.sentence[np.concatenate([words, pairs])]
-    return csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(text.first), len(terms)))
+def _first_dense(counts: csr_array, candidates: Candidates) -> Floats:
+    """The share of a section's terms that are far denser in the candidate than anywhere before."""
+    sizes = counts.sum(axis=1)
+    sizes = np.sqrt(sizes + (np.median(sizes[sizes > 0]) if sizes.any() else 1))
+    density = csr_array(diags_array(sizes.mean() / sizes) @ counts)
+    new = _share_so_far(density.power(2), candidates.eligible, doubt=STRAY_DENSITY)
+    stress = weighted(counts, rarity_of(spread_of(counts), len(sizes))).power(1.5)
+    shares = csr_array(diags_array(1 / stress.sum(axis=1).clip(min=1e-9)) @ stress)
+    return np.sqrt(candidates.match(shares, new.power(2)))
 
 
-def _pooled(rows: csr_array, group: Ints, groups: int) -> csr_array:
-    members = np.arange(len(group))
-    membership = csr_array((np.ones(len(group)), (group, members)), shape=(groups, len(group)))
-    return csr_array(membership @ rows)
+def _share_so_far(amounts: csr_array, counted: Flags, doubt: float = 0) -> csr_array:
+    """A section's share of each term's amount up to there. `doubt` is added to every total."""
+    by_term = (diags_array(counted.astype(float)) @ amounts).tocsc()
+    by_term.eliminate_zeros()
+    by_term.sort_indices()
+    running = np.cumsum(by_term.data)
+    before = np.repeat(np.append(0, running)[by_term.indptr[:-1]], np.diff(by_term.indptr))
+    by_term.data /= running - before + doubt
+    return csr_array(by_term)
 
 
-def _vectors(counts: csr_array, rarity: Floats) -> csr_array:
-    return unit_rows(weighted(counts, rarity))
+def _of_greatest(weights: csr_array) -> csr_array:
+    rows = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
+    greatest = np.zeros(weights.shape[0])
+    np.maximum.at(greatest, rows, weights.data)
+    return csr_array(
+        (weights.data / greatest[rows], weights.indices, weights.indptr), weights.shape
+    )

@@ -40,13 +40,18 @@ def labelled_concepts(
 def labelled_sections(
     corpus: Path, read_book: Callable[[Path], Book], concept_model: Logistic | None = None
 ) -> Iterator[tuple[str, Examples]]:
-    """The name and the pairs of each book that has model-labelled pairs of sections."""
-    books: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
-    for row in _table(SECTION_LABELS):
-        books[row["book"]][row["section"], row["earlier"]] = row["holds"] == "1"
-    for path, labels in books.items():
+    """The name and the pairs of each book that has model-labelled sections."""
+    for path, labels in section_labels().items():
         book = read_book(corpus / "books" / path)
         yield Path(path).stem, section_examples(book, labels, concept_model)
+
+
+def section_labels() -> dict[str, dict[str, set[str]]]:
+    """By a book's path and a section's id, all that the section needs, which may be nothing."""
+    books: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for row in _table(SECTION_LABELS):
+        books[row["book"]][row["section"]] |= {row["needs"]} - {""}
+    return {path: dict(labels) for path, labels in books.items()}
 
 
 def _labels(folder: Path, domain: str) -> dict[tuple[str, str], bool]:

@@ -123,7 +123,7 @@ def _section_data(section: SectionFindings, findings: Findings) -> dict[str, Any
         ],
         "requires": [
             {"section": need.section, "weight": need.weight, "concepts": need.concepts}
-            for need in section.requires
+            for need in (*section.requires, *section.long_shots)
         ],
         "early_uses": [{"id": use.concept, "burden": use.burden} for use in section.early_uses],
     }

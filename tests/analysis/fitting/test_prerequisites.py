@@ -31,9 +31,9 @@ def test_concept_pairs_refit_to_the_features_that_ship():
 def test_section_pairs_keep_their_labels_and_have_the_features_that_ship():
     text = "An electrolyte is a liquid that conducts a current."
     written = book(*(section(name, text) for name in "abcd"), section("e", "Rain falls."))
-    labels = {("c", "a"): True, ("c", "b"): False}
-    examples = section_examples(written, labels | {("e", "a"): True})
-    assert dict(zip(examples.pairs, examples.labels, strict=True)) == labels
+    examples = section_examples(written, {"b": set(), "c": {"a"}, "e": {"a"}})
+    labels = dict(zip(examples.pairs, examples.labels, strict=True))
+    assert labels == {("b", "a"): False, ("c", "a"): True, ("c", "b"): False}
     assert examples.features.keys() == shipped(sections.REQUIREMENT_MODEL).weights.keys()
 
 
@@ -41,4 +41,4 @@ def test_labels_for_another_book_are_refused():
     with pytest.raises(AnalysisError, match="No labelled pair occurs in 'A Test'"):
         concept_examples(book(section("a", "Rain falls.")), {("quark", "gluon"): True})
     with pytest.raises(AnalysisError, match="No labelled pair occurs in 'A Test'"):
-        section_examples(book(section("a", "Rain falls.")), {("b", "a"): True})
+        section_examples(book(section("a", "Rain falls.")), {"b": {"a"}})

@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+from analysis.fitting.prerequisites import describe_sections
 from analysis.learning.plans.course_map import SURE_REQUIREMENT
+from analysis.models.logistic import shipped
 from analysis.pipeline import analyze
 from analysis.prerequisites.citations import cited_pairs
+from analysis.prerequisites.sections import REQUIREMENT_MODEL, likeliest
 from analysis.text.prose import read_prose
 from epub_tools.book import BlockKind, Link, SectionKind
 from tests.analysis.written import book, section
@@ -103,11 +106,15 @@ def test_an_opening_that_only_resembles_its_chapter_is_not_required():
     assert required("Introduction to River Mud") == []
 
 
-def weight_of_first(first, last):
-    """How much the last section needs the first, in a book whose other sections are unlike both."""
+def chances(*sections):
+    """How much the last section needs each, in a book whose other sections are unlike them."""
     others = [section(f"page {number}", "Rain falls on hills.") for number in range(5)]
-    requires = analyze(book(*others, first, last)).sections[last.id].requires
-    return next((need.weight for need in requires if need.section == first.id), 0)
+    found = likeliest(describe_sections(book(*others, *sections)), shipped(REQUIREMENT_MODEL))
+    return {need.section: need.weight for need in found.get(sections[-1].id, ())}
+
+
+def weight_of_first(first, last):
+    return chances(first, last).get(first.id, 0)
 
 
 def test_a_term_in_passing_is_no_step_and_one_that_the_section_dwells_on_is():
@@ -153,3 +160,35 @@ def test_exercises_need_their_own_chapter_though_they_have_no_prose():
         return weight_of_first(first, last)
 
     assert weight("mud") > weight("tides") + 0.5
+
+
+def test_a_section_needs_where_code_is_first_taught_more_than_where_it_is_used_again():
+    listing = BlockKind.CODE, "for card in deck: shuffle(card)\n" * 4
+    names = ["taught", "used", "last"]
+    weights = chances(*(section(name, "Here is a way to do it.", listing) for name in names))
+    assert weights["taught"] > weights["used"] + 0.1
+
+
+def test_in_mathematics_a_need_shows_in_the_shape_of_formulas_whatever_their_letters():
+    def lesson(name, formula):
+        return section(name, "Simplify each expression.", *[(BlockKind.FORMULA, formula)] * 6)
+
+    others = [section(f"page {number}", "Rain falls on hills.") for number in range(20)]
+    uses = [lesson(f"use {number}", "7(q+1)=7q+7") for number in range(4)]
+    distributing, ordering = lesson("distributing", "3(x+4)=3x+12"), lesson("ordering", "2<5<8")
+    for first, second in [(distributing, ordering), (ordering, distributing)]:
+        written = book(first, second, *others, *uses, lesson("last", "5(b+2)=5b+10"))
+        described = describe_sections(written)
+        shapes = dict(
+            zip(described.pairs, described.features["first shapes, in mathematics"], strict=True)
+        )
+        assert shapes["last", "distributing"] > 2 * shapes["last", "use 3"]
+        assert shapes["last", "distributing"] > 2 * shapes["last", "ordering"]
+
+
+def test_no_unlikely_requirement_is_shown():
+    _, findings = analysed_sample()
+    sections = findings.sections.values()
+    shown = [need.weight for part in sections for need in part.requires]
+    unshown = [need.weight for part in sections for need in part.long_shots]
+    assert max(unshown) < 0.4 <= min(shown)
