@@ -60,7 +60,7 @@ class Concept:
     id: str  # its normalised name, so two books agree on it; URL-safe
     name: str
     home: str  # the id of the section that teaches it
-    passage: Passage  # where it is explained there
+    passage: Passage  # the paragraph or two that explain it there, with their formulas and code
     definition: str = ""  # the book's own words; "" where it gives none
     aliases: tuple[str, ...] = ()
     weight: float = 0.0  # 0 to 1: how surely the book teaches it
@@ -70,6 +70,12 @@ class Concept:
     markup: str = ""  # their quotation, if it is more than words; the analysis only carries it
     flat_name: str = ""  # "sp3 orbital", where the name is "sp³ orbital"
     reminder: Reminder | None = None  # `passage` with all that it takes to read alone
+    lead_in: int = 0  # the characters of its passage before the sentence that brings it in
+
+    @property
+    def introduced_at(self) -> int:
+        """The offset of the sentence that brings it in."""
+        return self.passage.start + self.lead_in
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.concepts.phrases import Occurrences
+from analysis.text.english import frequency
 from analysis.text.english.normal_form import is_abbreviation, stems
 from analysis.text.english.word_lists import SMALL_WORDS
 from analysis.text.token_arrays import BREAK, Keys, Text, phrase_key
+
+COMMON_WORD = 3.8  # on the Zipf scale
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,16 +21,17 @@ class Abbreviation:
 
 
 def find_abbreviations(text: Text) -> list[Abbreviation]:
-    at = np.flatnonzero((text.per_word(is_abbreviation) > 0)[text.word])
+    at = np.flatnonzero(text.where(lambda word: is_abbreviation(word) or _is_coined(word)))
     at = at[text.reads(at + 1, ")|,|;|.")]
     found = []
     for opener, words in (("(", 1), ("or|abbreviated", 2)):
         for position in at[text.reads(at - 1, opener)].tolist():
             end = position - (words if text.tagged(np.array([position - words]), ".")[0] else 1)
-            short = text.vocabulary[text.word[position]].removesuffix("s")
+            short = text.vocabulary[text.word[position]]
+            short = short if short.islower() else short.removesuffix("s")
             start = int(text.first[text.sentence[position]])
             long = long_form(short, text.tokens(start, end)) if end > start else []
-            if long:
+            if long and (is_abbreviation(short) or len(long) > 1):
                 found.append(Abbreviation(short, phrase_key(long), position))
     return sorted(found, key=lambda abbreviation: abbreviation.position)
 
@@ -79,6 +83,12 @@ def spell_out(
             )
             phrase[uses] = long[(latest - 1).clip(min=0)]
     return Occurrences(phrase, found.start, found.end).in_order(), short_forms
+
+
+def _is_coined(word: str) -> bool:
+    """Such as "emf" or "rpm": too short for a technical word, and too rare for a common one."""
+    short = 3 <= len(word) <= 4 and word.isalpha() and word.islower()
+    return short and frequency.general(word) < COMMON_WORD
 
 
 def _within(letters: str, longer: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from analysis.concepts.candidates import NOUNS
+from analysis.concepts.phrases import Occurrences
 from analysis.concepts.survey import Survey
 from analysis.text.english.normal_form import singular
 from analysis.text.token_arrays import Text, name_key
@@ -16,14 +17,16 @@ SINGULAR_SHARE = 0.15
 IN_RUNNING_TEXT = 10  # votes, against one where a heading or a sentence's start sets the case
 
 
-def written_forms(survey: Survey, phrases: Iterable[int]) -> dict[int, list[str]]:
+def written_forms(
+    survey: Survey, found: Occurrences, phrases: Iterable[int]
+) -> dict[int, list[str]]:
     """Each phrase as the book writes it, the form that makes the best name first."""
     names = _proper_names(survey.text)
-    return {phrase: _forms(survey, phrase, names) for phrase in phrases}
+    return {phrase: _forms(survey, found, phrase, names) for phrase in phrases}
 
 
-def _forms(survey: Survey, phrase: int, names: set[str]) -> list[str]:
-    text, found = survey.text, survey.candidates.found
+def _forms(survey: Survey, found: Occurrences, phrase: int, names: set[str]) -> list[str]:
+    text = survey.text
     low, high = np.searchsorted(found.phrase, [phrase, phrase + 1]).tolist()
     sample = found[low : high : (high - low) // SAMPLE + 1]
     votes: Counter[str] = Counter()

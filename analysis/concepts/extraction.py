@@ -9,6 +9,7 @@ from analysis.concepts.features import describe, has_the_look_of_a_term
 from analysis.concepts.index import ConceptIndex
 from analysis.concepts.lessons import find_lessons, lesson_at
 from analysis.concepts.ranking import Ranker, rank, shipped_ranker
+from analysis.concepts.stories import without_stories
 from analysis.concepts.survey import take_survey
 from analysis.text.prose import Prose
 from epub_tools.book import Book
@@ -18,7 +19,8 @@ def find_concepts(book: Book, prose: Prose, *, ranker: Ranker | None = None) -> 
     survey = take_survey(book, prose, authors_names(book))
     features = describe(survey.text, survey.table)
     chances = heed_markup(survey, rank(ranker or shipped_ranker(), survey, features))
-    return build_index(survey, find_lessons(survey, chances, has_the_look_of_a_term(features)))
+    lessons = find_lessons(survey, chances, has_the_look_of_a_term(features))
+    return build_index(survey, without_stories(survey, lessons), chances)
 
 
 def index_names(book: Book, prose: Prose, names: Mapping[str, Sequence[str]]) -> ConceptIndex:
@@ -32,4 +34,4 @@ def index_names(book: Book, prose: Prose, names: Mapping[str, Sequence[str]]) ->
         if phrase is not None and (rows := survey.rows_of(phrase)):
             lesson = lesson_at(survey, chances, max(rows, key=chances.__getitem__))
             lessons.append(replace(lesson, chance=1.0, name=name))
-    return build_index(survey, lessons)
+    return build_index(survey, lessons, chances, given=True)

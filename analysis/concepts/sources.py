@@ -20,13 +20,15 @@ def with_sources(book: Book, concepts: Mapping[str, Concept]) -> dict[str, Conce
         entries.setdefault(entry.definition, []).append(entry)
 
     def source(concept: Concept) -> tuple[Passage, ...]:
-        words = concept.definition or concept.excerpt
+        if not (words := concept.definition or concept.excerpt):
+            return ()
         if listed := entries.get(words):
             entry = max(listed, key=lambda entry: concept.name.lower() in entry.term.lower())
             return find_words(sections[entry.section], words, entry.offset + len(entry.term))
         section = sections[concept.passage.section]
-        starts = (block.start for block in section.blocks if block.start <= concept.passage.start)
-        return find_words(section, words, max(starts, default=0), until=concept.passage.end)
+        start, end = concept.passage.start, concept.passage.end
+        nearby = find_words(section, words, start, until=end)
+        return nearby or find_words(section, words, 0, until=len(section.text))  # in its summary
 
     return {key: replace(concept, source=source(concept)) for key, concept in concepts.items()}
 

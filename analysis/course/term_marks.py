@@ -50,7 +50,7 @@ def terms_to_mark(
 
     def explained_there(concept: Concept, use: Use) -> bool:
         """Taught here, at or just after this mention, so the text itself is the help."""
-        return concept.home == section_id and concept.passage.start < use.end + 300
+        return concept.home == section_id and concept.introduced_at < use.end + 300
 
     marked = [use for use in section.uses if ruled.get(use.concept)]
     allowance = min(max(section.words // WORDS_PER_MARK, MARK_ALLOWANCE[0]), MARK_ALLOWANCE[-1])

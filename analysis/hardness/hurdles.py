@@ -142,7 +142,7 @@ def _weigh(section: str, paragraphs: list[Paragraph], ideas: _Ideas) -> Iterator
     new = [
         concept.id
         for concept in named
-        if concept.home == section and passage.start <= concept.passage.start < passage.end
+        if concept.home == section and passage.start <= concept.introduced_at < passage.end
     ]
     earlier = [concept.id for concept in named if concept.home != section]
     formulas = sum(

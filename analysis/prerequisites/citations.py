@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from analysis.prerequisites.outline import openings
 from analysis.text.english.turns_of_phrase import CITED_BY_NUMBER
+from analysis.text.outline import openings
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section
 

@@ -68,7 +68,7 @@ def build_graph(prose: Prose, index: ConceptIndex) -> ConceptGraph:
 
 def defining_sentence(concept: Concept, sentences: tuple[Sentence, ...]) -> int:
     """The position, among the sentences of its home, of the one that explains a concept."""
-    return max(bisect_right(sentences, concept.passage.start, key=lambda s: s.start) - 1, 0)
+    return max(bisect_right(sentences, concept.introduced_at, key=lambda s: s.start) - 1, 0)
 
 
 def _named_by_sentence(

@@ -17,9 +17,9 @@ from analysis.prerequisites.candidates import Candidates, against_best
 from analysis.prerequisites.citations import cited_pairs
 from analysis.prerequisites.needs import Need, Needs, find_needs
 from analysis.prerequisites.notation import read_notation
-from analysis.prerequisites.outline import frames, openings
 from analysis.prerequisites.significance import Uses
 from analysis.prerequisites.similarity import compare_notation, compare_wording
+from analysis.text.outline import frames, openings
 from analysis.text.prose import Prose
 from epub_tools.book import Book, SectionKind
 

@@ -15,9 +15,9 @@ from math import exp, log, log1p, log10
 from analysis.concepts.index import ConceptIndex, Mention, uses_in
 from analysis.findings import Concept, Use
 from analysis.prerequisites.graph import ConceptGraph
-from analysis.prerequisites.outline import openings
 from analysis.text.english.normal_form import concept_id
 from analysis.text.english.turns_of_phrase import ANNOUNCING
+from analysis.text.outline import openings
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section, SectionKind
 

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array, diags_array
 from analysis.models.logistic import Features, Floats
 from analysis.prerequisites.candidates import Candidates, against_best, find_candidates, rank
 from analysis.prerequisites.notation import Notation
-from analysis.prerequisites.outline import frames
 from analysis.prerequisites.significance import STUDIED
 from analysis.prerequisites.wording import read_wording, runs_of
+from analysis.text.outline import frames
 from analysis.text.tf_idf import rarity_of, spread_of, unit_rows, weighted
 from analysis.text.token_arrays import Flags, Text, changes
 from epub_tools.book import BlockKind, Book, SectionKind

@@ -74,7 +74,7 @@ def match_articles(
     for section in book.sections:
         mentions = {use.concept: use.start for use in findings.sections[section.id].uses}
         mentions |= {
-            concept.id: concept.passage.start for concept in concepts if concept.home == section.id
+            concept.id: concept.introduced_at for concept in concepts if concept.home == section.id
         }
         for key in filter(candidates.get, mentions):
             near = topic(section.text[max(0, mentions[key] - AROUND) : mentions[key] + AROUND])

@@ -59,7 +59,20 @@ _RESTRICTS = re.compile(
     r"|\w+ing|(?!call|term|referr)\w+ed)\b|[,—] ?an? "
 )
 _REASON = re.compile(r",? ?(?:because|if|when|since)\b")
-FIGURE_REFERENCE = re.compile(r"\s+\((?:see\s+)?(?:\[link\]|(?:Figure|Table)\s+[\d.]+)[a-z]?\)")
+_FIGURE = r"(?:\[link\]|(?:Figure|Fig\.|Table)\s+\d+(?:[.-]\d+)*)(?:[a-z]|\([a-z]\))?"
+_SHOWN = rf"(?:as\s+)?(?:shown|illustrated|seen|depicted)\s+in\s+{_FIGURE}"
+# An aside that a sentence is whole without.
+FIGURE_REFERENCE = re.compile(
+    rf"\s+\((?:see\s+|(?:as\s+)?shown\s+in\s+)?{_FIGURE}\)"
+    rf"|,\s+{_SHOWN}(?:,(?=\s+(?:is|are)\b)|(?=[.,;]))"
+)
+# With one of these left in it, a sentence needs the page that it stands on.
+_POINTS_AT_THE_PAGE = re.compile(
+    r"""\[link\] | \b(?:figures?|fig\.|tables?|equations?|examples?|listing|exercise)[ ]\(?\d
+      | \b(?:shown|listed|given|described|discussed|defined|see)[ ](?:above|below|earlier)
+      | \bhere\b | \b(?:above|below)[.,] | \bthe[ ](?:above|figure|diagram)\b""",
+    _FLAGS,
+)
 # Over tags: a sentence's opening phrase, and a comma followed by a subject and its verb.
 _FRONTED = re.compile(r"R?[IWGE][^.]*")
 _CLAUSE = re.compile(r"\.D[^W.VM]*(?<!I)[VM]")
@@ -79,7 +92,10 @@ def general_statement(section: Section, sentence: Sentence) -> str:
     if any(_HIDDEN_STOP.match(section.text, end - 1, sentence.end) for end in ends):
         return ""
     statement = tidy(section.text[sentence.start : tokens[-1][1] + len(tokens[-1][0])])
-    return "" if _NOT_GENERAL.search(statement) else FIGURE_REFERENCE.sub("", statement)
+    statement = FIGURE_REFERENCE.sub("", statement)
+    return (
+        "" if _NOT_GENERAL.search(statement) or _POINTS_AT_THE_PAGE.search(statement) else statement
+    )
 
 
 def ends_an_opening_phrase(tags: str, end: int) -> bool:

@@ -30,10 +30,33 @@ CITED_BY_NUMBER = re.compile(r"(?:Section|section|Chapter|chapter|§)(?<!\w{8})\
 # A sentence that opens like this leans on the one before it, which the student does not see.
 LEANS_BACK = re.compile(r"(this|these|that|those|such|it|they|here|its|their)\b", re.IGNORECASE)
 SYNONYM = r"\b(?:see|same as|known as|also called|another \w+ for)\W+(?:(?:an?|the) )?"
+# In a glossary's definition.
+_NAME = r"(?:(?:an?|the) )?[“\"]?(?P<name>[^,;.:()“”\"]+)"
+SEE_ONLY = re.compile(r"(?i)\W*see [^;:.]{1,60}\W*")
+SEE_INSTEAD = re.compile(
+    rf"(?i)\W*(?:see(?! also)|(?:the )?same as|(?:an? )?synonym (?:for|of)|short for"
+    rf"|another (?:term|name|word) for) {_NAME}"
+)
+ALSO_CALLED = re.compile(
+    r"(?i)(?:^|[;.(] ?)(?:(?:also|sometimes) (?:called|termed|known as|referred to as)|also,) "
+    + _NAME
+)
+ONE_OF_A_KIND = re.compile(r"(?i)(?:one|any|some) of|(?:an?|one) (?:type|kind|form|class) of")
+MERE_NAME = re.compile(r"(?i)the (?P<name>\w+(?: \w+){1,3}) (?:for|in) \w+(?: \w+){0,2}\.?")
+# Between two names in prose, with a space after each token.
+RENAMING = re.compile(
+    r"(?:[,(—] (?:or |which (?:is|are) )?|(?:is|are) )(?:(?:also|sometimes|often|more|commonly) )+"
+    r"(?:simply )?(?:called|termed|known as|referred to as)(?: simply)?"
+)
+OR_RATHER = re.compile(r"[,(—] or(?: simply)?")
 POINTS_AWAY = re.compile(r"\b(figure|table|equation|chapter|section|example) \d", re.IGNORECASE)
 
 # Titles and captions.
 CHAPTER_OPENING = re.compile(r"\W*(introduction|overview|prelude)\b", re.IGNORECASE)
+RECAP = re.compile(
+    r"(?:(?:chapter|section|unit|lesson) )?(?:summary|review|recap|conclusions?|wrap[- ]up)"
+    r"(?: and \w+(?: \w+)?)?|key (?:points|concepts|ideas|takeaways)|summing up|in brief"
+)
 
 PART_TITLE = re.compile(r"(part|unit|book|volume)\s+([\dIVXL]+|one|two|three|four|five)\b", re.I)
 

@@ -58,6 +58,10 @@ NAMED_IDEAS = (
 )
 CLASSIFYING = ("al", "ic", "ary", "ar", "ive", "ory")  # "fiscal", as against "famous"
 
+PERSONAL_PRONOUNS = "he|she|his|her|him"
+# These show that a paragraph tells of one case.
+STORY_WORDS = "suppose|imagine|consider|$|£|€"
+
 # What stands between the items of a list.
 LISTING = frozenset({",", "/", "and", "or", "nor", "versus", "a", "an", "the"})
 

@@ -53,6 +53,9 @@ def test_a_defining_sentence_is_the_definition(sentence):
         "The *lapse rate* of change is a measure of how fast the cooling grows.",
         "The first kind of motion in the air is called *convection*.",
         "*Convection* is defined as the following quantity in all of the lower air:",
+        "As shown in [link], *convection* is the motion that lifts the left half of the cloud.",
+        "The *thermals* are the currents that, with most of the small clouds, are found here.",
+        "A *front* is the boundary that the heavy line marks in Figure 2.4 and in Table 3.",
     ],
 )
 def test_a_sentence_that_only_mentions_the_term_is_no_definition(sentence):
@@ -86,9 +89,11 @@ def test_a_footnote_mark_is_no_part_of_a_definition():
     assert definition_in(f"{sentence}$12$ Maps show many.") == sentence.replace("*", "")
 
 
-@pytest.mark.parametrize("reference", ["(Figure 2.1)", "(see Table 3)", "([link]a)"])
+@pytest.mark.parametrize(
+    "reference", [" (Figure 2.1)", " (see Table 3)", " ([link]a)", ", as shown in Figure 9.31"]
+)
 def test_a_reference_to_a_figure_is_no_part_of_a_definition(reference):
-    sentence = f"An *isobar* is a line that joins places of equal pressure {reference}."
+    sentence = f"An *isobar* is a line that joins places of equal pressure{reference}."
     assert definition_in(sentence).endswith("equal pressure.")
 
 

@@ -44,4 +44,4 @@ def test_a_term_is_explained_where_the_authors_set_it_off():
     brought_in = "Gliders climb in a *thermal*, where warm air carries them up for nothing."
     concept = concept_in("The thermal is hard to see on a clear day.", brought_in)
     assert concept.excerpt == brought_in.replace("*", "")
-    assert concept.passage.start > len("The thermal is hard to see on a clear day.")
+    assert concept.introduced_at > len("The thermal is hard to see on a clear day.")

@@ -25,7 +25,7 @@ def use_of(name, using, title="A Test", others=()):
     concepts = {key: replace(concept, home=HOME.id) for key, concept in index.concepts.items()}
     index = replace(index, concepts=concepts)
     uses = weigh_uses(written, prose, index, build_graph(prose, index))[using.id]
-    return next(use for use in uses if use.concept == name)
+    return next((use for use in uses if use.concept == name), None)
 
 
 def significance(*arguments):
@@ -39,7 +39,7 @@ def test_a_use_is_glossed_where_the_section_says_what_it_means():
 
 
 def test_an_everyday_word_counts_only_in_technical_company():
-    assert significance("work", section("lives", "The work of Curie is famous.")) < 0.05
+    assert use_of("work", section("lives", "The work of Curie is famous.")) is None
     technical = "The work is one joule if the torque acts. More displacement does more work."
     assert significance("work", section("engines", technical)) > 0.4
 

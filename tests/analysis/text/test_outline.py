@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from analysis.prerequisites.outline import openings, routines
+from analysis.text.outline import openings, routines
 from tests.analysis.written import book, section
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from analysis.text.english.turns_of_phrase import CHAPTER_OPENING
+from analysis.text.english.turns_of_phrase import CHAPTER_OPENING, RECAP
 from epub_tools.book import Book, Section
 
 RECURRING = 3  # sections with one title
@@ -25,6 +25,15 @@ def openings(book: Book) -> set[str]:
         section.id
         for section in firsts.values()
         if not section.number and (CHAPTER_OPENING.match(section.title) or section.id in recurring)
+    }
+
+
+def recaps(book: Book) -> set[str]:
+    """The sections that go over their chapter again, such as "Summary" or "Key Points"."""
+    return {
+        section.id
+        for section in book.sections
+        if section.parent and RECAP.fullmatch(_bare_title(section))
     }
 
 
