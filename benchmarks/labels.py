@@ -1,4 +1,4 @@
-"""How the labels fall in real books, and the scale of dispersion over a book's own graph.
+"""How the writing's labels fall in real books, and the scale of dispersion over a book's graph.
 
 Name some books, or none for those in the docs. `--hardest` also prints their top sections.
 """

@@ -2,20 +2,29 @@
 
 import re
 from base64 import b64encode
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from analysis.findings import Concept, Findings, Label, Passage, SectionFindings
+from analysis.findings import (
+    Concept,
+    Enrichment,
+    Findings,
+    Hardness,
+    Label,
+    Passage,
+    SectionFindings,
+)
 from analysis.prerequisites.burden import burden_by_concept
+from analysis.text.english.phrasing import why_hurdle
 from epub_tools.book import Book, Section
 from epub_tools.write.marks import Mark
 from epub_tools.write.quotations import Quotation, quote
 from lti_app.core.templating import configure_templates
 from lti_app.course.quotations import definition_of
-from lti_app.curation.strip import lay_out_strip
+from lti_app.curation.strip import LABEL_WORDS, lay_out_strip
 from lti_app.server.filters import FILTERS
 from lti_app.web.assets import FOLDER, SHARED_SHEETS
 
@@ -37,15 +46,17 @@ def render_report(book: Book, findings: Findings) -> str:
     configure_templates(environment)
     environment.filters.update(FILTERS)
     sections = {section.id: section for section in book.sections}
-    labels = Counter(s.enrichment.label for s in findings.sections.values() if s.enrichment)
     return environment.get_template("cli/report.html").render(
         book=book,
         findings=findings,
         sections=sections,
         style=Markup(_style(book)),
         chapters=lay_out_strip(book, findings),
-        scored=labels.total(),
-        hardest=_hardest(findings),
+        scored=sum(bool(section.hardness) for section in findings.sections.values()),
+        hardest=_needing_help(findings, lambda section: section.hardness),
+        wordiest=_needing_help(findings, lambda section: section.enrichment),
+        label_words=LABEL_WORDS,
+        why_hurdle=why_hurdle,
         early=_early_concepts(findings),
         shown=UNFOLDED,
         quote=lambda passage: quote(sections[passage.section], passage.start, passage.end),
@@ -66,11 +77,14 @@ def _style(book: Book) -> str:
     return MATHS_FONT.sub(embedded, "\n".join(sheets))
 
 
-def _hardest(findings: Findings) -> list[SectionFindings]:
+def _needing_help(
+    findings: Findings, judgement_of: Callable[[SectionFindings], Hardness | Enrichment | None]
+) -> list[SectionFindings]:
+    """The highest score first."""
     scores = {
-        section.id: section.enrichment.score
+        section.id: judgement.score
         for section in findings.sections.values()
-        if section.enrichment and section.enrichment.label is Label.ENRICH
+        if (judgement := judgement_of(section)) and judgement.label is Label.ENRICH
     }
     return [findings.sections[name] for name in sorted(scores, key=lambda name: -scores[name])]
 

@@ -125,3 +125,11 @@ def test_the_shipped_language_model_is_what_its_command_fits():
     features = [text_features(split_text(excerpt["text"])) for excerpt in excerpts]
     fitted = fit_language(features, [-excerpt["easiness"] for excerpt in excerpts])
     assert fitted.first_use == pytest.approx(load_model().first_use, abs=0.01)
+
+
+def test_a_list_of_names_is_not_given_as_a_long_sentence():
+    names = "; ".join(f"the Robert C. Byrd {place}" for place in ["Highway", "Dam", "Library"] * 7)
+    long = f"{FIFTEEN_WORDS[:-1]}, and/or {FIFTEEN_WORDS.lower()[:-1]}, as {FIFTEEN_WORDS.lower()}"
+    reasons = enrichment_of([f"It names {names}.", *[long] * 20]).reasons
+    [reason] = [reason for reason in reasons if reason.code == "sentences"]
+    assert why_hard(reason, {}) == f"Long sentences, such as one of {len(long.split())} words."

@@ -20,7 +20,10 @@ def texts(page, path):
 def test_the_report_gives_the_hardest_sections_and_the_early_concepts():
     book, findings = analysed_sample()
     page = html.fromstring(render_report(book, findings))
-    assert sorted(texts(page, "//ol[@class='hardest']//h3")) == [
+    stability = "//ol[@class='hardest']/li[starts-with(.//h3, '2.4')]"
+    assert texts(page, f"{stability}//li")[0].startswith("A chain of reasoning")
+    assert len(texts(page, f"{stability}//blockquote")[0].split()) > 30
+    assert sorted(texts(page, "//ol[@class='wordiest']//h3")) == [
         "2.4 Stability of the Atmosphere",
         "4.3 Forecasting the Weather",
     ]
