@@ -13,6 +13,7 @@ from analysis.enrichment.measures import book_ties
 from analysis.enrichment.paper import PaperModel
 from analysis.enrichment.scores import score_sections
 from analysis.findings import Findings, SectionFindings
+from analysis.hardness.scores import judge_hardness
 from analysis.prerequisites.burden import early_uses
 from analysis.prerequisites.edges import find_prerequisites
 from analysis.prerequisites.graph import build_graph
@@ -108,6 +109,7 @@ def analyze(
         warnings=() if index.concepts else (NO_CONCEPTS,),
     )
     findings = score_sections(book, prose, findings, book_ties(findings, graph), enrichment_model)
+    findings = judge_hardness(book, prose, findings)
     progress("Done", 1.0)
     return findings
 

@@ -112,9 +112,9 @@ def hardness_score(name: str, book: Book, findings: Findings) -> float:
     """Spearman's correlation with the ratings. A file has its longest scored section's score."""
     file_of = file_of_sections(book)
     shortest_first = sorted(
-        (section.words, section.enrichment.score, file_of[section.id])
+        (section.words, section.hardness.score, file_of[section.id])
         for section in findings.sections.values()
-        if section.enrichment
+        if section.hardness
     )
     scores = {file: score for _, score, file in shortest_first}
     rated = answers(name, "hardness")

@@ -17,6 +17,7 @@ from lti_app.cli.main import main
 from tests import needs
 from tests.analysis.written import book, section
 from tests.epub_tools.small_books import only_section
+from tests.sample_book import analysed_sample
 
 PORTUGUESE = "A pressão do ar é o peso da coluna de ar sobre uma área, e diminui com a altura. " * 5
 GERMAN = "Der Luftdruck ist das Gewicht der Luft, also in der Höhe kleiner, so will man sagen. " * 5
@@ -115,6 +116,11 @@ def test_the_json_has_the_keys_that_scripts_rely_on(sample_epub):
     home = sections[barometer["home"]]
     assert home["title"] == "1.1 Air Pressure" and "#" in home["href"] and home["words"] > 300
     assert 0 <= home["score"] <= 100 and home["label"] == "dont"
+    hardest = max(sections.values(), key=lambda section: section["score"] or 0)
+    assert hardest["score"] == analysed_sample()[1].sections[hardest["id"]].hardness.score
+    assert 0 <= home["writing"]["score"] <= 100 and home["writing"]["score"] != home["score"]
+    [hurdle] = home["hurdles"]
+    assert hurdle["start"] < hurdle["end"] and len(home["reasons"]) == 1
     assert {"id": "barometer", "name": "barometer", "weight": 1} in home["key_concepts"]
     assert barometer["definition"] and 1 <= barometer["difficulty"] <= 5
     needs = [need for section in sections.values() for need in section["requires"]]

@@ -8,7 +8,7 @@ import click
 
 from analysis.findings import Findings, SectionFindings
 from analysis.terms import DEFAULT_READERSHIP
-from analysis.text.english.phrasing import why_hard, why_needed
+from analysis.text.english.phrasing import why_hard, why_hurdle, why_needed
 from epub_tools.book import Book, SectionKind
 from lti_app.cli.main import progress_bar
 
@@ -28,7 +28,7 @@ LABEL_STYLES = {"enrich": "bold red", "examine": "yellow", "dont": "green"}
 @click.option(
     "--model",
     metavar="NAME",
-    help='How sections are scored: "default", "paper", or a model from `foreread fit enrichment`.',
+    help='How writing is scored: "default", "paper", or a model from `foreread fit enrichment`.',
 )
 def command(path: Path, as_json: bool, report: Path | None, model: str | None) -> None:
     """Show what each section teaches, builds on and how hard it is."""
@@ -108,15 +108,32 @@ def as_data(book: Book, findings: Findings) -> dict[str, Any]:
 
 
 def _section_data(section: SectionFindings, findings: Findings) -> dict[str, Any]:
-    enrichment = section.enrichment
-    reasons = enrichment.reasons if enrichment else ()
+    hardness, enrichment = section.hardness, section.enrichment
+    hurdles = hardness.hurdles if hardness else ()
     return {
         "title": section.title,
         "words": section.words,
         "minutes": section.minutes,
-        "score": enrichment.score if enrichment else None,
-        "label": enrichment.label if enrichment else None,
-        "reasons": [why_hard(reason, findings.concepts) for reason in reasons],
+        "score": hardness.score if hardness else None,
+        "label": hardness.label if hardness else None,
+        "reasons": [why_hurdle(hurdle, findings.concepts) for hurdle in hurdles],
+        "hurdles": [
+            {
+                "start": hurdle.passage.start,
+                "end": hurdle.passage.end,
+                "cause": hurdle.cause,
+                "concepts": hurdle.concepts,
+                "count": hurdle.count,
+            }
+            for hurdle in hurdles
+        ],
+        "confusable": hardness.confusable if hardness else (),
+        "writing": enrichment
+        and {
+            "score": enrichment.score,
+            "label": enrichment.label,
+            "reasons": [why_hard(reason, findings.concepts) for reason in enrichment.reasons],
+        },
         "key_concepts": [
             {"id": key.concept, "name": findings.concepts[key.concept].name, "weight": key.weight}
             for key in section.key_concepts
@@ -141,6 +158,7 @@ def _print_table(book: Book, findings: Findings) -> None:
         Column("Section", ratio=3),
         Column("Min", justify="right"),
         Column("Score", no_wrap=True),
+        Column("Writing", justify="right"),
         Column("Teaches", ratio=4),
         Column("Builds on", ratio=2),
         box=box.SIMPLE_HEAD,
@@ -154,9 +172,9 @@ def _print_table(book: Book, findings: Findings) -> None:
         if section.kind is not SectionKind.BODY:
             continue
         score = Text()
-        if found.enrichment:
-            label = found.enrichment.label
-            words = f"{found.enrichment.score:3.0f} {LABEL_WORDS[label].lower()}"
+        if found.hardness:
+            label = found.hardness.label
+            words = f"{found.hardness.score:3.0f} {LABEL_WORDS[label].lower()}"
             score = Text(words, LABEL_STYLES[label])
         if section.id in parents:
             table.add_row()
@@ -164,6 +182,7 @@ def _print_table(book: Book, findings: Findings) -> None:
             Text(section.title, "bold" if section.id in parents else ""),
             f"{max(found.minutes, 1):.0f}" if found.words else "",
             score,
+            f"{found.enrichment.score:.0f}" if found.enrichment else "",
             Text(", ".join(findings.headline_concepts(section.id))),
             Text(", ".join(short[need.section] for need in found.requires[:MOST_IN_ROW])),
         )

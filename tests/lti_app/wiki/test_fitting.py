@@ -31,9 +31,9 @@ def run(*arguments, fails=False):
 
 def scores_of(output):
     return {
-        section["id"]: section["score"]
+        section["id"]: section["writing"]["score"]
         for section in json.loads(output)["sections"]
-        if section["score"]
+        if section["writing"]
     }
 
 
