@@ -5,6 +5,7 @@ progress need no change. Nothing is deleted: what finds no place is listed, and 
 the old edition.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import assert_never
 
@@ -106,7 +107,20 @@ def _as_successor(db: Session, earlier: Edition, upload: Upload) -> Upload:
             f"“{upload.book.title}” shares almost nothing with “{earlier.title}”, so it was "
             "not taken as a new edition. Add it as a book of its own."
         )
-    return with_inherited_ids(db, earlier, upload, match_sections(old, upload.book))
+    matches = match_sections(old, upload.book)
+    # A section that `earlier` lacks may be one that another edition had, with its work and links.
+    for other in _editions_of(db, earlier.book_id):
+        spare = {section.id for section in load_outline(other).sections} - {*matches.values()}
+        if spare and other is not earlier and len(matches) < len(upload.book.sections):
+            found = match_sections(load_book(db, other.id), upload.book)
+            matches = {key: was for key, was in found.items() if was in spare} | matches
+    return with_inherited_ids(db, earlier, upload, matches)
+
+
+def _editions_of(db: Session, book: str) -> Sequence[Edition]:
+    """Newest first."""
+    query = select(Edition).filter_by(book_id=book).order_by(Edition.created_at.desc())
+    return db.scalars(query).all()
 
 
 def with_inherited_ids(
@@ -116,7 +130,7 @@ def with_inherited_ids(
     from epub_tools.read import read_book
 
     # A section that is new must not inherit what was said of a dropped one with the same id.
-    editions = db.scalars(select(Edition).filter_by(book_id=earlier.book_id))
+    editions = _editions_of(db, earlier.book_id)
     used = {section.id for edition in editions for section in load_outline(edition).sections}
     ids = {
         (section.href, section.title): matches.get(section.id)

@@ -82,6 +82,22 @@ def test_links_edits_and_notes_move_and_the_rest_is_listed(
     assert elsewhere.post(f"teach/{guide.book_id}/later-edition").status_code == 404
 
 
+def test_a_section_that_an_upload_restores_is_the_one_that_was_dropped(
+    db, course, instructor, guide, sample_epub, second_edition
+):
+    third_edition = BytesIO(sample_epub.read_bytes())
+    with zipfile.ZipFile(third_edition, "a") as archive:
+        archive.comment = b"Reprinted"
+
+    upload(instructor, guide, second_edition)
+    upload(instructor, guide, third_edition.getvalue())
+
+    db.expire_all()
+    restored = course_guides(db, course)[guide.book_id]
+    assert restored.edition_id != guide.edition_id
+    assert list(restored.sections) == list(guide.sections)
+
+
 def test_another_book_is_not_taken_for_a_new_edition(instructor, guide):
     other = {"book": (BytesIO(b"# Soups\n\nBoil the leeks until they are soft."), "soups.md")}
     response = instructor.post(f"teach/{guide.book_id}/edition", data=other)
