@@ -1,4 +1,7 @@
-"""How deep into a subject each reading lies: its signals, added up with fitted weights."""
+"""How deep into a subject each reading lies: the sum of its signals.
+
+They all count alike, since weights fitted to some books do no better on others.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,7 +24,6 @@ PERIOD_SHARE = 0.5  # of the variance of a history's dates lies between its read
 
 @dataclass(frozen=True, slots=True)
 class DepthModel:
-    weights: dict[str, float]  # of each feature
     words: dict[str, float]  # how late in a textbook each common word is most used
 
 
@@ -37,14 +39,17 @@ def word_rates(counts: Sequence[Counter[str]], words: Iterable[str]) -> Array:
     return standard(np.sqrt(table.reshape(-1, len(counts)) / (lengths + 0.1 * lengths.mean())).T)
 
 
-def features_of(signals: Signals, words: Mapping[str, float]) -> dict[str, Array]:
-    lateness = word_rates(signals.words, words) @ np.array(list(words.values()))
-    return signals.features | {"late words": standard(lateness)}
+def _lateness(signals: Signals, words: Mapping[str, float]) -> Array:
+    return standard(word_rates(signals.words, words) @ np.array(list(words.values())))
 
 
 def _evened_out(depth: Array, similarity: Array) -> Array:
     """Readings on one topic get like depths, which keeps them together."""
     near = similarity - np.diag(np.diag(similarity))
+    # Only likeness beyond the usual counts, or an overview would be everyone's neighbour.
+    totals = near.sum(axis=1)
+    near = near / (np.sqrt(np.outer(totals, totals)) + TINY)
+    near = np.maximum(near - near.sum() / max(near.size - len(near), 1), 0)
     bar = np.sort(near, axis=1)[:, -min(NEIGHBOURS, len(near))]
     near = np.where(near >= bar[:, None], near, 0)
     near = (near + near.T) / (2 * near.sum(axis=1).mean() + TINY)
@@ -67,8 +72,7 @@ def _chronicle(years: Sequence[list[int]]) -> list[int]:
 
 def depths(signals: Signals, model: DepthModel) -> Array:
     """A standard score for each reading; higher means later."""
-    features = features_of(signals, model.words)
-    alone = np.sum([model.weights[name] * values for name, values in features.items()], axis=0)
+    alone = np.sum([*signals.features.values(), _lateness(signals, model.words)], axis=0)
     depth = standard(_evened_out(alone, signals.similarity))
     if in_time := _chronicle(signals.years):
         depth[in_time] = standard(np.arange(float(len(in_time))))

@@ -1,7 +1,7 @@
 """Signs of how deep into a subject each reading lies, from its words alone.
 
-A reading that uses words which another introduces lies deeper than that one. Each way of
-introducing a word, with each way of using it, gives a graph between the readings. A graph gives
+A reading that uses technical terms which another introduces lies deeper than that one. Each way of
+introducing a term, with a way of using it, gives a graph between the readings. A graph gives
 every reading a level, as a food web gives each species one.
 """
 
@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from analysis.order.vocabulary import Vocabulary
-from analysis.text.english.word_lists import WHOLE_WORK
 from analysis.text.tf_idf import rarity_of, unit_rows
 
 Array = NDArray[np.float64]
 
 FEWEST_USES = 3
+MANY_USES = 6
 SHARPNESS = 3  # the power on a graph's edges: a few strong debts say more than many faint ones
 TINY = 1e-12
 
@@ -103,31 +103,30 @@ def _debts(giver: csr_array, taker: csr_array) -> Array:
 
 def _graph_features(uses: TermUses) -> dict[str, Array]:
     of, table = uses.columns, uses.table
-    defined, often = of["defined"] > 0, of["used"] >= FEWEST_USES
-    singly = uses.rarity / np.maximum(uses.per_term(defined), 1)
-    gives = {
-        "defined": table(defined * singly),
-        "headed": table((of["headed"] > 0) * often * uses.share),
-        "dwelt on": table(uses.share**2 * np.log1p(of["used"]) * uses.rarity),
-        "explained": table(np.log1p(of["defined"]) * often * singly),
+    defined = of["defined"] > 0
+    technical = of["technical"] * (of["used"] >= FEWEST_USES)
+    own = technical * uses.share
+    most = np.zeros(uses.shape[1])
+    np.maximum.at(most, uses.term, uses.share)
+
+    headed = table((of["headed"] > 0) * own)
+    headed_pair = table((of["headed"] > 0) * of["paired"] * own)
+    described = table(np.log1p(of["described"]) * own)
+    definers = np.maximum(uses.per_term(defined), 1)
+    explained = table(np.log1p(of["defined"]) * technical * uses.rarity / definers)
+    dwelt_on = table((uses.share == most[uses.term]) * (of["used"] >= MANY_USES) * own)
+
+    assumed = table(np.minimum(of["used"], FEWEST_USES) * ~defined)
+    used_early = table(1 - of["first place"])
+    graphs = {
+        "headed, then assumed": _debts(headed, assumed),
+        "headed as a pair, then used early": _debts(headed_pair, used_early),
+        "described, then assumed": _debts(described, assumed),
+        "defined, then assumed": _debts(explained, assumed),
+        "dwelt on, then used early": _debts(dwelt_on, used_early),
+        "promised, then headed": _debts(headed, table(np.minimum(of["promised"], 2))).T,
     }
-    takes = {
-        "used": table(of["used"] > 0),
-        "recalled": table(np.minimum(of["recalled"], 2)),
-        "opening": table(of["opening"] > 0),
-        "assumed": table(np.minimum(of["used"], FEWEST_USES) * ~defined),
-    }
-    graphs = [
-        ("defined", "used"),
-        ("headed", "used"),
-        ("dwelt on", "used"),
-        ("dwelt on", "recalled"),
-        ("dwelt on", "opening"),
-        ("explained", "assumed"),
-    ]
-    features = {f"{a}, then {b}": levels(_debts(gives[a], takes[b])) for a, b in graphs}
-    promised = _debts(gives["headed"], table(np.minimum(of["promised"], 2)))
-    return features | {"promised, then headed": levels(promised.T)}
+    return {name: levels(debts) for name, debts in graphs.items()}
 
 
 def _drift(uses: TermUses) -> Array:
@@ -145,22 +144,12 @@ def _similarity(uses: TermUses) -> Array:
 
 def signals_of(readings: Sequence[Vocabulary]) -> Signals:
     uses = _uses(readings)
-
-    def total(values: NDArray[np.generic]) -> Array:
-        return np.asarray(uses.table(values).sum(axis=1))
-
-    lengths = total(uses.columns["used"]) + 1
-    of_whole = np.array([sum(reading.words[word] for word in WHOLE_WORK) for reading in readings])
+    used = uses.columns["used"]
+    lengths = uses.table(used).sum(axis=1) + 1
     features = _graph_features(uses) | {
         "drift": _drift(uses),
-        "own words": total(uses.columns["used"] * uses.share) / lengths,
-        "short": -np.log(lengths),
-        "recalls": np.sqrt(total(np.minimum(uses.columns["recalled"], 2)) / (lengths + 100)),
-        "few promises": -np.sqrt([reading.promises for reading in readings]),
-        "little of the whole": -np.sqrt(of_whole / (lengths + 200)),
-        "no opening title": np.array(
-            [0.0 if reading.introductory else 1.0 for reading in readings]
-        ),
+        "own words": uses.table(used * uses.share).sum(axis=1) / lengths,
+        "no opening title": np.array([float(not reading.introductory) for reading in readings]),
     }
     return Signals(
         {name: standard(values) for name, values in features.items()},

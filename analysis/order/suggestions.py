@@ -159,15 +159,14 @@ def suggest(
 
         places = np.array([place[key] for key in row], dtype=np.float64)
         lawful = arranged(places - places[:, None], rules)
-        # An order that keeps every teacher ahead of the users it now precedes can open no gap.
-        met = [
-            (lawful[tie.teacher].key, lawful[tie.user].key)
-            for tie in check(collection, lawful, known).ties
-            if tie.teacher < tie.user
-        ]
+        now = check(collection, lawful, known)
         wishes = gains[np.ix_(chosen, chosen)]
-        drafts = arranged(wishes, rules), arranged(wishes, [*rules, *met])
-        return min(drafts, key=lambda draft: len(check(collection, draft, known).gaps))
+        afresh = arranged(wishes, rules)
+        if len(check(collection, afresh, known).gaps) <= len(now.gaps):
+            return afresh
+        # An order that keeps every teacher ahead of the users it now precedes can open no gap.
+        met = [(lawful[t.teacher].key, lawful[t.user].key) for t in now.ties if t.teacher < t.user]
+        return arranged(wishes, [*rules, *met])
 
     if syllabus.goals:
         present = _for_goals(collection, improved(present, {}), syllabus, known)

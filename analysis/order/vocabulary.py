@@ -1,7 +1,7 @@
-"""How a reading uses its words: which it defines, heads, recalls or puts off until later.
+"""How a reading uses its words: which it defines, heads, describes or puts off until later.
 
-A term is a content word, or two in a row. It goes by a hash, so that readings can be counted one
-at a time and a whole shelf of them stays small. No number is ever a term.
+A term is a content word's stem, or two in a row. It goes by a hash, so that readings can be counted
+one at a time and a whole shelf of them stays small. No number is ever a term.
 """
 
 import re
@@ -15,11 +15,12 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.text.english.frequency import general
 from analysis.text.english.normal_form import singular
+from analysis.text.english.stemming import stem
 from analysis.text.english.turns_of_phrase import (
     INTRODUCTORY_TITLE,
     LOOKS_AHEAD,
-    LOOKS_BACK,
     NUMBER_AND_ERA,
     NUMERAL,
     SPEAKS_OF_ITSELF,
@@ -31,8 +32,9 @@ from epub_tools.book import BlockKind, Section, SectionKind
 Flags = NDArray[np.bool_]
 Positions = NDArray[np.intp]
 
-OPENING_TOKENS = 480
-OPENING_SHARE = 0.15
+EVERYDAY = 5.0  # the Zipf frequency from which a word says nothing of a subject
+EVERYDAY_IN_PAIR = 5.5  # a higher bar, as two plain words can make a term: "free market"
+PLAINEST_PAIR = 0.2
 
 _TOKEN = re.compile(r"[a-z]+|\d+(?:[.,]\d+)*|\S")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=[A-Z])")
@@ -43,10 +45,9 @@ _BREAK = "|"  # ends each sentence's tokens
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
     terms: NDArray[np.uint64]
-    columns: dict[str, NDArray[np.float32]]  # for each term: its uses, in all and by kind of place
+    columns: dict[str, NDArray[np.float32]]  # for each term: its kind, and where it is used
     words: Counter[str]  # function words too
     years: list[int]
-    promises: float  # the share of its sentences that look ahead
     introductory: bool  # by its title
 
 
@@ -59,7 +60,7 @@ def _plain_word(token: str) -> str:
 def _code(token: str) -> int:
     """0 for all but a content word."""
     is_content = len(token) > 2 and token not in STOP_WORDS
-    return zlib.crc32(_plain_word(token).encode()) if is_content else 0
+    return zlib.crc32(stem(_plain_word(token)).encode()) if is_content else 0
 
 
 def _sentences(sections: Iterable[Section]) -> list[tuple[str, bool]]:
@@ -74,10 +75,13 @@ def _sentences(sections: Iterable[Section]) -> list[tuple[str, bool]]:
     ]
 
 
-def _definitions(
+def _explanations(
     numbers: dict[str, int], text: Positions, start: Positions, end: Positions
-) -> Flags:
-    """Which mentions follow "is called" or precede "is a". `text` has a number for each token."""
+) -> dict[str, Flags]:
+    """Which mentions are defined, by "is called" or "is a", and which are described, by any "is".
+
+    `text` has a number for each token.
+    """
 
     def among(words: str) -> Flags:
         wanted = [numbers[word] for word in words.split() if word in numbers]
@@ -87,7 +91,16 @@ def _definitions(
     calls |= among("a an the") & np.roll(calls, 1)
     named = calls[start - 1] | calls[start - 2] & ~among(", . ;")[start - 1]
     explained = among("is are")[end] & among("a an the defined when")[end + 1]
-    return named | explained | among("refers refer means occurs describes")[end]
+    return {
+        "defined": named | explained | among("refers refer means occurs describes")[end],
+        "described": among("is are")[end],
+    }
+
+
+def _technicality(zipf: NDArray[np.float64], paired: Flags) -> NDArray[np.float64]:
+    """From 0 to 1, by how rare a mention's rarest word is in general English."""
+    of_pair = np.clip(EVERYDAY_IN_PAIR - zipf, PLAINEST_PAIR, 1)
+    return np.where(paired, of_pair, np.clip(EVERYDAY - zipf, 0, 1))
 
 
 def _looks_ahead(sentence: str) -> bool:
@@ -118,23 +131,25 @@ def vocabulary_of(sections: Iterable[Section]) -> Vocabulary:
     singles, pairs = np.flatnonzero(codes), np.flatnonzero((codes[:-1] > 0) & (codes[1:] > 0))
     start, end = np.concatenate([singles, pairs]), np.concatenate([singles + 1, pairs + 2])
     mentions = np.concatenate([codes[singles], codes[pairs] << np.uint64(32) | codes[pairs + 1]])
-    terms, term = np.unique(mentions, return_inverse=True)
+    terms, first, term = np.unique(mentions, return_index=True, return_inverse=True)
     sentence = np.repeat(np.arange(len(tokens)), [len(some) for some in tokens])[start]
 
     heads = np.array([heading for _, heading in sentences], bool)
-    back = np.array([bool(LOOKS_BACK.search(sentence)) for sentence, _ in sentences], bool)
     ahead = np.array([_looks_ahead(sentence) for sentence, _ in sentences], bool)
     places = {
         "used": np.ones(len(start), bool),
-        "defined": _definitions(numbers, text, start, end),
+        **_explanations(numbers, text, start, end),
         "headed": heads[sentence],
-        "recalled": (back & ~heads)[sentence],
         "promised": (ahead & ~heads)[sentence],
-        "opening": start < min(OPENING_TOKENS, OPENING_SHARE * len(text)),
     }
     columns: dict[str, NDArray[np.number]] = {
         name: np.bincount(term, flags, len(terms)) for name, flags in places.items()
     }
+    zipf = np.fromiter(map(general, numbers), np.float64)[text]
+    technical = _technicality(np.minimum(zipf[start], zipf[end - 1]), end - start > 1)
+    columns["technical"] = np.bincount(term, technical, len(terms)) / columns["used"]
+    columns["paired"] = (end - start)[first] - 1
+    columns["first place"] = start[first] / len(text)
     columns["mean place"] = np.bincount(term, start, len(terms)) / (columns["used"] * len(text))
     words: Counter[str] = Counter()
     for token, count in counts.items():
@@ -145,6 +160,5 @@ def vocabulary_of(sections: Iterable[Section]) -> Vocabulary:
         {name: values.astype(np.float32) for name, values in columns.items()},
         words,
         _years(" ".join(sentence for sentence, _ in sentences)),
-        promises=float((ahead & ~heads).sum() / (len(sentences) + 10)),
         introductory=bool(INTRODUCTORY_TITLE.search(title)),
     )

@@ -69,15 +69,6 @@ FIGURE_CREDIT = re.compile(
 
 # The rest are for text in lower case.
 _PIECE = r"(?:chapter|lecture|lesson|episode|module|unit|week)s?"
-LOOKS_BACK = re.compile(
-    r"\b(?:recall|remember (?:that|from)|so far|thus far|until now|up to (?:now|this point)|revisit"
-    r"|(?:we|you)(?:['’]ve| have| had)?(?: already| just| previously| first| also)? "
-    r"(?:saw|seen|learned|learnt|discussed|studied|introduced|defined|met|encountered|covered"
-    r"|examined|explored|noted|described|looked)"
-    rf"|(?:previous|preceding|earlier|last|prior) {_PIECE}"
-    r"|(?:discussed|described|introduced|defined|mentioned|noted|seen|covered|explained) "
-    r"(?:earlier|previously|before|in)|previously (?:discussed|described|introduced|defined))\b"
-)
 LOOKS_AHEAD = re.compile(
     rf"\b(?:(?:later|next|following|subsequent|future|upcoming|coming) (?:\w+ )?{_PIECE}"
     r"|later (?:in|on)|in (?:more|greater) (?:detail|depth)|for now"

@@ -65,7 +65,6 @@ STORY_WORDS = "suppose|imagine|consider|$|£|€"
 # What stands between the items of a list.
 LISTING = frozenset({",", "/", "and", "or", "nor", "versus", "a", "an", "the"})
 
-WHOLE_WORK = ("book", "textbook", "course", "chapter")  # words that an opening dwells on
 
 # Endings that tell how hard a word is to read.
 TELLING_ENDINGS = {

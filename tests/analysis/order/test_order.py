@@ -24,7 +24,7 @@ from analysis.order.depth import depths, shipped_model
 from analysis.order.duplicates import near_duplicates
 from analysis.order.gap_fillers import mend
 from analysis.order.review import check, free_ranges
-from analysis.order.signals import Signals, signals_of, standard
+from analysis.order.signals import Signals, signals_of
 from analysis.order.suggestions import suggest
 from analysis.order.syllabus import Reading, Syllabus, lay_out, own_order
 from analysis.order.vocabulary import vocabulary_of
@@ -255,27 +255,28 @@ def test_copies_and_retellings_are_pointed_out():
     ]
 
 
-def test_fitting_finds_the_feature_and_the_word_that_follow_the_authors():
-    chance = np.random.default_rng(0)
+def test_fitting_finds_the_words_that_follow_the_authors():
     words = [Counter(recall=place, begin=12 - place, other=30) for place in range(12)]
-    books = [
-        Signals(
-            {"true": standard(np.arange(12.0)), "noise": chance.normal(size=12)},
-            np.eye(12),
-            words,
-            [[]] * 12,
-        )
-        for _ in range(5)
-    ]
+    books = [Signals({}, np.eye(12), words[::step], [[]] * 12) for step in (1, 1, 1, 1, -1)]
     model = fit_model(books)
-    assert model.weights["true"] > 5 * model.weights["noise"] >= 0
     assert model.words["recall"] > 0 > model.words["begin"]
-    assert min(held_out_scores(books)) > 0.95
+    assert held_out_scores(books) == pytest.approx([1, 1, 1, 1, -1])
 
 
 def depths_of(texts):
     counted = [vocabulary_of([section("a", text)]) for text in texts]
     return depths(signals_of(counted), shipped_model())
+
+
+def test_a_technical_term_shows_what_comes_first_and_an_everyday_word_does_not():
+    def features(word):
+        teacher = f"The {word} is here. " * 6 + "The zeolite is there. " * 3
+        user = f"Take the {word}. " + "The quasar is far. " * 6
+        counted = [vocabulary_of([section("a", text)]) for text in (user, teacher)]
+        return signals_of(counted).features["described, then assumed"].tolist()
+
+    assert features("enzyme") == pytest.approx([1, -1])
+    assert features("world") == [0, 0]
 
 
 def test_numbering_has_no_bearing_on_depth():
