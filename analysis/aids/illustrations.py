@@ -11,6 +11,7 @@ from epub_tools.book import Block, BlockKind, Figure, Section
 
 LEAST_EXAMPLE_FIT = 0.1
 LEAST_FIGURE_FIT = 0.15
+SURE_FIGURE_FIT = 0.25  # from which a caption need name no concept
 LONGEST_TITLE = 16  # words
 OPENING_BLOCKS = 8  # an example's end is seldom marked, so it is judged by its opening
 
@@ -42,13 +43,10 @@ def _examples(section: Section) -> Iterator[Example]:
     starts = [index for index in range(len(blocks) - 1) if _opens_example(section, index)]
     for index, until in zip(starts, [*starts[1:], len(blocks)], strict=False):
         first, *rest = blocks[index : min(until, index + OPENING_BLOCKS)]
-        is_bare_label = EXAMPLE_LABEL.fullmatch(words_in(section, first))
-        if rest and (not is_bare_label or _is_short(section, rest[0])):
-            title = Passage(section.id, first.start, (rest[0] if is_bare_label else first).end)
+        if rest:
+            named = rest[0] if EXAMPLE_LABEL.fullmatch(words_in(section, first)) else first
+            title = Passage(section.id, first.start, named.end)
             yield Example(title, Passage(section.id, first.start, rest[-1].end))
-        elif rest:
-            label = Passage(section.id, first.start, first.end)
-            yield Example(label, Passage(section.id, first.start, rest[-1].end))
 
 
 def _opens_example(section: Section, index: int) -> bool:
@@ -85,7 +83,8 @@ def best_figure(trouble: Trouble, sections: Sequence[Section]) -> tuple[Section,
         if label and label[1] in cited and part is trouble.section:
             return 0 if _fits_one_screen(trouble, figure) else 1 + fit
         caption = f" {' '.join(name_stems(figure.caption))} "
-        is_apt = fit >= LEAST_FIGURE_FIT and any(f" {' '.join(n)} " in caption for n in names)
+        names_concept = any(f" {' '.join(name)} " in caption for name in names)
+        is_apt = fit >= (LEAST_FIGURE_FIT if names_concept else SURE_FIGURE_FIT)
         is_in_view = trouble.is_near_passage(place) or trouble.is_near_badge(place)
         return fit if is_apt and not is_in_view and not PHOTOGRAPH.search(figure.caption) else 0
 

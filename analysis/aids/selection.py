@@ -17,19 +17,21 @@ class Remedy(StrEnum):
     EXAMPLE = "example"
     SYMBOLS = "symbols"
     OBJECTIVES = "objectives"
-    TERMS = "terms"
+    NEW_TERMS = "new-terms"
+    EARLIER_TERMS = "earlier-terms"
     REFRESHER = "refresher"
 
 
 _FITTING = {
     Cause.NEW_IDEAS: (Remedy.SUMMARY, Remedy.CONTRAST, Remedy.FIGURE),
-    Cause.EARLIER_IDEAS: (Remedy.TERMS, Remedy.REFRESHER),
+    Cause.EARLIER_IDEAS: (Remedy.EARLIER_TERMS, Remedy.REFRESHER),
     Cause.CONFUSABLE: (Remedy.CONTRAST,),
     Cause.DERIVATION: (Remedy.SYMBOLS, Remedy.EXAMPLE),
+    Cause.CALCULATION: (Remedy.SYMBOLS, Remedy.SUMMARY),
     Cause.NOTATION: (Remedy.SYMBOLS, Remedy.EXAMPLE),
     Cause.REASONING: (Remedy.SUMMARY, Remedy.EXAMPLE),
     Cause.GRAPH: (Remedy.FIGURE,),
-    Cause.CODE: (Remedy.EXAMPLE, Remedy.TERMS),
+    Cause.CODE: (Remedy.EXAMPLE, Remedy.EARLIER_TERMS),
 }
 
 

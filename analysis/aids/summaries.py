@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from analysis.aids.trouble import Trouble, likeness, words_in
 from analysis.findings import Passage
-from analysis.text.english.aid_cues import LEANS_BACK
+from analysis.text.english.aid_cues import LEANS_BACK, OPENS_SUMMARY, SEE_ALSO
 from analysis.text.english.normal_form import name_stems
 from analysis.text.tokens import sentence_bounds, tokenize
 from epub_tools.book import Block, BlockKind, Section, SectionKind
@@ -47,7 +47,7 @@ def _chosen(trouble: Trouble, kind: BlockKind) -> tuple[Passage, ...]:
     about = _about(trouble, kind)
     if not about or trouble.is_near_badge(about[0].passage):
         return ()
-    points = [_shortened(point) for point in about]
+    points = [point for point in map(_shortened, about) if not trouble.shows(point.text)]
     fits = dict(zip(points, trouble.fit([point.text for point in points]), strict=True))
     chosen: list[_Point] = []
     for point in sorted(points, key=lambda point: -fits[point]):
@@ -60,9 +60,10 @@ def _chosen(trouble: Trouble, kind: BlockKind) -> tuple[Passage, ...]:
 def _about(trouble: Trouble, kind: BlockKind) -> list[_Point]:
     """A section's own points, or else its share of those that the whole chapter has."""
     held = {part.id: points for part in trouble.chapter if (points := list(_points(part, kind)))}
-    if trouble.section.id in held and len(held) > 1:
-        return held[trouble.section.id]
     teaching = [part for part in trouble.chapter if part is trouble.section or _teaches(part)]
+    may_close_chapter = len(held) == 1 and len(teaching) > 1 and teaching[-1] is trouble.section
+    if trouble.section.id in held and not may_close_chapter:
+        return held[trouble.section.id]
     titles = [_title_words(part.title) for part in teaching]
     shared = [
         point
@@ -130,6 +131,8 @@ def _grouped(section: Section, run: list[Block]) -> list[list[Block]]:
     in_list = False
     for block in run:
         text = words_in(section, block)
+        if OPENS_SUMMARY.search(text):
+            continue
         is_formula, words = block.kind is BlockKind.FORMULA, len(text.split())
         is_title = words <= LONGEST_TITLE and text[-1].isalpha() and text[0].isupper()
         is_item = in_list and words <= LONGEST_ITEM and not is_title
@@ -142,15 +145,14 @@ def _grouped(section: Section, run: list[Block]) -> list[list[Block]]:
 
 
 def _shortened(point: _Point) -> _Point:
-    """A long point stops at the end of a sentence."""
-    start, text = point.passage.start, point.holder.text
-    tokens, starts = tokenize(text[start : point.passage.end], start)
-    ends = (starts[last - 1] + len(tokens[last - 1]) for _, last in sentence_bounds(tokens, starts))
-    fitting = [
-        end
-        for end in ends
-        if len(text[start:end].split()) <= MOST_WORDS and _ENDED.search(text, start, end)
-    ]
-    if len(point.text.split()) <= MOST_WORDS or not fitting:
-        return point
-    return replace(point, passage=replace(point.passage, end=fitting[-1]))
+    """A long point stops at the end of a sentence, and none ends with "See Figure 2"."""
+    start, end, text = point.passage.start, point.passage.end, point.holder.text
+    if pointer := SEE_ALSO.search(text, start, end):
+        end = pointer.start()
+    if len(text[start:end].split()) > MOST_WORDS:
+        tokens, starts = tokenize(text[start:end], start)
+        lasts = (last - 1 for _, last in sentence_bounds(tokens, starts))
+        ends = (starts[last] + len(tokens[last]) for last in lasts)
+        fitting = (at for at in ends if len(text[start:at].split()) <= MOST_WORDS)
+        end = max((at for at in fitting if _ENDED.search(text, start, at)), default=end)
+    return replace(point, passage=replace(point.passage, end=end))

@@ -32,6 +32,12 @@ class Trouble:
         """Whether a reader of a hard passage has this before them already."""
         return any(self._words_apart(place, p.start, p.end) < SCREEN / 2 for p in self.passages)
 
+    def shows(self, text: str) -> bool:
+        """Whether these very words stand under the badge or in a hard passage."""
+        opening = self.section.text.split(maxsplit=SCREEN)[:SCREEN]
+        in_view = [" ".join(opening), *(words_in(self.section, span) for span in self.passages)]
+        return any(_letters(text) in _letters(shown) for shown in in_view)
+
     def fit(self, texts: Sequence[str]) -> list[float]:
         """How like the hard passages each text is, from 0 to 1."""
         paragraphs = [words_in(self.section, block) for block in self.section.blocks]
@@ -58,6 +64,10 @@ def likeness(
     cosines = vectors[: len(texts)] @ vectors[len(texts) : len(texts) + len(targets)].T
     rows: list[list[float]] = cosines.toarray().tolist()
     return rows
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.lower()))
 
 
 def _content_words(text: str) -> list[str]:

@@ -1,8 +1,8 @@
 """How a class's own trouble corrects the estimate of how hard a section is.
 
 A section's *trouble* is counted beside what is *usual*: the trouble that as many readers have
-elsewhere in the course. The observed score is trouble / (trouble + usual), so 50 is ordinary on
-both scales, and the prediction joins in as the prior of that share.
+elsewhere in the course. The usual trouble scores 50 and twice as much 80, which is about where a
+badge begins. The more signs there are, the more that score counts beside the prediction.
 """
 
 from collections.abc import Collection, Mapping
@@ -13,10 +13,10 @@ from analysis.findings import Hardness, Label
 
 LEAST_READERS = 5  # before anything is observed, so that no figure is one person's
 LEAST_TROUBLED = 3  # students, before a score rises
-PREDICTION_WEIGHT = 8  # as many signs of trouble as the prediction is worth
+PREDICTION_WEIGHT = 6  # as many signs of trouble as the prediction is worth
 LEAST_MOVE = 5  # points, before a label changes
 USUAL_WEIGHT = 30  # readers' worth of belief in the rates below, until the class has its own
-HARD, EASY = 65, 40  # the bounds of the labels, in a book that has no section with that label
+HARD, EASY = 80, 50  # the bounds of the labels, in a book that has no section with that label
 
 
 class Signal(StrEnum):
@@ -40,7 +40,7 @@ class Observation:
 
     @property
     def score(self) -> float:
-        return 100 * self.trouble / (self.trouble + self.usual)
+        return 100 * self.trouble**2 / (self.trouble**2 + self.usual**2)
 
 
 def observe(responses: Mapping[str, Responses]) -> dict[str, Observation]:

@@ -59,7 +59,7 @@ class Guide:
     analysis: Analysis
     findings: Findings  # empty until the analysis is done
     readership: str
-    labels: dict[str, Label]  # by section
+    labels: dict[str, Label]  # by section, before the class has its say: see `study.verdicts`
     rulings: Mapping[str, Label]  # those of the labels that staff gave
     standings: Mapping[str, Standing]  # by section
     marked_terms: Mapping[str, bool]  # concepts that staff want always, or never, marked
@@ -168,7 +168,7 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
         prerequisites=edits(PrerequisiteChange),
         requirements=edits(RequirementChange),
     )
-    found_labels = {s.id: s.enrichment.label for s in findings.sections.values() if s.enrichment}
+    found_labels = {s.id: s.hardness.label for s in findings.sections.values() if s.hardness}
     aids: dict[str, list[Aid]] = {}
     for aid in edits(AidChange).values():
         aids.setdefault(aid.section, []).append(aid)

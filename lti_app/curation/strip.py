@@ -25,6 +25,7 @@ class Bar:
     width: float
     score: float | None
     label: Label | None
+    observed: float | None  # in the class
 
     @property
     def verdict(self) -> str:
@@ -39,7 +40,10 @@ class Chapter:
 
 
 def lay_out_strip(
-    book: Book, findings: Findings, labels: Mapping[str, Label] | None = None
+    book: Book,
+    findings: Findings,
+    labels: Mapping[str, Label | None] | None = None,
+    observed: Mapping[str, float] | None = None,
 ) -> list[Chapter]:
     """`labels` are a course's own, which overrule those of the findings."""
     total = sum(section.words for section in findings.sections.values())
@@ -47,13 +51,10 @@ def lay_out_strip(
     for section in book.sections:
         found = findings.sections.get(section.id)
         if found and found.words:
-            score, label = (
-                (enrichment.score, enrichment.label)
-                if (enrichment := found.enrichment)
-                else (None, None)
-            )
-            width = 100 * found.words / total
-            bars.append(Bar(section, left, width, score, (labels or {}).get(section.id, label)))
+            hardness, width = found.hardness, 100 * found.words / total
+            score, label = (hardness.score, hardness.label) if hardness else (None, None)
+            label = (labels or {}).get(section.id, label)
+            bars.append(Bar(section, left, width, score, label, (observed or {}).get(section.id)))
             left += width
 
     heads = _chapter_of_each(book)

@@ -112,10 +112,15 @@ class _Author:
         return Popup(term.use.start, term.use.end, term.concept.name, lines)
 
     def badge(self, help: Help) -> Iterator[Box]:
-        lines = [line for aid in help.from_staff for line in self.aid(aid)]
-        lines += [_defined(term.concept) for term in help.definitions]
-        lines += [self.link(needed.section, "gives background.") for needed in help.background]
-        lines += [self.link(key, "has a figure that helps.") for key, _ in help.figures]
+        lines = [
+            AidLine(hard.opening.between("At “", "”:"), detail=hard.why)
+            for hard in help.hard_passages
+        ]
+        lines += [line for aid in help.from_staff for line in self.aid(aid)]
+        for found in help.from_book:
+            lines += [AidLine(found.heading, bold=True), *map(AidLine, found.quotations)]
+            lines += [_defined(term.concept) for term in found.terms]
+            lines += map(self.link, found.sources)
         if help.badge:
             yield Box(help.badge, tuple(lines))
 

@@ -11,7 +11,7 @@ from werkzeug.wsgi import wrap_file
 from epub_tools.book import Resource, Section
 from epub_tools.container.archive import open_zip
 from epub_tools.container.served_files import open_resource
-from epub_tools.write.marks import apply_marks
+from epub_tools.write.marks import add_signposts, apply_marks
 from lti_app.core.caches import remembered
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
@@ -23,7 +23,8 @@ from lti_app.reader.openings import opening_of
 from lti_app.reader.page_cache import Variables, class_page
 from lti_app.reader.parts import OWN_PARTS, shared_parts
 from lti_app.search.views import has_just_arrived, print_pages, reading_place
-from lti_app.study.views.visits import study_marks
+from lti_app.study.verdicts import is_dense
+from lti_app.study.views.visits import study_marks, study_signposts
 from lti_app.web.context import (
     EVERYONE,
     CoursePages,
@@ -64,7 +65,8 @@ def section(book: str, section: str) -> Response:
     guide, launch = find_guide(book), current_launch()
     subject = {"guide": guide, "section": find_section(guide, section)}
     course = [held.stamp for held in current_guides().values()]
-    key = (*course, book, section, request.query_string, launch.role)
+    dense = is_dense(current_db(), launch.course, guide, section)  # the class can change it
+    key = (*course, book, section, dense, request.query_string, launch.role)
     # What others do, such as the class's answers, reaches a reader's own parts within the minute.
     minute = time.time() // 60
     reader = (launch.id, launch.membership.revision, launch.message, has_just_arrived(), minute)
@@ -76,8 +78,9 @@ def section(book: str, section: str) -> Response:
 def _for_class(guide: Guide, section: Section) -> Variables:
     whole = load_section(current_db(), guide.edition_id, section.id)
     previous, following = _neighbours(guide, section)
+    html = add_signposts(whole.html, study_signposts(guide, section))
     return shared_parts(guide, section) | {
-        "html": Markup(apply_marks(whole.html, study_marks(guide, section))),
+        "html": Markup(apply_marks(html, study_marks(guide, section))),
         "opening": opening_of(current_db(), guide, whole),
         "role": current_launch().role,
         "previous": previous,

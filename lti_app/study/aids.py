@@ -2,36 +2,36 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from analysis.course.several_books import is_better_explained, section_key
-from analysis.course.term_marks import best_figure, terms_to_mark
-from analysis.findings import Concept, Label, Requirement, Use
-from analysis.learning.plans.course_map import SURE_REQUIREMENT
+from analysis.course.several_books import section_key
+from analysis.course.term_marks import terms_to_mark
 from analysis.learning.plans.planner import Step, StepKind
-from analysis.text.english.phrasing import listed, why_hard
-from epub_tools.book import Figure
+from analysis.text.english.phrasing import listed, why_hurdle
+from epub_tools.book import Section
 from epub_tools.write.quotations import Quotation
 from lti_app.core.templating import count_of
 from lti_app.course.books import load_section
 from lti_app.course.changes import Aid
 from lti_app.course.guides import Guide
-from lti_app.course.quotations import caption_of, meaning_of
+from lti_app.notes.passages import quote_opening
+from lti_app.study.book_aids import BookAid, book_aids
 from lti_app.study.curriculum import Curriculum
+from lti_app.study.terms import Term, term_for
+from lti_app.study.verdicts import is_dense
+from lti_app.tables.courses import Course
 
-AID_DEFINITIONS = 4
-AID_SECTIONS = 2
-LONGEST_CAPTION = 220
+LONGEST_OPENING = 48
 
 
 @dataclass(frozen=True)
-class Term:
-    key: str
-    concept: Concept  # as this section's own book explains it, if it does
-    home: str  # the key of the section that teaches it
-    use: Use
+class HardPassage:
+    anchor: str
+    offset: int
+    why: str
+    opening: Quotation
 
 
 @dataclass(frozen=True)
@@ -39,73 +39,65 @@ class Help:
     """The same for the whole class."""
 
     marked: tuple[Term, ...] = ()
-    dense: bool = False
-    reasons: tuple[str, ...] = ()
-    definitions: tuple[Term, ...] = ()
-    background: tuple[Requirement, ...] = ()
-    figures: tuple[tuple[str, Figure], ...] = ()  # each with the key of its section
     from_staff: tuple[Aid, ...] = ()
-    captions: dict[str, Quotation] = field(default_factory=dict)  # the figures', by that key
-
-    @property
-    def aids(self) -> int:
-        return sum(map(len, (self.definitions, self.background, self.figures, self.from_staff)))
+    dense: bool = False
+    hard_passages: tuple[HardPassage, ...] = ()  # in the order of the text
+    from_book: tuple[BookAid, ...] = ()
 
     @property
     def badge(self) -> str:
         """The badge's words, or "" where there is no help to offer."""
         source = "Dense section" if self.dense else "From your instructor"
-        return f"{source}: {count_of(self.aids, 'aid')}" if self.aids else ""
+        if aids := len(self.from_staff) + len(self.from_book):
+            return f"{source}: {count_of(aids, 'aid')}"
+        return source if self.hard_passages else ""
 
 
 def help_for(db: Session, syllabus: Curriculum, guide: Guide, section_id: str) -> Help:
-    key = section_key(guide.book_id, section_id)
+    dense = is_dense(db, db.get_one(Course, syllabus.course_id), guide, section_id)
+    key = f"{section_key(guide.book_id, section_id)}:{dense}"
     if key not in syllabus.helps:
-        syllabus.helps[key] = _prepare(db, syllabus, guide, section_id)
+        syllabus.helps[key] = _prepare(db, syllabus, guide, section_id, dense=dense)
     prepared: Help = syllabus.helps[key]
     return prepared
 
 
-def _prepare(db: Session, syllabus: Curriculum, guide: Guide, section_id: str) -> Help:
+def _prepare(
+    db: Session, syllabus: Curriculum, guide: Guide, section_id: str, *, dense: bool
+) -> Help:
     findings, key = syllabus.findings, section_key(guide.book_id, section_id)
     from_staff = tuple(guide.aids.get(section_id, ()))
     if key not in findings.sections:
         return Help(from_staff=from_staff)
 
-    def joined(concept_id: str) -> str:
-        return syllabus.concept_key(guide.book_id, concept_id)
+    ruled = {syllabus.concept_key(guide.book_id, c): on for c, on in guide.marked_terms.items()}
+    uses = terms_to_mark(findings, key, syllabus.readership, ruled)
+    marked = tuple(term_for(syllabus, guide, use) for use in uses)
+    if not dense:
+        return Help(marked, from_staff)
 
-    def term(use: Use) -> Term:
-        own = guide.findings.concepts.get(syllabus.own_concept(use.concept)[1])
-        concept = findings.concepts[use.concept]
-        if own and meaning_of(own) and not is_better_explained(concept, own):
-            return Term(use.concept, own, section_key(guide.book_id, own.home), use)
-        return Term(use.concept, concept, concept.home, use)
+    def load(wanted: str) -> Section:
+        source, place = syllabus.place(wanted)
+        return load_section(db, source.edition_id, place.id)
 
-    ruled = {joined(concept): always for concept, always in guide.marked_terms.items()}
-    marked = tuple(map(term, terms_to_mark(findings, key, syllabus.readership, ruled)))
-    if guide.labels.get(section_id) is not Label.ENRICH:
-        return Help(marked, from_staff=from_staff)
+    section = load(key)
+    from_book = book_aids(syllabus, guide, section, load)
+    return Help(marked, from_staff, True, hard_passages(guide, section), from_book)
 
-    section = findings.sections[key]
-    reasons = section.enrichment.reasons if section.enrichment else ()
-    uses = {use.concept: use for use in section.uses if ruled.get(use.concept, True)}
-    named = [joined(concept) for reason in reasons for concept in reason.concepts]
-    wanted = dict.fromkeys((*named, *(term.key for term in marked)))
-    terms = (term(uses[concept]) for concept in wanted if concept in uses)
-    definitions = tuple(term for term in terms if meaning_of(term.concept))[:AID_DEFINITIONS]
 
-    sure = tuple(required for required in section.requires if required.weight >= SURE_REQUIREMENT)
-    background, figures, captions = sure[:AID_SECTIONS], [], {}
-    for required in background:
-        source, place = syllabus.place(required.section)
-        concepts = [findings.concepts[concept] for concept in required.concepts[:2]]
-        whole = load_section(db, source.edition_id, place.id)
-        if figure := best_figure(whole.figures, concepts):
-            figures.append((required.section, figure))
-            captions[required.section] = caption_of(whole, figure, LONGEST_CAPTION)
-    worded = tuple(why_hard(reason, guide.findings.concepts) for reason in reasons)
-    return Help(marked, True, worded, definitions, background, tuple(figures), from_staff, captions)
+def hard_passages(guide: Guide, section: Section) -> tuple[HardPassage, ...]:
+    """`section` must be whole."""
+    found = guide.findings.sections.get(section.id)
+    hurdles = found.hardness.hurdles if found and found.hardness else ()
+    return tuple(
+        HardPassage(
+            f"hard-{number}",
+            hurdle.passage.start,
+            why_hurdle(hurdle, guide.findings.concepts),
+            quote_opening(section, hurdle.passage.start, hurdle.passage.end, LONGEST_OPENING),
+        )
+        for number, hurdle in enumerate(sorted(hurdles, key=lambda each: each.passage.start), 1)
+    )
 
 
 def effort_of(steps: Iterable[Step]) -> str:

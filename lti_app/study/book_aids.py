@@ -1,6 +1,7 @@
 """The aids that a book itself has for a dense section, quoted and ranked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from analysis.aids.illustrations import best_example, best_figure
@@ -10,13 +11,14 @@ from analysis.aids.symbols import legend_of
 from analysis.aids.trouble import Trouble
 from analysis.course.several_books import section_key
 from analysis.course.term_marks import is_technical
-from analysis.findings import Hardness, Label, Passage
+from analysis.findings import SURE_TERM, Hardness, Label, Passage
 from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.order.chapters import chapters_of
-from epub_tools.book import Section
+from epub_tools.book import Figure, Section
 from epub_tools.write.quotations import Quotation, quote
 from lti_app.course.guides import Guide, once_per_guide
 from lti_app.course.quotations import caption_of
+from lti_app.notes.passages import quote_opening
 from lti_app.study.curriculum import Curriculum
 from lti_app.study.terms import Term, term_for
 
@@ -24,6 +26,7 @@ NEIGHBOURS = 12  # sections on each side, in a chapter that has more
 BACKGROUND_SECTIONS = 2
 MOST_TERMS = 3
 LEAST_SIGNIFICANCE = 0.3
+FAMILIAR = 8  # sections; a term that so many have used by now needs no reminder
 LONGEST_CAPTION = 220
 UNSCORED = Hardness(0, Label.ENRICH)  # for a section that only staff call dense
 
@@ -34,7 +37,8 @@ HEADINGS = {
     Remedy.FIGURE: "A figure to keep in view",
     Remedy.EXAMPLE: "A worked example",
     Remedy.SYMBOLS: "What the symbols stand for",
-    Remedy.TERMS: "Earlier ideas that it uses",
+    Remedy.NEW_TERMS: "Its main terms",
+    Remedy.EARLIER_TERMS: "Earlier ideas that it uses",
     Remedy.REFRESHER: "What it builds on",
 }
 
@@ -48,8 +52,7 @@ class BookAid:
     terms: tuple[Term, ...] = ()
     sources: tuple[str, ...] = ()  # the keys of the sections that it comes from
     offset: int = 0  # in the first of them
-    picture: str = ""  # a `Resource.path`
-    figure_anchor: str = ""
+    figure: Figure | None = None
 
     @property
     def heading(self) -> str:
@@ -57,8 +60,8 @@ class BookAid:
 
     @property
     def anchor(self) -> str:
-        """Its place in the text, if that is the dense section's own."""
-        return f"aid-{self.remedy}"
+        """Its place in the text. Only a figure has one outside the dense section."""
+        return self.figure.anchor if self.figure else f"aid-{self.remedy}"
 
 
 def book_aids(
@@ -67,13 +70,12 @@ def book_aids(
     """The best first. `section` must be whole, and analysed."""
     key = section_key(guide.book_id, section.id)
     hardness = guide.findings.sections[section.id].hardness or UNSCORED
-    named = [
-        guide.findings.concepts[c].name for hurdle in hardness.hurdles for c in hurdle.concepts
-    ]
+    named = (concept for hurdle in hardness.hurdles for concept in hurdle.concepts)
+    names = [guide.findings.concepts[concept].name for concept in named]
     trouble = Trouble(
         section,
         tuple(hurdle.passage for hurdle in hardness.hurdles),
-        (*named, *guide.findings.headline_concepts(section.id)),
+        (*names, *guide.findings.headline_concepts(section.id)),
         tuple(
             section if part == section.id else load(section_key(guide.book_id, part))
             for part in _chapter_around(guide, section)
@@ -113,18 +115,25 @@ def _chapter_around(guide: Guide, section: Section) -> list[str]:
 
 def _quoted(guide: Guide, trouble: Trouble) -> Iterator[BookAid]:
     sections = {part.id: part for part in trouble.chapter}
-    legend, example = legend_of(trouble), best_example(trouble)
+    legend = legend_of(trouble)
     places: dict[Remedy, Sequence[Passage]] = {
         Remedy.SUMMARY: summary_of(trouble),
         Remedy.OBJECTIVES: objectives_of(trouble),
         Remedy.SYMBOLS: [legend] if legend else [],
-        Remedy.EXAMPLE: [example.title] if example else [],
     }
+
+    def aid(remedy: Remedy, words: Iterable[Quotation], place: Passage) -> BookAid:
+        source = section_key(guide.book_id, place.section)
+        return BookAid(remedy, tuple(words), sources=(source,), offset=place.start)
+
     for remedy, passages in places.items():
         if passages:
-            words = tuple(quote(sections[p.section], p.start, p.end) for p in passages)
-            source = section_key(guide.book_id, passages[0].section)
-            yield BookAid(remedy, words, sources=(source,), offset=passages[0].start)
+            words = (quote(sections[part.section], part.start, part.end) for part in passages)
+            yield aid(remedy, words, passages[0])
+    if example := best_example(trouble):
+        title = example.title
+        name = quote_opening(sections[title.section], title.start, title.end, LONGEST_CAPTION)
+        yield aid(Remedy.EXAMPLE, [name], title)
 
 
 def _figure(trouble: Trouble, sections: dict[str, Section]) -> Iterator[BookAid]:
@@ -132,15 +141,13 @@ def _figure(trouble: Trouble, sections: dict[str, Section]) -> Iterator[BookAid]
         holder, figure = found
         caption = caption_of(holder, figure, LONGEST_CAPTION)
         sources = tuple(key for key, section in sections.items() if section is holder)
-        yield BookAid(
-            Remedy.FIGURE, (caption,), (), sources, figure.offset, figure.path, figure.anchor
-        )
+        yield BookAid(Remedy.FIGURE, (caption,), sources=sources, figure=figure)
 
 
 def _definitions(
     syllabus: Curriculum, guide: Guide, trouble: Trouble, hardness: Hardness
 ) -> Iterator[BookAid]:
-    """Two terms to tell apart, and the earlier terms that the hard passages lean on."""
+    """Two terms to tell apart, the section's own, and earlier ones that its hard passages use."""
     key = section_key(guide.book_id, trouble.section.id)
 
     def joined(concepts: Sequence[str]) -> list[str]:
@@ -151,24 +158,34 @@ def _definitions(
     terms = (term_for(syllabus, guide, use) for use in uses if use.concept not in barred)
     defined = {term.key: term for term in terms if term.concept.definition}
 
-    pairs = ([defined[c] for c in joined(pair) if c in defined] for pair in hardness.confusable)
-    pair = next((two for two in pairs if len({term.concept.definition for term in two}) == 2), [])
-    if pair:
-        yield BookAid(Remedy.CONTRAST, terms=tuple(pair))
+    def is_in_view(term: Term) -> bool:
+        return trouble.shows(term.concept.definition)
 
+    pairs = ([defined[c] for c in joined(pair) if c in defined] for pair in hardness.confusable)
+    apart = (two for two in pairs if len({term.concept.definition for term in two}) == 2)
+    pair = next((two for two in apart if not all(map(is_in_view, two))), [])
     named = joined([concept for hurdle in hardness.hurdles for concept in hurdle.concepts])
+    others = [term for term in defined.values() if term not in pair and not is_in_view(term)]
+    others.sort(key=lambda term: term.key not in named)
+    taught = [concept.id for concept in syllabus.taught_in(key) if concept.weight >= SURE_TERM]
     text, rank = trouble.text.lower(), syllabus.map.rank
-    earlier = [
-        term
-        for term in defined.values()
-        if rank[term.home] < rank[key] and term not in pair and not term.use.glossed
-        if term.key in named
-        or (
-            term.use.significance >= LEAST_SIGNIFICANCE
-            and is_technical(term.concept, syllabus.readership)
-            and term.concept.name.lower() in text
-        )
+    before = [
+        section for section in syllabus.findings.sections.values() if rank[section.id] < rank[key]
     ]
-    earlier.sort(key=lambda term: term.key not in named)
-    if earlier:
-        yield BookAid(Remedy.TERMS, terms=tuple(earlier[:MOST_TERMS]))
+    met = Counter(use.concept for section in before for use in section.uses)
+
+    def is_leant_on(term: Term) -> bool:
+        is_used = term.use.significance >= LEAST_SIGNIFICANCE and term.concept.name.lower() in text
+        return (
+            is_used and met[term.key] < FAMILIAR and is_technical(term.concept, syllabus.readership)
+        )
+
+    earlier = (term for term in others if rank[term.home] < rank[key] and not term.use.glossed)
+    lists = {
+        Remedy.CONTRAST: pair,
+        Remedy.NEW_TERMS: [term for term in others if term.key in taught and term.use.count > 1],
+        Remedy.EARLIER_TERMS: [term for term in earlier if term.key in named or is_leant_on(term)],
+    }
+    for remedy, listed in lists.items():
+        if listed:
+            yield BookAid(remedy, terms=tuple(listed[:MOST_TERMS]))

@@ -110,7 +110,7 @@ def _files():
     yield NARROW_PICTURE, (narrow.getvalue(), FREE)
     book, findings = analysed_sample()
     for section in (part for part in book.sections if part.id in sample_titles()):
-        if findings.sections[section.id].enrichment.label == "enrich":
+        if findings.sections[section.id].hardness.label == "enrich":
             keys = prominent_concepts(findings.sections[section.id], findings)
             about = {"ImageDescription": ", ".join(findings.concepts[key].name for key in keys)}
             for kind, fields in {"A": FREE, "B": NOT_FREE | about, "C": FREE | about}.items():

@@ -16,3 +16,5 @@ LEANS_BACK = re.compile(
     r"|Similarly|Likewise|Conversely|Otherwise|Finally|Next|But|And|Or|So|See|Step"
     r"|For example|For instance|In (?:contrast|addition|other words|this case))\b"
 )
+OPENS_SUMMARY = re.compile(r"(?i)\bthis (?:chapter|section)\b.*:$")
+SEE_ALSO = re.compile(r"(?<=[.?!])\s+See\s(?:[^.]|\.\d){0,80}\.?$")

@@ -2,12 +2,14 @@
 
 from flask import Response, render_template, request
 
+from analysis.course.several_books import section_key
 from lti_app.classroom.advice import advise
 from lti_app.classroom.jobs import report_on
-from lti_app.classroom.report import Report
+from lti_app.classroom.report import MOST_LISTED, Report
 from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import write_table
 from lti_app.course.groups import groups_of
+from lti_app.study.verdicts import Verdict, verdicts_on
 from lti_app.tables.courses import Role
 from lti_app.web.context import (
     CoursePages,
@@ -33,6 +35,18 @@ def _report() -> Report | None:
     return report_on(current_site(), current_db(), current_launch().course, group)
 
 
+def _most_mistaken() -> list[tuple[str, str, Verdict]]:
+    """The keys and titles of the sections whose scores the whole class has moved furthest."""
+    db, course = current_db(), current_launch().course
+    moves = {
+        (section_key(book, section), guide.title(section), verdict): verdict.score - predicted.score
+        for book, guide in current_guides().items()
+        for section, verdict in verdicts_on(db, course, guide).items()
+        if verdict.observed and verdict.score is not None and (predicted := verdict.predicted)
+    }
+    return sorted(moves, key=lambda row: -abs(moves[row]))[:MOST_LISTED]
+
+
 @pages.get("/class")
 def overview() -> str:
     report = _report()
@@ -42,6 +56,7 @@ def overview() -> str:
         advice=advise(report) if report else [],
         groups=_groups(),
         guides=current_guides(),
+        mistaken=_most_mistaken(),
     )
 
 

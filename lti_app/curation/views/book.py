@@ -1,14 +1,17 @@
 """The staff's say over a book: badges, terms, definitions and prerequisites."""
 
+from dataclasses import replace
+
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from analysis.findings import Concept, Label
 from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.terms import READERSHIPS
+from analysis.text.english.phrasing import why_hurdle
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
-from lti_app.course.books import course_books
+from lti_app.course.books import course_books, load_section
 from lti_app.course.changes import (
     BadgeChange,
     Change,
@@ -22,15 +25,17 @@ from lti_app.course.changes import (
     StandingChange,
     TermMarkChange,
 )
-from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.guides import Guide
 from lti_app.course.summaries import Wording
 from lti_app.course.visibility import downloads_allowed
 from lti_app.curation.strip import LABEL_WORDS, Chapter, lay_out_strip
 from lti_app.library import jobs as library_jobs
 from lti_app.library.readerships import readership_titles
+from lti_app.study.aids import hard_passages
 from lti_app.study.curriculum import is_doubtful
+from lti_app.study.verdicts import Verdict, verdicts_on
 from lti_app.tables import new_id
-from lti_app.tables.courses import STAFF
+from lti_app.tables.courses import STAFF, Role
 from lti_app.web.context import (
     CoursePages,
     chosen,
@@ -61,21 +66,33 @@ STANDINGS = {
 MARKING = {"": None, "always": True, "never": False}
 
 
-@once_per_guide
-def strip_of(guide: Guide) -> list[Chapter]:
-    return lay_out_strip(guide.book, guide.findings, guide.labels)
+def _verdicts(guide: Guide) -> dict[str, Verdict]:
+    """A designer sees the labels that students get, but nothing of the class's work."""
+    launch = current_launch()
+    verdicts = verdicts_on(current_db(), launch.course, guide)
+    if launch.role is Role.INSTRUCTOR:
+        return verdicts
+    return {key: replace(verdict, observed=None, score=None) for key, verdict in verdicts.items()}
+
+
+def _strip(guide: Guide, verdicts: dict[str, Verdict]) -> list[Chapter]:
+    labels = {key: verdict.label for key, verdict in verdicts.items()}
+    observed = {key: each.observed.score for key, each in verdicts.items() if each.observed}
+    return lay_out_strip(guide.book, guide.findings, labels, observed)
 
 
 @pages.get("/teach/<book>/")
 def book(book: str) -> str:
     guide = find_guide(book)
-    launch = current_launch()
+    launch, verdicts = current_launch(), _verdicts(guide)
     return render_template(
         "curation/book.html",
         guide=guide,
         edition=find_held(book).edition,
         downloads_on=downloads_allowed(current_db(), launch.course, book, launch.role),
-        chapters=strip_of(guide),
+        chapters=_strip(guide, verdicts),
+        verdicts=verdicts,
+        why_hurdle=why_hurdle,
         label_words=LABEL_WORDS,
         readerships=readership_titles(current_site().files),
     )
@@ -111,15 +128,19 @@ def set_standings(book: str) -> ResponseReturnValue:
 def section(book: str, section: str) -> str:
     guide = find_guide(book)
     taught = [concept for concept in guide.findings.concepts.values() if concept.home == section]
+    whole = load_section(current_db(), guide.edition_id, find_section(guide, section).id)
+    verdicts = _verdicts(guide)
     return render_template(
         "curation/section.html",
         guide=guide,
-        section=find_section(guide, section),
+        section=whole,
+        verdict=verdicts[section],
+        hard_passages=hard_passages(guide, whole),
         labels=LABEL_WORDS,
         sure=SURE_REQUIREMENT,
         taught=[concept for concept in taught if not is_doubtful(concept)],
         doubtful=[concept for concept in taught if is_doubtful(concept)],
-        bars={bar.section.id: bar for chapter in strip_of(guide) for bar in chapter.bars},
+        bars={bar.section.id: bar for chapter in _strip(guide, verdicts) for bar in chapter.bars},
     )
 
 

@@ -77,6 +77,11 @@ addEventListener('click', event => {
   else show(into ? document.getElementById(into) : link.closest(REGION), link.href, link).catch(explain)
 })
 
+// On a phone the sheet would cover the place to which its link leads.
+document.getElementById('aids')?.addEventListener('click', ({ target, currentTarget }) => {
+  if (target.closest('a[href^="#"]')) currentTarget.close()
+})
+
 // A tap on the text puts a definition away.
 document.getElementById('book')?.addEventListener('click', ({ target }) => {
   if (!target.closest('a')) document.querySelector('.definition[open]')?.close()

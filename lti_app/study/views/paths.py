@@ -65,6 +65,7 @@ def aids(book: str, section: str) -> str:
         section=visit.section,
         journey=visit.journey,
         help=visit.help,
+        here=visit.key,
     )
 
 

@@ -1,9 +1,11 @@
 """One reader's visit to one section: all that the page adds around the book's text."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from flask import g, request
+from markupsafe import Markup
 
 from analysis.course.several_books import section_key
 from analysis.learning.plans.next_steps import needed_for
@@ -24,6 +26,9 @@ from lti_app.web.context import current_db, current_launch
 
 LARGEST_GOAL = 25  # sections; nobody prepares for a whole part of a book at one sitting
 TAUGHT_SHOWN = 8
+# The words are in an attribute, which the style sheet shows: offsets count all text in the book.
+SIGNPOST = Markup('<a class="signpost" id="{}" href="{}" data-sheet="aids" aria-label="{}"></a>')
+LANDING = Markup('<span class="landing" id="{}" tabindex="-1"></span>')
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,10 @@ class Visit:
     def left_at(self, anchor: str) -> Journey:
         """The way back leads to where the reader first left the goal, however far they go."""
         return self.journey if self.is_detour else self.journey.but(anchor=anchor)
+
+    def aids_url(self, anchor: str = "") -> str:
+        place = {"book": self.guide.book_id, "section": self.section.id}
+        return self.left_at(anchor).url("paths.aids", **place)
 
 
 def visit_to(guide: Guide, section: Section) -> Visit:
@@ -143,3 +152,15 @@ def study_marks(guide: Guide, section: Section) -> list[Mark]:
         attributes = {"id": PASSAGE, "class": "sought", "tabindex": "-1"}
         marks.append(Mark(sought.passage.start, sought.passage.end, "mark", attributes))
     return marks
+
+
+def study_signposts(guide: Guide, section: Section) -> dict[int, str]:
+    """By offset: a line above each hard passage, and the places to which aids lead."""
+    visit = visit_to(guide, section)
+    posts: dict[int, Markup] = defaultdict(Markup)
+    for aid in visit.help.from_book:
+        if aid.sources[:1] == (visit.key,) and not aid.figure:
+            posts[aid.offset] += LANDING.format(aid.anchor)
+    for hard in visit.help.hard_passages:
+        posts[hard.offset] += SIGNPOST.format(hard.anchor, visit.aids_url(hard.anchor), hard.why)
+    return {offset: str(markup) for offset, markup in posts.items()}

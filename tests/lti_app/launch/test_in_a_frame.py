@@ -92,9 +92,9 @@ def hardest_section_with_a_path(site):
     with site.session() as db:
         findings = load_findings(db.scalar(select(Edition).order_by(Edition.created_at.desc())))
     scored = [
-        section for section in findings.sections.values() if section.enrichment and section.requires
+        section for section in findings.sections.values() if section.hardness and section.requires
     ]
-    return max(scored, key=lambda section: section.enrichment.score).id
+    return max(scored, key=lambda section: section.hardness.score).id
 
 
 def minutes_in(summary):

@@ -6,10 +6,13 @@ from sqlalchemy import select
 
 from analysis.findings import Label, Requirement
 from lti_app.course.books import load_findings, load_outline
+from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
+from lti_app.course.summaries import Wording
 from lti_app.study.curriculum import syllabus_of
 from lti_app.tables import new_id
 from lti_app.tables.books import Edition
+from lti_app.tables.courses import Launch
 
 # What each section of the sample needs from others, and for which concepts.
 # A need with no concepts is too doubtful to be on a path.
@@ -41,11 +44,11 @@ def fixed_findings(site):
             )
             sections[ids[number]] = replace(sections[ids[number]], requires=tuple(requires))
         for key, section in sections.items():
-            if section.enrichment:
-                label = Label.ENRICH if key == ids[DENSE] else Label.DONT
-                sections[key] = replace(
-                    section, enrichment=replace(section.enrichment, label=label)
-                )
+            if section.hardness:
+                dense = key == ids[DENSE]
+                score, label = (75, Label.ENRICH) if dense else (40, Label.DONT)
+                hardness = replace(section.hardness, score=score, label=label)
+                sections[key] = replace(section, hardness=hardness)
         edition.findings = msgspec.json.encode(replace(findings, sections=sections))
         edition.revision = new_id()
 
@@ -67,3 +70,15 @@ def key(guide):
 @pytest.fixture
 def syllabus(db, course):
     return syllabus_of(db, course, course_guides(db, course))
+
+
+@pytest.fixture
+def edit(db, instructor, guide):
+    def edit(kind, target, value):
+        launch = db.get(Launch, instructor.launch_id)
+        record_edit(
+            db, launch, Wording.SENTENCE(sentence="An edit."), [kind(value, target, guide.book_id)]
+        )
+        db.commit()
+
+    return edit

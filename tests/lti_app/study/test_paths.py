@@ -7,41 +7,23 @@ import msgspec
 import pytest
 from sqlalchemy import select
 
-from analysis.findings import Label, Requirement
 from analysis.learning.knowledge import KNOWN
 from analysis.text.english.phrasing import why_needed
 from lti_app.course.changes import (
     Aid,
     AidChange,
     AidKind,
-    BadgeChange,
     Standing,
     StandingChange,
     TermMarkChange,
 )
-from lti_app.course.edits import record_edit
-from lti_app.course.summaries import Wording
-from lti_app.study.aids import help_for
 from lti_app.study.learners import class_knowledge, learner_of
 from lti_app.tables import new_id
 from lti_app.tables.activities import Done
 from lti_app.tables.books import Edition
-from lti_app.tables.courses import Launch
 from lti_app.tables.study import Answer
 from tests.lti_app.study.pages import last_part, link, open_link, press, steps, words
 from tests.people import sign_in
-
-
-@pytest.fixture
-def edit(db, instructor, guide):
-    def edit(kind, target, value):
-        launch = db.get(Launch, instructor.launch_id)
-        record_edit(
-            db, launch, Wording.SENTENCE(sentence="An edit."), [kind(value, target, guide.book_id)]
-        )
-        db.commit()
-
-    return edit
 
 
 def whole_path(key, number):
@@ -163,14 +145,6 @@ def test_what_to_read_next_moves_on_as_sections_are_read(student, at):
     assert ready()[0] == "1.2"
 
 
-def test_a_dense_section_has_a_badge_that_staff_can_hide(student, at, edit):
-    (badge,) = student.page(at("2.4")).find_class("badge")
-    assert words(badge).startswith("Dense section: ")
-    assert "Definitions" in words(open_link(student, badge.get("href")))
-    edit(BadgeChange, at("2.4").split("/")[-1], Label.DONT)
-    assert not student.page(at("2.4")).find_class("badge")
-
-
 def test_an_aid_from_staff_shows_as_text_even_on_an_easy_section(student, at, edit):
     section = at("1.1").split("/")[-1]
     edit(AidChange, "a1", Aid("a1", section, AidKind.NOTE, "<i>Tip</i>", "Go slow"))
@@ -207,15 +181,6 @@ def test_readers_share_a_drawn_path_only_if_all_of_it_is_the_same(app, db, cours
         case: ("",) if "nothing is needed" in panel[0] else panel for case, panel in alone.items()
     }
     assert len(numbers) < len(set(shared.values())) < len(shared)
-
-
-def test_a_badge_offers_as_background_only_what_a_section_surely_needs(db, syllabus, guide, key):
-    section_id = key("2.3").partition(":")[2]
-    dense = replace(guide, labels={section_id: Label.ENRICH})
-    sure, doubtful = Requirement(key("2.2"), 0.9, ()), Requirement(key("1.1"), 0.3, ())
-    sections = syllabus.findings.sections
-    sections[key("2.3")] = replace(sections[key("2.3")], requires=(sure, doubtful))
-    assert help_for(db, syllabus, dense, section_id).background == (sure,)
 
 
 def test_a_term_with_no_definition_opens_an_excerpt_that_says_what_it_is(student, at, db, guide):

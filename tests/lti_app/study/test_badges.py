@@ -1,0 +1,142 @@
+from dataclasses import replace
+
+import pytest
+
+from analysis.findings import Label, Requirement
+from lti_app.course.books import load_section
+from lti_app.course.changes import BadgeChange
+from lti_app.privacy.erasure import erase_person
+from lti_app.reader import views as reader_views
+from lti_app.study import observations
+from lti_app.study.aids import help_for
+from lti_app.tables.courses import User
+from lti_app.tables.study import Answer
+from tests.browsing import accessibility_faults, scrolls_sideways
+from tests.lti_app.notes.noting import section_numbered, write
+from tests.lti_app.study.pages import open_link, words
+from tests.people import sign_in
+
+
+def has_badge(person, path):
+    return bool(person.page(path).find_class("badge"))
+
+
+@pytest.fixture
+def readers(app):
+    return [sign_in(app, f"Reader {number}", "student") for number in range(8)]
+
+
+@pytest.fixture
+def struggle(db, guide, key, readers):
+    def struggle(people=readers, kind="confusing"):
+        section = section_numbered(db, guide, "3.1")
+        for person in people:
+            write(person, guide, section, kind=kind)
+            person.post("claims", data={"section": key("3.1"), "claim": "unsure"})
+
+    return struggle
+
+
+def test_a_dense_section_has_a_badge_that_staff_can_hide(student, at, edit):
+    (badge,) = student.page(at("2.4")).find_class("badge")
+    assert words(badge).startswith("Dense section: ")
+    assert "Where to slow down" in words(open_link(student, badge.get("href")))
+    edit(BadgeChange, at("2.4").split("/")[-1], Label.DONT)
+    page = student.page(at("2.4"))
+    assert not page.find_class("badge") + page.find_class("signpost")
+
+
+def test_a_badge_points_into_the_text_and_adds_nothing_to_it(student, db, guide, at):
+    page, section = student.page(at("2.4")), section_numbered(db, guide, "2.4")
+    assert page.get_element_by_id("book").text_content() == section.text
+    hurdles = guide.findings.sections[section.id].hardness.hurdles
+    links = page.get_element_by_id("aids").xpath(".//a[starts-with(@href, '#')]/@href")
+    targets = [page.get_element_by_id(link[1:]) for link in links]
+    posts = [target for target in targets if target.get("class") == "signpost"]
+    assert len(posts) == len(hurdles) > 0
+    for post, start in zip(posts, sorted(hurdle.passage.start for hurdle in hurdles), strict=True):
+        assert section.text[start:].startswith(post.getnext().text_content().strip())
+
+
+def test_a_badge_offers_as_background_only_what_is_surely_needed(db, syllabus, guide, key):
+    section = load_section(db, guide.edition_id, key("1.1").partition(":")[2])
+    dense = replace(guide, rulings={section.id: Label.ENRICH})
+    sure, doubtful = Requirement(key("2.2"), 0.9, ()), Requirement(key("2.1"), 0.3, ())
+    sections = syllabus.findings.sections
+    sections[key("1.1")] = replace(sections[key("1.1")], requires=(sure, doubtful))
+    aids = {aid.remedy: aid for aid in help_for(db, syllabus, dense, section.id).from_book}
+    assert aids["refresher"].sources == (key("2.2"),)
+
+
+def test_the_class_earns_a_section_a_badge_and_no_other_page_is_drawn_again(
+    site, db, course, student, at, struggle, monkeypatch
+):
+    struggle()
+    assert not has_badge(student, at("3.1"))
+    student.page(at("2.4"))
+    stamp, drawn = course.revision, []
+    draw = reader_views._for_class
+    monkeypatch.setattr(reader_views, "_for_class", lambda **page: drawn.append(1) or draw(**page))
+    observations.sweep(site)
+    assert has_badge(student, at("2.4"))
+    assert not drawn
+    assert has_badge(student, at("3.1"))
+    db.refresh(course)
+    assert course.revision == stamp
+
+
+def test_a_few_students_or_staff_move_nothing(site, app, instructor, at, struggle, readers):
+    struggle([*readers[:4], instructor, sign_in(app, "A designer", "designer")])
+    observations.sweep(site)
+    assert not has_badge(readers[5], at("3.1"))
+    assert "predicted" not in instructor.text("class")
+
+
+def test_right_answers_take_a_badge_away(site, db, course, guide, student, at, readers):
+    home = at("2.4").split("/")[-1]
+    concept = next(each.id for each in guide.findings.concepts.values() if each.home == home)
+    row = {"course_id": course.id, "book_id": guide.book_id, "concept_id": concept, "check_id": ""}
+    db.add_all(
+        Answer(**row, user_id=r.user_id, attempt=1, chosen="", correct=True) for r in readers
+    )
+    db.commit()
+    observations.sweep(site)
+    assert not has_badge(student, at("2.4"))
+
+
+def test_a_ruling_stands_and_only_instructors_see_the_figures(
+    site, app, guide, instructor, student, at, edit, struggle
+):
+    section = at("3.1").split("/")[-1]
+    edit(BadgeChange, section, Label.DONT)
+    struggle()
+    observations.sweep(site)
+    assert not has_badge(student, at("3.1"))
+    said = words(instructor.page("class"))
+    assert "predicted 40, observed 97" in said
+    assert "8 of 8 students had trouble. The line is the prediction. Your label stands." in said
+    designer, book = sign_in(app, "A designer", "designer"), f"teach/{guide.book_id}/"
+    for path in (book, f"{book}sections/{section}"):
+        assert "in your class" in instructor.text(path).lower()
+        assert "in your class" not in designer.text(path).lower()
+
+
+def test_erased_students_leave_the_count(site, db, course, student, at, struggle, readers):
+    struggle(readers[:5])
+    observations.sweep(site)
+    assert has_badge(student, at("3.1"))
+    erase_person(db, db.get(User, readers[0].user_id), course)
+    observations.sweep(site)
+    assert not has_badge(student, at("3.1"))
+
+
+def test_a_keyboard_goes_from_the_badge_to_a_hard_passage_on_a_phone(open_page, student, at):
+    page = open_page(student, at("2.4"), viewport={"width": 360, "height": 640})
+    page.locator("#badge").press("Enter")
+    assert accessibility_faults(page) == []
+    assert not scrolls_sideways(page)
+    page.locator(".hard-passages a").first.press("Enter")
+    page.locator("#hard-1:focus").wait_for()
+    assert page.locator("#aids").is_hidden()
+    page.keyboard.press("Enter")
+    assert page.locator("#aids").is_visible()
