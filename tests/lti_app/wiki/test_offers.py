@@ -97,7 +97,7 @@ def test_students_see_an_image_only_once_accepted_and_from_us(
     standin.otherwise = cut
     decide(instructor, queue, "accepted", image)
     assert "The Weather Club · CC BY-SA 4.0 · Testpedia" in student.text(section)
-    assert all(source.startswith("/") for source in student.page(section).xpath("//@src"))
+    assert not any("//" in source for source in student.page(section).xpath("//@src"))
     assert Image.open(BytesIO(student.get(file).data)).size == (960, 480)
 
     decide(instructor, queue, "rejected", image)
