@@ -1,6 +1,5 @@
 """The aids that a book itself has for a dense section, quoted and ranked."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,8 +9,7 @@ from analysis.aids.summaries import objectives_of, summary_of
 from analysis.aids.symbols import legend_of
 from analysis.aids.trouble import Trouble
 from analysis.course.several_books import section_key
-from analysis.course.term_marks import is_technical
-from analysis.findings import SURE_TERM, Hardness, Label, Passage
+from analysis.findings import Hardness, Label, Passage
 from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.order.chapters import chapters_of
 from epub_tools.book import Figure, Section
@@ -20,13 +18,11 @@ from lti_app.course.guides import Guide, once_per_guide
 from lti_app.course.quotations import caption_of
 from lti_app.notes.passages import quote_opening
 from lti_app.study.curriculum import Curriculum
-from lti_app.study.terms import Term, term_for
+from lti_app.study.terms import Term, helpful_terms
 
 NEIGHBOURS = 12  # sections on each side, in a chapter that has more
 BACKGROUND_SECTIONS = 2
 MOST_TERMS = 3
-LEAST_SIGNIFICANCE = 0.3
-FAMILIAR = 8  # sections; a term that so many have used by now needs no reminder
 LONGEST_CAPTION = 220
 UNSCORED = Hardness(0, Label.ENRICH)  # for a section that only staff call dense
 
@@ -84,15 +80,12 @@ def book_aids(
     requires = syllabus.findings.sections[key].requires
     background = [need.section for need in requires if need.weight >= SURE_REQUIREMENT]
     background = background[:BACKGROUND_SECTIONS]
-    found = {
-        aid.remedy: aid
-        for aid in (
-            *_quoted(guide, trouble),
-            *_figure(trouble, {key: section} | {earlier: load(earlier) for earlier in background}),
-            *_definitions(syllabus, guide, trouble, hardness),
-            *([BookAid(Remedy.REFRESHER, sources=tuple(background))] if background else ()),
-        )
-    }
+    pictured = {key: section} | {earlier: load(earlier) for earlier in background}
+    aids = [*_quoted(guide, trouble), *_figure(trouble, pictured)]
+    for remedy, terms in helpful_terms(syllabus, guide, trouble, hardness).items():
+        aids.append(BookAid(remedy, terms=tuple(terms[:MOST_TERMS])))
+    aids.append(BookAid(Remedy.REFRESHER, sources=tuple(background)))
+    found = {aid.remedy: aid for aid in aids if aid.terms or aid.sources}
     causes = [hurdle.cause for hurdle in hardness.hurdles]
     return tuple(found[remedy] for remedy in best_remedies(causes, found))
 
@@ -142,50 +135,3 @@ def _figure(trouble: Trouble, sections: dict[str, Section]) -> Iterator[BookAid]
         caption = caption_of(holder, figure, LONGEST_CAPTION)
         sources = tuple(key for key, section in sections.items() if section is holder)
         yield BookAid(Remedy.FIGURE, (caption,), sources=sources, figure=figure)
-
-
-def _definitions(
-    syllabus: Curriculum, guide: Guide, trouble: Trouble, hardness: Hardness
-) -> Iterator[BookAid]:
-    """Two terms to tell apart, the section's own, and earlier ones that its hard passages use."""
-    key = section_key(guide.book_id, trouble.section.id)
-
-    def joined(concepts: Sequence[str]) -> list[str]:
-        return [syllabus.concept_key(guide.book_id, concept) for concept in concepts]
-
-    barred = joined([concept for concept, always in guide.marked_terms.items() if not always])
-    uses = sorted(syllabus.findings.sections[key].uses, key=lambda use: -use.significance)
-    terms = (term_for(syllabus, guide, use) for use in uses if use.concept not in barred)
-    defined = {term.key: term for term in terms if term.concept.definition}
-
-    def is_in_view(term: Term) -> bool:
-        return trouble.shows(term.concept.definition)
-
-    pairs = ([defined[c] for c in joined(pair) if c in defined] for pair in hardness.confusable)
-    apart = (two for two in pairs if len({term.concept.definition for term in two}) == 2)
-    pair = next((two for two in apart if not all(map(is_in_view, two))), [])
-    named = joined([concept for hurdle in hardness.hurdles for concept in hurdle.concepts])
-    others = [term for term in defined.values() if term not in pair and not is_in_view(term)]
-    others.sort(key=lambda term: term.key not in named)
-    taught = [concept.id for concept in syllabus.taught_in(key) if concept.weight >= SURE_TERM]
-    text, rank = trouble.text.lower(), syllabus.map.rank
-    before = [
-        section for section in syllabus.findings.sections.values() if rank[section.id] < rank[key]
-    ]
-    met = Counter(use.concept for section in before for use in section.uses)
-
-    def is_leant_on(term: Term) -> bool:
-        is_used = term.use.significance >= LEAST_SIGNIFICANCE and term.concept.name.lower() in text
-        return (
-            is_used and met[term.key] < FAMILIAR and is_technical(term.concept, syllabus.readership)
-        )
-
-    earlier = (term for term in others if rank[term.home] < rank[key] and not term.use.glossed)
-    lists = {
-        Remedy.CONTRAST: pair,
-        Remedy.NEW_TERMS: [term for term in others if term.key in taught and term.use.count > 1],
-        Remedy.EARLIER_TERMS: [term for term in earlier if term.key in named or is_leant_on(term)],
-    }
-    for remedy, listed in lists.items():
-        if listed:
-            yield BookAid(remedy, terms=tuple(listed[:MOST_TERMS]))
