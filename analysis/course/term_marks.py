@@ -1,11 +1,9 @@
-"""Which terms of a section to mark, and which figures from elsewhere would help with it."""
+"""Which terms of a section to mark."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 
 from analysis.findings import Concept, Findings, Use
 from analysis.terms import DEFAULT_READERSHIP, HARD
-from epub_tools.book import Figure
 
 WORDS_PER_MARK = 120
 MARK_ALLOWANCE = range(3, 9)  # the allowance of the shortest section, to that of the longest
@@ -60,16 +58,3 @@ def terms_to_mark(
         if apart and len(marked) < allowance:
             marked.append(use)
     return sorted(marked, key=lambda use: use.start)
-
-
-def best_figure(figures: Iterable[Figure], concepts: Sequence[Concept]) -> Figure | None:
-    """The figure whose caption names most of the concepts, the earlier ones counting more."""
-
-    def relevance(figure: Figure) -> float:
-        return sum(
-            1 / place
-            for place, concept in enumerate(concepts, 1)
-            if re.search(rf"\b{re.escape(concept.name)}", figure.caption, re.IGNORECASE)
-        )
-
-    return max(filter(relevance, figures), key=relevance, default=None)

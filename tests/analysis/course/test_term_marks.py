@@ -1,8 +1,7 @@
 from dataclasses import replace
 
-from analysis.course.term_marks import best_figure, terms_to_mark
+from analysis.course.term_marks import terms_to_mark
 from analysis.findings import Use
-from epub_tools.book import Figure
 from tests.analysis.small_courses import MECHANICS
 
 
@@ -29,13 +28,6 @@ def test_an_everyday_word_is_marked_only_if_staff_ask():
     findings = replace(MECHANICS, concepts=MECHANICS.concepts | {"kilogram": plain})
     assert marked(use("kilogram", 0), findings=findings) == []
     assert marked(use("kilogram", 0), findings=findings, ruled={"kilogram": True}) == ["kilogram"]
-
-
-def test_a_figure_is_offered_only_if_its_caption_names_a_concept():
-    portrait, graph = Figure("a.png", "Newton.", 0, "a"), Figure("b.png", "Velocity.", 9, "b")
-    concepts = [MECHANICS.concepts["velocity"]]
-    assert best_figure([portrait, graph], concepts) == graph
-    assert best_figure([portrait], concepts) is None
 
 
 def test_a_term_is_marked_only_if_it_has_a_definition_or_an_excerpt_to_open():

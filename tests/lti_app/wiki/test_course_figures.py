@@ -1,6 +1,7 @@
 """With no wiki, hard sections are offered figures from the course's other chapters and books."""
 
 import re
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -14,6 +15,12 @@ from lti_app.wiki.offers import found_by, needy_sections
 from tests.people import run_jobs
 
 FREE = "https://creativecommons.org/licenses/by/4.0/"
+
+
+@pytest.fixture
+def site(site, monkeypatch):
+    monkeypatch.delenv("FOREREAD_WIKI_CONTACT")
+    return replace(site, settings=replace(site.settings, wiki_contact=""))
 
 
 def another_book(sample_epub, rights, caption):
