@@ -55,7 +55,8 @@ def contexts_of(survey: Survey, lessons: Sequence[Lesson]) -> Contexts:
         owner, text.paragraph[text.sentence[found.start]], (len(lessons), paragraphs.shape[0])
     )
     around = named_in.sign() @ paragraphs
-    around += _counts(*np.array(glossed, np.int64).reshape(-1, 2).T, shape)
+    pairs = np.array(glossed, np.int64).reshape(-1, 2)
+    around += _counts(pairs[:, 0], pairs[:, 1], shape)
     ends = text.stem[text.word[np.append(found.start, found.end - 1)]]
     around = csr_array(around - around * _counts(np.tile(owner, 2), ends, shape).sign())
     profiles = unit_rows(weighted(around, rarity))

@@ -92,11 +92,11 @@ def _explain(survey: Survey, weights: Mapping[int, float]) -> dict[int, Explanat
     paragraphs = runs(table.rows.of, text.paragraph[text.sentence[table.found.start]])
     telling += DWELLING * np.bincount(paragraphs.of).clip(max=MOST_LATE)[paragraphs.of]
     explained = {}
-    for row, weight in weights.items():
+    for row, chance in weights.items():
         explanation = defined.get(row)
         # A summary may word the definition best, but it is the prose that explains.
         if not explanation or row in summed_up:
-            mention = _mention(survey, row, telling, quote=weight >= WORTH_DEFINING)
+            mention = _mention(survey, row, telling, quote=chance >= WORTH_DEFINING)
             explanation = (
                 Explanation(mention.offset, explanation.definition) if explanation else mention
             )

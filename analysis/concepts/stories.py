@@ -92,7 +92,9 @@ def _props(survey: Survey) -> Flags:
     worded |= table.cues["we call"] | table.cues["the term"] | table.cues["define"]
     taught = technical | worded | text.within(found.start, BlockKind.HEADING, BlockKind.SUMMARY)
     told = total(table.prose & story[text.sentence[found.start]])
-    return (total(taught) == 0) & (told >= np.maximum(IN_STORIES * total(table.prose), RUNNING))
+    running = told >= np.maximum(IN_STORIES * total(table.prose), RUNNING)
+    props: Flags = running & (total(taught) == 0)
+    return props
 
 
 def _sentences_with(text: Text, flags: Flags) -> Flags:

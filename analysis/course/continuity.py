@@ -14,21 +14,29 @@ Follow = Callable[[Passage], Passage | None]  # from the text that was analysed 
 CONCEPT_FIELDS = {"concept", "concepts", "needs"}  # wherever findings hold a concept's id
 
 
-def with_old_ids(old: Findings, new: Findings, keys: Collection[str]) -> Findings:
-    """Each of these concepts that the new analysis knows by another id gets its own back."""
-    newcomers = {key: found for key, found in new.concepts.items() if key not in old.concepts}
+def with_old_ids(
+    old: Findings, new: Findings, keys: Collection[str], edited: Collection[str] = ()
+) -> Findings:
+    """Each of these concepts that the new analysis knows by another id gets its own back.
+
+    A synonym that it has been joined to will do, unless people rely on that id as well. An
+    `edited` concept is never joined, since staff's words were written for it alone.
+    """
+    kept = old.concepts.keys() & set(keys)
+    free = {key: found for key, found in new.concepts.items() if key not in kept}
     ids: dict[str, str] = {}
-    for key in sorted(old.concepts.keys() & set(keys) - new.concepts.keys()):
+    for key in sorted(kept - new.concepts.keys()):
         before = old.concepts[key]
         # With another home it may be another sense of the word.
         heirs = (
             found.id
-            for found in newcomers.values()
+            for found in free.values()
             if found.home == before.home and _names(found) & _names(before)
+            if key not in edited or found.id not in old.concepts
         )
         if heir := next(heirs, None):
             ids[heir] = key
-            del newcomers[heir]
+            del free[heir]
     if not ids:
         return new
     concepts = {ids.get(key, key): found for key, found in new.concepts.items()}

@@ -72,7 +72,7 @@ class Renewal:
         if relied.sections & _divided_anew(self._old, self.book):
             raise Superseded
         if old := self._findings:
-            findings = with_old_ids(old, findings, relied.named_concepts)
+            findings = with_old_ids(old, findings, relied.named_concepts, relied.edited_concepts)
             findings = with_old_homes(old, findings, relied.edited_concepts, self._follow)
         edition.findings = msgspec.json.encode(findings)
         if self.book is not self._old:

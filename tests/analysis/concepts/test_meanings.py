@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from analysis.concepts.extraction import find_concepts
 from analysis.text.prose import read_prose
 from epub_tools.book import GlossaryEntry
@@ -85,3 +87,7 @@ def test_each_paragraph_means_the_ventricle_of_its_own_organ():
 
     assert homes("newborn") == ["heart", "brain"]
     assert homes("tests") == []
+
+
+def test_a_book_with_no_words_has_nothing_to_decide():
+    assert index_of(replace(section("plates"), text="", blocks=())).concepts == {}
