@@ -24,7 +24,12 @@ def course_pages(app, guide, **chosen):
         "activity": "week0",
         "path": guide.book.resources[0].path if guide.book.resources else "",
     }
-    query = {"paths.path": f"?goal={guide.book_id}:{section.id}", "finding.results": "?q=the+air"}
+    goal = f"?goal={guide.book_id}:{section.id}"
+    query = dict.fromkeys(("paths.path", "thorough.path", "votes.ballot"), goal) | {
+        "finding.results": "?q=the+air",
+        "passages.open_source": f"{goal}&source={guide.book_id}:{section.requires[0].section}",
+        "passages.preview": f"?revision={guide.edition_revision}&start=0&end=200",
+    }
     for rule in app.url_map.iter_rules():
         if "GET" in rule.methods and "launch" in rule.arguments:
             path = url_of(rule, values | chosen).split("/", 3)[3] + query.get(rule.endpoint, "")

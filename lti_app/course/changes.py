@@ -71,6 +71,23 @@ class CheckRuling(Struct, frozen=True):
     status: CheckStatus
 
 
+class QuotedPassage(Struct, frozen=True):
+    """A passage by its words, which outlast its offsets."""
+
+    section: str  # by its key
+    words: str
+
+
+class StaffPassage(Struct, frozen=True):
+    """What staff put into a refresher: a passage of a book, or else text of their own."""
+
+    reading: str  # the key of the section that it prepares for
+    heading: str
+    reason: str
+    source: QuotedPassage | None = None
+    text: str = ""
+
+
 class SavedSyllabus(Struct, frozen=True):
     draft: Syllabus
     editions: dict[str, str]  # those that it was made for, by book; 0.1.0 noted none
@@ -131,6 +148,14 @@ class CrossBookChange(BaseChange[bool, Edge], frozen=True, tag="requirement-acro
 
 class SuggestionChange(BaseChange[bool, Edge], frozen=True, tag="suggestion"):
     """The staff's answer to students' votes on whether one section needs another, by their keys."""
+
+
+class PassageChange(BaseChange[StaffPassage, str], frozen=True, tag="passage"):
+    """A passage that staff added to a refresher, by its id."""
+
+
+class OmissionChange(BaseChange[QuotedPassage, tuple[str, str]], frozen=True, tag="omission"):
+    """A passage that staff took out of a section's refresher, by the keys of the two."""
 
 
 class ConceptChange(BaseChange[NewConcept | Literal["removed"], str], frozen=True, tag="concept"):
@@ -196,6 +221,8 @@ Change = (
     | RequirementChange
     | CrossBookChange
     | SuggestionChange
+    | PassageChange
+    | OmissionChange
     | ConceptChange
     | DefinitionChange
     | TermMarkChange

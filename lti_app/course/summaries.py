@@ -62,6 +62,9 @@ class Wording(Enum):
     REQUIREMENT_REMOVED = "“{later}” no longer builds on “{earlier}”."
     SUGGESTION_ACCEPTED = "Accepted a suggestion: {ruling}."
     SUGGESTION_DISMISSED = "Dismissed a suggestion: {ruling}."
+    PASSAGE_ADDED = "Added “{heading}” to the refresher for “{reading}”."
+    PASSAGE_CHANGED = "Changed “{heading}” in the refresher for “{reading}”."
+    PASSAGE_REMOVED = "Removed “{heading}” from the refresher for “{reading}”."
 
     TERM_ADDED = "Added the term “{name}” to “{section}”."
     TERM_CHANGED = "Changed the term “{name}”."

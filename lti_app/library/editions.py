@@ -41,6 +41,8 @@ from lti_app.course.changes import (
     GroupChange,
     NewConcept,
     NoteHidingChange,
+    OmissionChange,
+    PassageChange,
     PrerequisiteChange,
     ReadershipChange,
     RejectionChange,
@@ -55,6 +57,7 @@ from lti_app.course.changes import (
 )
 from lti_app.course.edits import changes_of, in_force, summary_of
 from lti_app.course.guides import Guide
+from lti_app.course.staff_passages import is_lost
 from lti_app.course.summaries import Summary
 from lti_app.course.visibility import withhold_if_new
 from lti_app.tables.books import Adoption, CourseBook, Edition
@@ -181,6 +184,10 @@ def unplaced_edits(
             case CrossBookChange() | SuggestionChange():
                 places = map(split_key, change.target)
                 return lacks(*(section for owner, section in places if owner == book))
+            case PassageChange(value=passage):
+                return passage is not None and is_lost(db, guide, passage)
+            case OmissionChange():
+                return False  # what is gone needs no leaving out
             case AidChange(value=aid):
                 return aid is not None and lacks(aid.section)
             case ConceptChange(value=concept):
@@ -217,4 +224,6 @@ def unplaced_edits(
 def _typed_words(change: Change) -> str | None:
     if isinstance(change, AidChange) and change.value:
         return change.value.url or change.value.text
+    if isinstance(change, PassageChange) and change.value:
+        return change.value.text or change.value.reason
     return change.value if isinstance(change, DefinitionChange) else None

@@ -32,7 +32,6 @@ def _assignment(guide: Guide, section: Section) -> Variables:
     return {
         "place": place_of(guide.book_id, section.id),
         "is_detour": visits.visit_to(guide, section).is_detour,
-        "step": visits.step_at(guide, section),
     }
 
 
@@ -42,7 +41,7 @@ OWN_PARTS = {
     "message": GapFiller("web/message.html", _message),
     "resume": GapFiller("reader/resume.html", search.place_to_offer),
     "assignment": GapFiller("assignments/before.html", _assignment),
-    "path": GapFiller("study/own_path.html", visits.own_path, alike=visits.path_shown),
+    "path": GapFiller("study/own_path.html", visits.own_path),
     "done": GapFiller("assignments/after.html", _assignment),
     "step": GapFiller("study/own_step.html", visits.own_step),
     "checks": GapFiller("study/own_checks.html", visits.own_checks),

@@ -30,8 +30,10 @@ import lti_app.studio.views.syllabus
 import lti_app.study.views.activity
 import lti_app.study.views.checks
 import lti_app.study.views.knowledge
+import lti_app.study.views.passages
 import lti_app.study.views.paths
 import lti_app.study.views.suggestions
+import lti_app.study.views.thorough
 import lti_app.wiki.views
 
 BLUEPRINTS = [
@@ -73,7 +75,9 @@ BLUEPRINTS = [
     lti_app.study.views.checks.pages,
     lti_app.study.views.checks.staff_pages,
     lti_app.study.views.knowledge.pages,
+    lti_app.study.views.passages.pages,
     lti_app.study.views.paths.pages,
+    lti_app.study.views.thorough.pages,
     lti_app.study.views.suggestions.pages,
     lti_app.study.views.suggestions.instructor_pages,
     lti_app.wiki.views.pages,

@@ -5,7 +5,7 @@ from lti_app.core.templating import count_of, day, reading_time
 from lti_app.course.quotations import meaning_of, solution_of, stem_of
 from lti_app.notes.margins import look_of
 from lti_app.studio.board import some_of
-from lti_app.study.aids import effort_of
+from lti_app.study.refreshers import effort_of
 
 FILTERS = {
     formatter.__name__: formatter

@@ -1,15 +1,12 @@
 """A section's help in place: its marked terms, and the aids behind its badge."""
 
-import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
 from analysis.course.several_books import section_key
 from analysis.course.term_marks import terms_to_mark
-from analysis.learning.plans.planner import Step, StepKind
-from analysis.text.english.phrasing import listed, why_hurdle
+from analysis.text.english.phrasing import why_hurdle
 from epub_tools.book import Section
 from epub_tools.write.quotations import Quotation
 from lti_app.core.templating import count_of
@@ -98,14 +95,3 @@ def hard_passages(guide: Guide, section: Section) -> tuple[HardPassage, ...]:
         )
         for number, hurdle in enumerate(sorted(hurdles, key=lambda each: each.passage.start), 1)
     )
-
-
-def effort_of(steps: Iterable[Step]) -> str:
-    """Such as "1 section and 2 passages, 9 minutes"."""
-    steps = list(steps)
-    counts = {
-        "section": sum(step.kind is StepKind.SECTION for step in steps),
-        "passage": sum(step.kind in (StepKind.PASSAGE, StepKind.WRITTEN) for step in steps),
-    }
-    parts = listed([count_of(count, noun) for noun, count in counts.items() if count])
-    return f"{parts}, {count_of(math.ceil(sum(step.minutes for step in steps)), 'minute')}"

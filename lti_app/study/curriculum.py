@@ -33,6 +33,7 @@ from lti_app.course.changes import CrossBookChange, ReadershipChange
 from lti_app.course.edits import in_force, setting_in_force
 from lti_app.course.guides import Guide, Shelf
 from lti_app.course.publications import published_order
+from lti_app.course.staff_passages import with_staff_passages
 from lti_app.tables.courses import Course
 
 
@@ -106,6 +107,7 @@ def _join(db: Session, course: Course, shelf: Shelf) -> Curriculum:
     findings = join_books(_by_book(guides), _loans(db, guides))
     if requirements := in_force(db, course, CrossBookChange):
         findings = correct(findings, definitions={}, prerequisites={}, requirements=requirements)
+    findings = with_staff_passages(db, course, guides, findings)
     sections = {}
     for key, section in findings.sections.items():
         book, section_id = split_key(key)

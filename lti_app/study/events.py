@@ -4,7 +4,7 @@ The queries are built once, since building one takes longer than running it.
 """
 
 from collections.abc import Hashable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -24,9 +24,10 @@ from analysis.learning.knowledge import Sign
 from lti_app.course.members import class_of
 from lti_app.tables import Moment, now
 from lti_app.tables.activities import Done
-from lti_app.tables.study import Answer, Claim, ConceptClaim, SectionClaim
+from lti_app.tables.study import Answer, Claim, ConceptClaim, PassageClaim, SectionClaim
 
 SITTING = timedelta(hours=1)
+FADING = timedelta(weeks=2)  # after which what was only read is worth a reminder
 PANEL = 150  # students; more would slow a reader's page and hardly move a difficulty
 SIGNS = {Claim.READ: Sign.READ, Claim.KNOWN: Sign.SAID_KNOWN, Claim.UNSURE: Sign.SAID_UNSURE}
 
@@ -40,13 +41,15 @@ class Event(NamedTuple):
     is_section: bool
     sign: int
     fresh: bool
+    long_ago: bool
 
 
 def _rows(readers: Any, table: Any, subject: Any, sign: ColumnElement[int], time: Any) -> Query:
     is_section = literal(table in (SectionClaim, Done))
     fresh = time > bindparam("since", type_=Moment) if table is Answer else false()
+    long_ago = time < bindparam("fading", type_=Moment)
     columns = table.user_id, table.book_id, subject, is_section, sign.label("sign"), fresh
-    query = select(*columns, time.label("time"))
+    query = select(*columns, long_ago.label("long_ago"), time.label("time"))
     return query.where(table.course_id == bindparam("course"), table.user_id.in_(readers))
 
 
@@ -57,17 +60,18 @@ def _answers(readers: Any) -> Query:
     return rows.where(Answer.attempt == 1)
 
 
-def _everything(readers: Any) -> Subquery:
-    def claims(table: Any, subject: Any) -> Query:
-        sign = case(*((table.claim == claim, int(sign)) for claim, sign in SIGNS.items()))
-        return _rows(readers, table, subject, sign, table.said_at)
+def _claims(readers: Any, table: Any, subject: Any) -> Query:
+    sign = case(*((table.claim == claim, int(sign)) for claim, sign in SIGNS.items()))
+    return _rows(readers, table, subject, sign, table.said_at)
 
+
+def _everything(readers: Any, *more: Query) -> Subquery:
     others = (
-        claims(ConceptClaim, ConceptClaim.concept_id),
-        claims(SectionClaim, SectionClaim.section_id),
+        _claims(readers, ConceptClaim, ConceptClaim.concept_id),
+        _claims(readers, SectionClaim, SectionClaim.section_id),
         _rows(readers, Done, Done.section_id, literal(int(Sign.READ)), Done.done_at),
     )
-    return _answers(readers).union_all(*others).subquery()
+    return _answers(readers).union_all(*others, *more).subquery()
 
 
 def _in_order(history: Subquery) -> Query:
@@ -75,8 +79,11 @@ def _in_order(history: Subquery) -> Query:
     return select(*columns).order_by(time)
 
 
-_OWN = _everything([bindparam("user")])
-_OWN_EVENTS = _in_order(_OWN)
+_READER: list[Any] = [bindparam("user")]
+_PASSAGES = _claims(_READER, PassageClaim, PassageClaim.passage_key)
+_OWN = _everything(_READER, _PASSAGES)
+_OWN_EVENTS = _in_order(_everything(_READER))
+_OWN_PASSAGES = _in_order(_PASSAGES.subquery())
 _OWN_SUMMARY = select(func.count(), func.sum(_OWN.c.sign), func.max(_OWN.c.time))
 
 
@@ -84,9 +91,14 @@ def own_events(db: Session, course_id: int, user_id: int) -> list[Event]:
     return _events(db, _OWN_EVENTS, course=course_id, user=user_id)
 
 
+def own_passages(db: Session, course_id: int, user_id: int) -> list[Event]:
+    """What the reader said of passages. The subject of each is the passage's key."""
+    return _events(db, _OWN_PASSAGES, course=course_id, user=user_id)
+
+
 def own_version(db: Session, course_id: int, user_id: int) -> Hashable:
     """Changes whenever the reader's events do. It is the same for all readers who have none."""
-    values = {"course": course_id, "user": user_id, "since": now()}
+    values = {"course": course_id, "user": user_id, **_times()}
     count, signs, latest = db.connection().execute(_OWN_SUMMARY, values).one()
     return (user_id, count, signs, latest) if count else None
 
@@ -104,5 +116,9 @@ def panel_answers(db: Session, course_id: int) -> list[Event]:
 
 
 def _events(db: Session, query: Query, **values: int) -> list[Event]:
-    rows = db.connection().execute(query, {"since": now() - SITTING, **values})
+    rows = db.connection().execute(query, {**_times(), **values})
     return list(map(Event._make, rows.all()))
+
+
+def _times() -> dict[str, datetime]:
+    return {"since": now() - SITTING, "fading": now() - FADING}

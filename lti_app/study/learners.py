@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
-from analysis.course.several_books import section_key
+from analysis.course.several_books import section_key, split_key
+from analysis.findings import Reminder
 from analysis.learning.knowledge import (
+    FAILED,
     Beliefs,
     Evidence,
     Floats,
@@ -27,27 +29,22 @@ from lti_app.core.caches import remembered
 from lti_app.core.database import upsert
 from lti_app.course.members import class_of
 from lti_app.study.curriculum import Curriculum
-from lti_app.study.events import Event, class_events, own_events, own_version, panel_answers
+from lti_app.study.events import (
+    Event,
+    class_events,
+    own_events,
+    own_passages,
+    own_version,
+    panel_answers,
+)
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
-from lti_app.tables.study import Claim, ConceptClaim, SectionClaim
+from lti_app.tables.study import Claim, ConceptClaim, PassageClaim, SectionClaim
 
 REFIT_SECONDS = 300
 MOST_BYTES = 6 * 2**20  # for all the estimates that a process keeps
 ENTRY_BYTES = 500  # its key, and its place in the cache
-NO_SIGN = 255
-
-
-@dataclass(frozen=True, slots=True)
-class Learner:
-    knowledge: Knowledge
-    index: dict[str, int]  # of the concepts
-    signs: bytes  # the reader's latest on each concept
-    stamp: object  # the same for readers who share this estimate
-
-    def latest(self, concept: str) -> Sign | None:
-        sign = self.signs[self.index[concept]]
-        return None if sign == NO_SIGN else Sign(sign)
+NO_SIGN, READ_LONG_AGO = 255, 254  # beside the values of `Sign`
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +52,61 @@ class _Estimate:
     """What is kept of a learner between requests: nothing that belongs to the course's books."""
 
     probability: NDArray[np.float32]
-    signs: bytes
+    signs: bytes  # the reader's latest on each concept
     sections: frozenset[str]
+    passages: frozenset[str]
+    doubted: frozenset[str]  # passages
+    faded: frozenset[str]  # sections and passages that were read weeks ago
     stamp: object = field(default_factory=object)
 
     def size(self) -> int:
-        parts = self.probability, self.signs, self.sections
-        return sum(map(sys.getsizeof, parts)) + ENTRY_BYTES
+        sets = self.sections, self.passages, self.doubted, self.faded
+        return sum(map(sys.getsizeof, (self.probability, self.signs, *sets))) + ENTRY_BYTES
+
+
+@dataclass(frozen=True, slots=True)
+class Learner:
+    _kept: _Estimate
+    _index: dict[str, int]  # of the concepts
+
+    @property
+    def stamp(self) -> object:
+        """The same for readers who share this estimate."""
+        return self._kept.stamp
+
+    @property
+    def knowledge(self) -> Knowledge:
+        kept = self._kept
+        return Knowledge(Beliefs(self._index, kept.probability), kept.sections, kept.passages)
+
+    @property
+    def fresh_knowledge(self) -> Knowledge:
+        """Without what was only read, and weeks ago."""
+        kept = self._kept
+        concepts = self._doubting(np.frombuffer(kept.signs, np.uint8) == READ_LONG_AGO)
+        return Knowledge(concepts, kept.sections - kept.faded, kept.passages - kept.faded)
+
+    def thorough_knowledge(self, syllabus: Curriculum) -> Knowledge:
+        """Without what was met in a refresher alone, which is no ground to skip a section."""
+        kept = self._kept
+        skimmed = np.isin(np.frombuffer(kept.signs, np.uint8), (Sign.READ, READ_LONG_AGO))
+        for section in kept.sections & syllabus.map.teaches.keys():
+            skimmed[[self._index[concept] for concept in syllabus.map.teaches[section]]] = False
+        return Knowledge(self._doubting(skimmed), kept.sections)
+
+    def latest(self, concept: str) -> Sign | None:
+        sign = self._kept.signs[self._index[concept]]
+        return None if sign == NO_SIGN else Sign.READ if sign == READ_LONG_AGO else Sign(sign)
+
+    def doubts(self, reminder: Reminder) -> bool:
+        """A doubt or a wrong answer brings a passage back, even one that was read."""
+        if not reminder.concepts:
+            return reminder.key in self._kept.doubted
+        return any(self.latest(key) in (Sign.WRONG, Sign.SAID_UNSURE) for key in reminder.concepts)
+
+    def _doubting(self, concepts: NDArray[np.bool_]) -> Beliefs:
+        probability = np.where(concepts, np.float32(FAILED), self._kept.probability)
+        return Beliefs(self._index, probability)
 
 
 @dataclass(frozen=True)
@@ -76,9 +121,7 @@ class ClassKnowledge:
 
 def learner_of(db: Session, syllabus: Curriculum, user_id: int) -> Learner:
     kept = _estimate(db, syllabus, user_id, own_version(db, syllabus.course_id, user_id))
-    index = syllabus.domain.index
-    knowledge = Knowledge(Beliefs(index, kept.probability), kept.sections)
-    return Learner(knowledge, index, kept.signs, kept.stamp)
+    return Learner(kept, syllabus.domain.index)
 
 
 # The caches refer to a syllabus weakly, so that they do not keep a course's books in memory.
@@ -93,16 +136,29 @@ def _estimate(db: Session, syllabus: Curriculum, user_id: int, version: Hashable
     events = own_events(db, syllabus.course_id, user_id) if version else []
     evidence = _evidence(syllabus, events, [user_id])
     probability = _probability(syllabus, _difficulty(db, syllabus), evidence, 1)[0]
-    sections = dict.fromkeys(syllabus.covered, True) | {
-        sys.intern(section_key(event.book_id, event.subject)): event.sign != Sign.SAID_UNSURE
+    signs = bytearray([NO_SIGN]) * len(probability)
+    for event, concepts in zip(events, _touched(syllabus, events), strict=True):
+        for concept in concepts:
+            signs[concept] = _aged_sign(event)
+    sections = dict.fromkeys(syllabus.covered, int(Sign.SAID_KNOWN)) | {
+        sys.intern(section_key(event.book_id, event.subject)): _aged_sign(event)
         for event in events
         if event.is_section
     }
-    signs = bytearray([NO_SIGN]) * len(probability)
-    for concept, sign in zip(evidence.concept.tolist(), evidence.sign.tolist(), strict=True):
-        signs[concept] = sign
-    read = frozenset({section for section, known in sections.items() if known})
-    return _Estimate(probability.astype(np.float32), bytes(signs), read)
+    said = own_passages(db, syllabus.course_id, user_id) if version else []
+    passages = {sys.intern(event.subject): _aged_sign(event) for event in said}
+    return _Estimate(
+        probability.astype(np.float32),
+        bytes(signs),
+        frozenset(key for key, sign in sections.items() if sign != Sign.SAID_UNSURE),
+        frozenset(key for key, sign in passages.items() if sign != Sign.SAID_UNSURE),
+        frozenset(key for key, sign in passages.items() if sign == Sign.SAID_UNSURE),
+        frozenset(key for key, sign in (sections | passages).items() if sign == READ_LONG_AGO),
+    )
+
+
+def _aged_sign(event: Event) -> int:
+    return READ_LONG_AGO if event.sign == Sign.READ and event.long_ago else event.sign
 
 
 def class_knowledge(db: Session, syllabus: Curriculum) -> ClassKnowledge:
@@ -131,6 +187,11 @@ def claim_concept(
     upsert(db, ConceptClaim, reader_key(launch) | row, claim=claim, said_at=now())
 
 
+def claim_passage(db: Session, launch: Launch, reminder: Reminder, claim: Claim) -> None:
+    row = {"book_id": split_key(reminder.passage.section)[0], "passage_key": reminder.key}
+    upsert(db, PassageClaim, reader_key(launch) | row, claim=claim, said_at=now())
+
+
 def reader_key(launch: Launch) -> dict[str, Any]:
     return {"course_id": launch.course_id, "user_id": launch.user_id}
 
@@ -148,9 +209,9 @@ def _difficulty(db: Session, syllabus: Curriculum) -> Floats:
     return fit_rasch(syllabus.domain, evidence, len(students)).difficulty
 
 
-def _evidence(syllabus: Curriculum, events: Sequence[Event], students: Sequence[int]) -> Evidence:
-    """An event on a section is evidence on each concept that it teaches."""
-    index, row = syllabus.domain.index, {student: number for number, student in enumerate(students)}
+def _touched(syllabus: Curriculum, events: Sequence[Event]) -> list[list[int]]:
+    """Each event's concepts, by number. One on a section bears on all that the section teaches."""
+    index = syllabus.domain.index
 
     @cache
     def concepts(book_id: str, subject: str, is_section: bool) -> list[int]:
@@ -160,7 +221,12 @@ def _evidence(syllabus: Curriculum, events: Sequence[Event], students: Sequence[
         key = syllabus.concept_key(book_id, subject)
         return [index[key]] if key in index else []
 
-    touched = [concepts(event.book_id, event.subject, event.is_section) for event in events]
+    return [concepts(event.book_id, event.subject, event.is_section) for event in events]
+
+
+def _evidence(syllabus: Curriculum, events: Sequence[Event], students: Sequence[int]) -> Evidence:
+    row = {student: number for number, student in enumerate(students)}
+    touched = _touched(syllabus, events)
     once = Evidence.of((row[event.user_id], 0, event.sign, event.fresh) for event in events)
     counts = np.fromiter(map(len, touched), dtype=np.int64)
     each = once.where(np.repeat(np.arange(len(events)), counts))

@@ -22,6 +22,7 @@ BUNDLES = {
         *SHARED_SHEETS,
         "reader/book.css",
         "study/study.css",
+        "study/refresher.css",
         "web/controls.css",
         "reader/reading.css",
         "notes/notes.css",

@@ -10,6 +10,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import write_table
 from lti_app.course.groups import groups_of
 from lti_app.study.verdicts import Verdict, verdicts_on
+from lti_app.study.views.suggestions import waiting_suggestions
 from lti_app.tables.courses import Role
 from lti_app.web.context import (
     CoursePages,
@@ -56,6 +57,7 @@ def overview() -> str:
         advice=advise(report) if report else [],
         groups=_groups(),
         guides=current_guides(),
+        waiting=waiting_suggestions(),
         mistaken=_most_mistaken(),
     )
 

@@ -82,8 +82,9 @@ export function chooseBySentence() {
 /** Call `make(what, span)` when a passage is chosen and one of the buttons is pressed. */
 export function whenChosen(make) {
   tools.addEventListener('click', ({ target }) => {
-    const { step: way, make: what } = target.dataset
+    const { step: way, make: what, handTo } = target.dataset
     if (way) step(way)
+    if (handTo && chosen) location.assign(`${handTo}&${new URLSearchParams(chosen)}`)
     if (!what || !chosen) return
     const span = chosen
     getSelection().removeAllRanges()

@@ -1,9 +1,10 @@
-// Paths, definitions and checks without leaving the page. Every link and form works without this.
+// Passages, definitions and checks without leaving the page. Every link and form works without this.
 //
 //   a[data-sheet=ID]   opens that sheet
 //   a[data-into=ID]    loads its page's changing part into that region, by default its own
 //   [data-source=URL]  a region that reloads from there after one of its forms is sent
 //   [data-follows]     a region that shows the page to which its form leads
+//   form[data-leaves]  is sent as it would be without this, though it is in a region
 //   form[data-toggles] is sent quietly, and its button stays pressed
 
 import { announce, call, openSheet, WOULD_LOWER_GRADES } from '../web/site.js'
@@ -17,7 +18,6 @@ function open(sheet) {
 
 async function load(region, address) {
   const url = new URL(address, location)
-  if (region.dataset.source) region.dataset.source = url
   url.searchParams.set('part', 1)
   region.innerHTML = await (await call(url)).text()
   return region.querySelector('[data-message]').dataset.message
@@ -27,28 +27,21 @@ async function load(region, address) {
 async function show(region, address, control) {
   const message = await load(region, address)
   const sheet = region.closest('.sheet')
-  if (sheet && !sheet.open) open(sheet)
+  if (sheet) openBeside(sheet, control)
   const same = control.dataset.focus ?? `[aria-label="${CSS.escape(control.ariaLabel)}"]`
   const target = region.querySelector(same) ?? region.querySelector('summary, .outcome, legend, button')
-  target?.focus()
+  target?.focus({ preventScroll: Boolean(sheet) })
   if (message) announce(message)
-}
-
-function refreshPath() {
-  const path = document.getElementById('before')
-  return path && load(path, path.dataset.source)
 }
 
 async function send(form, button, region) {
   const fields = new URLSearchParams(new FormData(form, button))
-  if (form.method === 'get') return show(region, `${form.action}?${fields}`, button)
   const { next, message } = await (await call(form.action, { method: 'POST', body: fields })).json()
   if (!region) {
     for (const other of form.querySelectorAll('[aria-pressed]')) other.ariaPressed = other === button
     return announce(message)
   }
   await show(region, region.dataset.source ?? next, button)
-  if (region.closest('.sheet')) await refreshPath()
 }
 
 function openBeside(sheet, link) {
@@ -82,15 +75,19 @@ document.getElementById('aids')?.addEventListener('click', ({ target, currentTar
   if (target.closest('a[href^="#"]')) currentTarget.close()
 })
 
-// A tap on the text puts a definition away.
+const isDetour = document.querySelector('.step-end') !== null
+
+// A tap on the text puts a definition away, and the book's own links keep a detour's way back.
 document.getElementById('book')?.addEventListener('click', ({ target }) => {
-  if (!target.closest('a')) document.querySelector('.definition[open]')?.close()
+  const link = target.closest('a[href]')
+  if (!link) document.querySelector('.definition[open]')?.close()
+  else if (isDetour && /^[a-z0-9-]+(#|$)/.test(link.getAttribute('href'))) link.search = location.search
 })
 
 addEventListener('submit', event => {
   const form = event.target
   const region = form.closest(REGION)
-  if ((!region && !('toggles' in form.dataset)) || form === unconfirmed) return
+  if ((!region && !('toggles' in form.dataset)) || 'leaves' in form.dataset || form === unconfirmed) return
   event.preventDefault()
   send(form, event.submitter, region).catch(error => {
     if (error.status !== WOULD_LOWER_GRADES) return explain(error)
@@ -98,12 +95,3 @@ addEventListener('submit', event => {
     form.requestSubmit(event.submitter)
   })
 })
-
-// Answers redraw the path, and with it the link that opened the checks.
-document.getElementById('check-sheet')?.addEventListener('close', () => {
-  if (document.querySelector('.sheet[open]')) return
-  const opener = document.getElementById('shorten') ?? document.querySelector('#before > summary')
-  opener?.focus()
-})
-
-addEventListener('pageshow', ({ persisted }) => persisted && refreshPath()?.catch(explain))

@@ -1,15 +1,12 @@
-"""An activity's page: what counted so far, and the path that prepares for its reading."""
+"""An activity's page: what counted so far, and the refresher that prepares for its reading."""
 
 from flask import redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from analysis.course.several_books import section_key
-from lti_app.assignments.activities import Assignment
 from lti_app.assignments.grade_rules import is_past
 from lti_app.assignments.views.assignments import find_assignment, own_tally
-from lti_app.study.views.journeys import Journey, current_syllabus
-from lti_app.study.views.panels import panel_of
+from lti_app.study.views.offers import journey_to, offer_for
 from lti_app.tables import now
 from lti_app.tables.activities import Grade
 from lti_app.tables.courses import STAFF, Role
@@ -24,21 +21,14 @@ def show(activity: str) -> ResponseReturnValue:
     if launch.role is Role.INSTRUCTOR:
         return redirect(url_for("gradebook.grades", activity=activity))
     own = select(Grade).filter_by(course_id=launch.course_id, user_id=launch.user_id)
-    tally, journey = own_tally(assignment), _journey_to(assignment)
+    tally = own_tally(assignment)
     has_reading = tally.to_do and launch.role not in STAFF
     return render_template(
         "assignments/activity.html",
         assignment=assignment,
         tally=tally,
-        journey=journey,
-        panel=panel_of(journey, journey.plan()) if has_reading else None,
+        offer=offer_for(journey_to(assignment, tally.to_do[0])) if has_reading else None,
         guides=current_guides(),
         grade=current_db().scalar(own.filter_by(activity_key=activity)),
         closed=is_past(tally.deadline, now()),
     )
-
-
-def _journey_to(assignment: Assignment) -> Journey:
-    syllabus = current_syllabus()
-    keys = (section_key(*reading) for reading in assignment.readings)
-    return Journey(syllabus, tuple(key for key in keys if key in syllabus.findings.sections))

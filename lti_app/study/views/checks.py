@@ -17,7 +17,7 @@ from lti_app.course.quotations import stem_of
 from lti_app.course.summaries import Wording
 from lti_app.study.answers import attempts_at, first_tries, record_answer
 from lti_app.study.views.journeys import current_journey
-from lti_app.study.views.panels import next_question
+from lti_app.study.views.offers import current_refresher, next_question
 from lti_app.tables.courses import STAFF, Role
 from lti_app.tables.stamps import take_turn
 from lti_app.web.context import (
@@ -48,17 +48,17 @@ RULINGS = {
 
 @pages.get("/checks/<book>/<check>")
 def ask(book: str, check: str) -> str:
-    """A question or its outcome. With a goal, it leads on to the next one on the path."""
+    """A question or its outcome. With a goal, it leads on to the next one on the refresher."""
     attempts = attempts_at(current_db(), current_launch(), _offered(book, check))
     journey = current_journey()
     leads_on = attempts.finished and journey and not attempts.question.graded
-    plan = journey.plan() if leads_on else None
+    refresher = current_refresher(journey) if leads_on else None
     return render_template(
         "study/check.html",
         attempts=attempts,
         journey=journey,
-        plan=plan,
-        following=next_question(journey, plan) if plan else None,
+        refresher=refresher,
+        following=next_question(refresher) if refresher else None,
     )
 
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
 from flask import g, request, url_for
 
 from analysis.course.several_books import split_key
-from analysis.learning.plans.planner import Plan, StepKind, make_plan
 from analysis.text.english.phrasing import listed
 from lti_app.core.errors import Refusal
 from lti_app.study.curriculum import Curriculum, syllabus_of
 from lti_app.study.learners import Learner, learner_of
+from lti_app.study.refreshers import Goals
 from lti_app.web.context import current_db, current_guides, current_launch
 
-MOST_MINUTES = 600
 PASSAGE = "the-passage"  # the id of the highlight at which a step opens
 
 
@@ -29,18 +29,20 @@ def current_learner() -> Learner:
     return learner
 
 
-def forget_learner() -> None:
-    """For a request that has changed what the reader knows, and goes on to use it."""
-    g.pop("learner", None)
+class Station(StrEnum):
+    """A page that prepares for the goals, by its endpoint."""
+
+    REFRESHER = "paths.path"
+    SECTIONS = "thorough.path"
 
 
 @dataclass(frozen=True)
 class Journey:
     syllabus: Curriculum
-    sections: tuple[str, ...] = ()  # the goals, by key
+    sections: tuple[str, ...] = ()  # the goals, by key; the reading starts at the first
     concepts: tuple[str, ...] = ()
-    minutes: int | None = None  # the reader's budget
-    anchor: str = ""  # where the reader left off
+    station: Station | None = None  # the page that the reader left, if not the goal's own
+    anchor: str = ""  # where on it they left off
 
     def __bool__(self) -> bool:
         return bool(self.sections or self.concepts)
@@ -60,19 +62,35 @@ class Journey:
             endpoint,
             goal=self.sections,
             concept=self.concepts,
-            minutes=self.minutes,
+            left=self.station and self.station.name.lower(),
             back=self.anchor or None,
             **values,
         )
 
     @property
+    def start(self) -> str:
+        """The key of the section that the reader is preparing for."""
+        return self.sections[0] if self.sections else self.syllabus.concept(self.concepts[0]).home
+
+    @property
+    def reading(self) -> str:
+        """The address at which the reading starts. It is no detour, so it has its own refresher."""
+        return Journey(self.syllabus).visit(self.start, self.concepts)
+
+    @property
     def way_back(self) -> str:
-        if len(self.sections) == 1 and not self.concepts:
-            book, section = split_key(self.sections[0])
-            return url_for(
-                "reader.section", book=book, section=section, _anchor=self.anchor or None
-            )
-        return self.url("paths.path")
+        anchor = self.anchor or None
+        if self.station:
+            return self.but(station=None, anchor="").url(self.station, _anchor=anchor)
+        if self.sections:
+            return Journey(self.syllabus).visit(self.start, anchor=anchor)
+        return url_for("knowledge.concept", key=self.concepts[0])
+
+    @property
+    def way_back_to(self) -> str:
+        if self.station:
+            return "your refresher" if self.station is Station.REFRESHER else "your path"
+        return self.but(sections=self.sections[:1]).title
 
     def visit(self, key: str, concepts: Iterable[str] = (), anchor: str | None = None) -> str:
         """The address of a section, opened where it explains the first of `concepts`."""
@@ -85,42 +103,32 @@ class Journey:
                 break
         return self.url("reader.section", book=book, section=section, at=at, _anchor=anchor)
 
-    def plan(self) -> Plan:
-        return make_plan(
-            self.syllabus.map,
-            current_learner().knowledge,
-            sections=self.goal_sections,
-            concepts=self.concepts,
-            budget=self.minutes,
-            thorough=True,
-        )
-
     @property
-    def goal_sections(self) -> list[str]:
-        return list(
-            dict.fromkeys(key for top in self.sections for key in self.syllabus.beneath(top))
-        )
-
-    def spared(self, plan: Plan) -> list[str]:
-        """The sections that the plan builds on, but leaves out because the reader knows them."""
-        course, knowledge = self.syllabus.map, current_learner().knowledge
-        whole = (step.section for step in plan.steps if step.kind is StepKind.SECTION)
-        needs = [need for reader in (*self.goal_sections, *whole) for need in course.needs[reader]]
-        needs += [need for concept in self.concepts for need in course.needs_of_concept(concept)]
-        known = {need.section for need in needs if need.sure and not knowledge.lack(need)}
-        return sorted(known - {step.section for step in plan.steps}, key=course.rank.__getitem__)
+    def goals(self) -> Goals:
+        """With the subsections of each, and in one order wherever the reading starts."""
+        sections = {key for top in self.sections for key in self.syllabus.beneath(top)}
+        in_order = sorted(sections, key=self.syllabus.map.rank.__getitem__)
+        return Goals(tuple(in_order), self.concepts)
 
 
 def current_journey() -> Journey:
     """The journey that this request names. Goals that the course no longer has are dropped."""
     syllabus, args = current_syllabus(), request.args
-    minutes = args.get("minutes", "").strip()
-    if minutes and not (minutes.isdecimal() and len(minutes) < 5 and int(minutes) <= MOST_MINUTES):
-        raise Refusal(f"Give your time as a whole number of minutes, from 0 to {MOST_MINUTES}.")
     return Journey(
         syllabus,
         tuple(key for key in args.getlist("goal") if key in syllabus.findings.sections),
         tuple(key for key in args.getlist("concept") if key in syllabus.findings.concepts),
-        int(minutes) if minutes else None,
+        Station.__members__.get(args.get("left", "").upper()),
         args.get("back", ""),
+    )
+
+
+def find_journey() -> Journey:
+    """For a page that is nothing without a goal."""
+    if journey := current_journey():
+        return journey
+    raise Refusal(
+        "There is nothing to prepare for: that reading is not among this course's analysed "
+        "sections. Open a section from the book's contents.",
+        status=404,
     )

@@ -17,7 +17,7 @@ COMPANIONS_SHOWN = 8
 GROUNDS = {
     Sign.WRONG: "you missed its quick check",
     Sign.RIGHT: "you passed its quick check",
-    Sign.READ: "you have read its section",
+    Sign.READ: "you have read its section or its passage",
     Sign.SAID_KNOWN: "you said that you know it",
     Sign.SAID_UNSURE: "you said that you are not sure",
 }

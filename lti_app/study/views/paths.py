@@ -1,25 +1,29 @@
-"""A reader's path, and what the reader's page shows of it."""
+"""A reader's refresher, and their word on what they know."""
 
 from urllib.parse import quote
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from analysis.course.several_books import section_key
-from analysis.learning.plans.planner import StepKind
+from analysis.learning.knowledge import Sign
+from analysis.learning.plans.planner import Step
 from analysis.text.english.phrasing import listed
-from lti_app.assignments.grades import regrade_student
-from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
-from lti_app.study.learners import claim_concept, claim_section, reader_key
+from lti_app.study.learners import claim_concept, claim_passage, claim_section
+from lti_app.study.refreshers import class_steps, find_step, id_of
+from lti_app.study.views.cards import card_of
 from lti_app.study.views.journeys import (
-    current_journey,
+    Journey,
+    Station,
+    current_learner,
     current_syllabus,
-    forget_learner,
+    find_journey,
 )
-from lti_app.study.views.panels import panel_of
+from lti_app.study.views.offers import current_refresher, next_question
+from lti_app.study.views.passages import staff_page
+from lti_app.study.views.thorough import current_path
 from lti_app.study.views.visits import visit_to
-from lti_app.tables.activities import Done
+from lti_app.tables.courses import STAFF
 from lti_app.tables.study import Claim
 from lti_app.web.context import (
     EVERYONE,
@@ -27,7 +31,6 @@ from lti_app.web.context import (
     chosen,
     current_db,
     current_launch,
-    current_site,
     find_guide,
     find_section,
     save_and_go,
@@ -36,23 +39,74 @@ from lti_app.web.context import (
 pages = CoursePages("paths", EVERYONE)
 
 OUTCOMES = {
-    Claim.KNOWN: "Left out of your paths: {}.",
-    Claim.UNSURE: "Back in the paths that need it: {}.",
+    Claim.KNOWN: "Left out of your refreshers: {}.",
+    Claim.UNSURE: "Back in the refreshers that need it: {}.",
 }
 
 
 @pages.get("/path")
 def path() -> str:
-    journey = current_journey()
-    if not journey:
-        raise Refusal(
-            "There is no path to show: its goal is not among this course's analysed sections. "
-            "Open a section from the book's contents.",
-            status=404,
-        )
-    plan = journey.plan()
-    panel = panel_of(journey, plan, whole=bool(request.args.get("all")))
-    return render_template("study/path.html", journey=journey, plan=plan, panel=panel)
+    journey, launch = find_journey(), current_launch()
+    onward = journey.but(station=Station.REFRESHER)
+    if launch.role in STAFF and journey.sections:
+        return staff_page(journey)
+    refresher = current_refresher(journey)
+    if request.args.get("remind"):
+        refresher = refresher.as_reminder()
+    return render_template(
+        "study/refresher.html",
+        journey=journey,
+        onward=onward,
+        refresher=refresher,
+        cards=[card_of(onward, step) for step in refresher.steps],
+        question=next_question(refresher),
+        thorough=current_path(journey),
+    )
+
+
+@pages.get("/path/passages/<passage>")
+def passage(passage: str) -> str:
+    """One passage, as a sentence of the reading opens it."""
+    journey = find_journey()
+    card = card_of(journey, _find_step(journey, passage))
+    return render_template("study/passage.html", journey=journey, cards=[card])
+
+
+@pages.post("/path/passages/<passage>")
+def claim_step(passage: str) -> ResponseReturnValue:
+    journey, word = find_journey(), Claim(chosen("claim", OUTCOMES))
+    step = _find_step(journey, passage)
+    _record(journey, step, word)
+    return save_and_go(OUTCOMES[word].format(f"“{step.heading}”"), anchor=f"passage-{passage}")
+
+
+@pages.post("/path/finished")
+def finish() -> ResponseReturnValue:
+    """Evidence on the passages that were shown, and their concepts. It marks no section Done."""
+    journey, shown = find_journey(), request.form.getlist("passage")
+    for step in class_steps(journey.syllabus, journey.goals):
+        if step.reminders and id_of(step) in shown:
+            _record(journey, step, Claim.READ)
+    return save_and_go(to=journey.reading)
+
+
+def _find_step(journey: Journey, passage_id: str) -> Step:
+    if step := find_step(journey.syllabus, journey.goals, passage_id):
+        return step
+    raise Refusal("That passage is no longer in this refresher. Reload the page.", status=404)
+
+
+def _record(journey: Journey, step: Step, word: Claim) -> None:
+    db, launch, syllabus = current_db(), current_launch(), journey.syllabus
+    if not step.reminders:
+        claim_section(db, launch, syllabus, step.section, word)
+        return
+    for reminder in step.reminders:
+        claim_passage(db, launch, reminder, word)
+    for concept in step.concepts:
+        # To have read of it again says less than "I know this" did.
+        if word is not Claim.READ or current_learner().latest(concept) is not Sign.SAID_KNOWN:
+            claim_concept(db, launch, syllabus, concept, word)
 
 
 @pages.get("/help/<book>/<section>")
@@ -84,23 +138,3 @@ def claim() -> ResponseReturnValue:
         raise Refusal("The form named no section or concept. Reload the page and try again.")
     anchor = quote(request.form.get("anchor", ""))
     return save_and_go(OUTCOMES[word].format(listed(names)), anchor=anchor)
-
-
-@pages.post("/path/<book>/<section>/read")
-def finish_step(book: str, section: str) -> ResponseReturnValue:
-    """Go on to the next section of the path, or back to the goal."""
-    journey, key = current_journey(), section_key(book, section)
-    db, launch, syllabus, before = current_db(), current_launch(), journey.syllabus, journey.plan()
-    place = {"book_id": book, "section_id": syllabus.place(key)[1].id}
-    if db.get(Done, reader_key(launch) | place):
-        # Done keeps its first time, which would not outweigh the doubts that brought them back.
-        claim_section(db, launch, syllabus, key, Claim.READ)
-    upsert(db, Done, reader_key(launch) | place)
-    regrade_student(current_site(), db, launch.course, launch.user)
-    forget_learner()
-    if journey.minutes is not None:
-        spent = sum(step.minutes for step in before.preparation if step.section == key)
-        journey = journey.but(minutes=max(0, int(journey.minutes - spent)))
-    ahead = [step for step in journey.plan().preparation if step.kind is StepKind.SECTION]
-    to = journey.visit(ahead[0].section, ahead[0].concepts) if ahead else journey.way_back
-    return save_and_go(f"“{syllabus.title(key)}” is done.", to=to)

@@ -3,11 +3,20 @@
 from flask import Response, render_template, request
 from flask.typing import ResponseReturnValue
 
-from analysis.course.several_books import section_key
 from lti_app.core.errors import Refusal
 from lti_app.course.summaries import Wording
-from lti_app.study.suggestions import VoteCount, cast_vote, decision, labelled_pairs, tallies
-from lti_app.study.views.journeys import Journey, current_syllabus
+from lti_app.study.refreshers import class_steps
+from lti_app.study.suggestions import (
+    VoteCount,
+    cast_vote,
+    could_come_before,
+    decision,
+    labelled_pairs,
+    own_vote,
+    tallies,
+)
+from lti_app.study.views.journeys import current_syllabus, find_journey
+from lti_app.study.views.thorough import current_path
 from lti_app.tables.courses import Role
 from lti_app.web.context import (
     EVERYONE,
@@ -32,23 +41,33 @@ def vote() -> ResponseReturnValue:
     form, syllabus = request.form, current_syllabus()
     needed = chosen("needed", ("yes", "no")) == "yes"
     cast_vote(current_db(), current_launch(), syllabus, form["section"], form["candidate"], needed)
-    return save_and_stay(THANKS, anchor="vote")
+    return save_and_stay(THANKS, anchor="votes")
 
 
-@pages.get("/votes/<book>/<section>/missing")
-def missing(book: str, section: str) -> str:
-    syllabus, key = current_syllabus(), section_key(book, section)
-    journey = Journey(syllabus, (key,))
+@pages.get("/votes")
+def ballot() -> str:
+    journey, db, launch = find_journey(), current_db(), current_launch()
+    syllabus, goals = journey.syllabus, journey.goals
+    steps = class_steps(syllabus, goals)
+    pairs = {step.section: step.serves[0] for step in steps if step.serves and not step.written}
+    pairs = {stop.section: stop.goal for stop in current_path(journey).stops} | pairs
     return render_template(
-        "study/missing.html", journey=journey, title=syllabus.title(key), key=key
+        "study/ballot.html",
+        journey=journey,
+        votes=[
+            (section, candidate, own_vote(db, launch, syllabus, section, candidate))
+            for candidate, section in sorted(pairs.items(), key=lambda p: syllabus.map.rank[p[0]])
+            if candidate != section
+        ],
+        earlier=[key for key in could_come_before(syllabus, journey.start) if key not in pairs],
     )
 
 
-@pages.post("/votes/<book>/<section>/missing")
-def report_missing(book: str, section: str) -> ResponseReturnValue:
-    syllabus, key = current_syllabus(), section_key(book, section)
-    cast_vote(current_db(), current_launch(), syllabus, key, request.form["candidate"], True)
-    return save_and_go(THANKS, to=Journey(syllabus, (key,)).way_back)
+@pages.post("/votes/missing")
+def report_missing() -> ResponseReturnValue:
+    journey, candidate = find_journey(), request.form["candidate"]
+    cast_vote(current_db(), current_launch(), journey.syllabus, journey.start, candidate, True)
+    return save_and_go(THANKS, to=journey.way_back)
 
 
 @instructor_pages.get("/suggestions")
@@ -63,17 +82,23 @@ def decide() -> ResponseReturnValue:
     if tally is None or not tally.is_suggestion:
         raise Refusal("That suggestion is no longer open. Reload the list.", status=409)
     accepted = chosen("decision", ("accept", "dismiss")) == "accept"
-    needed = tally.listed != accepted
+    needed = tally.wanted == accepted
     later, earlier = map(syllabus.title, pair)
     ruling = Wording.NEEDS if needed else Wording.DOES_NOT_NEED
     wording = Wording.SUGGESTION_ACCEPTED if accepted else Wording.SUGGESTION_DISMISSED
     summary = wording(ruling=ruling(later=later, earlier=earlier))
-    return save_edit(summary, *decision(*pair, needed=needed, changes_paths=accepted))
+    return save_edit(
+        summary, *decision(current_db(), current_launch().course, tally, accepted=accepted)
+    )
 
 
 @instructor_pages.get("/suggestions/pairs.csv")
 def export() -> Response:
     return download(labelled_pairs(current_syllabus(), _tallies()), "prerequisite-pairs.csv")
+
+
+def waiting_suggestions() -> int:
+    return sum(tally.is_suggestion for tally in _tallies())
 
 
 def _tallies() -> list[VoteCount]:

@@ -1,30 +1,33 @@
 """One reader's visit to one section: all that the page adds around the book's text."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from flask import g, request
 from markupsafe import Markup
 
 from analysis.course.several_books import section_key
 from analysis.learning.plans.next_steps import needed_for
-from analysis.learning.plans.planner import Step
 from epub_tools.book import Section
 from epub_tools.write.marks import Mark
 from lti_app.assignments.activities import course_assignments
 from lti_app.assignments.tasks import AssignedSection
-from lti_app.core.caches import remembered
+from lti_app.assignments.views.assignments import place_of
 from lti_app.course.checks import approved_checks, question_on
 from lti_app.course.guides import Guide
 from lti_app.study.aids import Help, help_for
 from lti_app.study.answers import attempts_at
-from lti_app.study.suggestions import own_vote
-from lti_app.study.views.journeys import PASSAGE, Journey, current_journey, current_learner
-from lti_app.study.views.panels import Panel, panel_of
+from lti_app.study.refreshers import id_of, leanings
+from lti_app.study.thorough import Stop
+from lti_app.study.views.journeys import PASSAGE, Journey, Station, current_journey
+from lti_app.study.views.offers import journey_to, offer_for
+from lti_app.study.views.thorough import current_path
+from lti_app.tables.courses import STAFF
 from lti_app.web.context import current_db, current_launch
 
-LARGEST_GOAL = 25  # sections; nobody prepares for a whole part of a book at one sitting
 TAUGHT_SHOWN = 8
 # The words are in an attribute, which the style sheet shows: offsets count all text in the book.
 SIGNPOST = Markup('<a class="signpost" id="{}" href="{}" data-sheet="aids" aria-label="{}"></a>')
@@ -40,6 +43,15 @@ class Visit:
     is_detour: bool
     help: Help
 
+    @property
+    def is_analysed(self) -> bool:
+        return self.key in self.journey.syllabus.findings.sections
+
+    @property
+    def carried(self) -> str:
+        """The query that keeps the way back, for a link from a detour to another section."""
+        return f"?{urlsplit(self.journey.url(Station.REFRESHER)).query}" if self.is_detour else ""
+
     def left_at(self, anchor: str) -> Journey:
         """The way back leads to where the reader first left the goal, however far they go."""
         return self.journey if self.is_detour else self.journey.but(anchor=anchor)
@@ -52,7 +64,7 @@ class Visit:
 def visit_to(guide: Guide, section: Section) -> Visit:
     if "visit" not in g:
         journey, key = current_journey(), section_key(guide.book_id, section.id)
-        is_detour = bool(journey) and key not in journey.goal_sections
+        is_detour = bool(journey) and key not in journey.goals.sections
         g.visit = Visit(
             guide,
             section,
@@ -71,46 +83,40 @@ def outlook(guide: Guide, section: Section) -> dict[str, Any]:
     syllabus = visit.journey.syllabus
     return {
         "visit": visit,
+        "passage_form": _passage_form(visit),
         "taught": syllabus.taught_in(visit.key)[:TAUGHT_SHOWN],
         "readers": needed_for(syllabus.map, section=visit.key, count=3),
     }
 
 
-def step_at(guide: Guide, section: Section) -> Step | None:
-    """This section's place in the path, on a detour."""
-    visit = visit_to(guide, section)
-    if visit.is_detour and "step" not in g:
-        plan = visit.journey.plan()
-        steps = (*plan.preparation, *plan.extras)
-        g.step = next((step for step in steps if step.section == visit.key), None)
-    step: Step | None = g.get("step")
-    return step
+def _passage_form(visit: Visit) -> str | None:
+    """Where staff take a selection, to add it to a refresher."""
+    if current_launch().role not in STAFF or not visit.is_analysed:
+        return None
+    guide = visit.guide
+    place = {"book": guide.book_id, "section": visit.section.id, "revision": guide.edition_revision}
+    return visit.journey.url("passages.preview", **place)
 
 
-def path_shown(guide: Guide, section: Section) -> Panel | Step | None:
-    """All that stands above the text of the reader's own path."""
-    visit = visit_to(guide, section)
-    return step_at(guide, section) if visit.is_detour else _panel(visit)
-
-
-# On the first day a whole lecture hall has one estimate, and opens one section.
-@remembered(64, key=lambda visit: (current_learner().stamp, visit.key))
-def _panel(visit: Visit) -> Panel | None:
-    journey = visit.journey
-    return panel_of(journey, journey.plan()) if len(journey.goal_sections) <= LARGEST_GOAL else None
+def _stop_at(visit: Visit) -> Stop | None:
+    """This section's place in the reader's path of whole sections, if they are following it."""
+    if visit.journey.station is not Station.SECTIONS:
+        return None
+    return next((s for s in current_path(visit.journey).ahead if s.section == visit.key), None)
 
 
 def own_path(guide: Guide, section: Section) -> dict[str, Any]:
-    return {"visit": visit_to(guide, section), "shown": path_shown(guide, section)}
+    visit, place = visit_to(guide, section), place_of(guide.book_id, section.id)
+    if visit.is_detour:
+        return {"stop": _stop_at(visit)}
+    if place.assignment and place.assigned and current_launch().role not in STAFF:
+        return {"offer": offer_for(journey_to(place.assignment, place.assigned.reading))}
+    return {"offer": offer_for(visit.journey) if visit.is_analysed else None}
 
 
 def own_step(guide: Guide, section: Section) -> dict[str, Any]:
-    visit, step = visit_to(guide, section), step_at(guide, section)
-    if step is None:
-        return {}
-    syllabus = visit.journey.syllabus
-    vote = own_vote(current_db(), current_launch(), syllabus, step.serves[0], visit.key)
-    return {"journey": visit.journey, "step": step, "vote": vote}
+    visit, place = visit_to(guide, section), place_of(guide.book_id, section.id)
+    return {"journey": visit.journey, "stop": _stop_at(visit), "place": place}
 
 
 def own_checks(guide: Guide, section: Section) -> dict[str, Any]:
@@ -130,8 +136,22 @@ def own_checks(guide: Guide, section: Section) -> dict[str, Any]:
     }
 
 
+def _leaning_marks(visit: Visit) -> Iterator[Mark]:
+    """Each is on the full stop of its sentence, so the words stay free for terms and notes."""
+    for sentence, step in leanings(visit.journey.syllabus, visit.key):
+        anchor = f"recall-{id_of(step)}"
+        attributes = {
+            "id": anchor,
+            "class": "leaning",
+            "href": visit.left_at(anchor).url("paths.passage", passage=id_of(step)),
+            "data-into": "recall",
+            "aria-label": f"Recall: {step.heading}",
+        }
+        yield Mark(sentence.end - 1, sentence.end, "a", attributes)
+
+
 def study_marks(guide: Guide, section: Section) -> list[Mark]:
-    """Links on the marked terms, and a highlight on the passage that the reader came for."""
+    """Links on marked terms and leaning sentences, and a highlight on what the reader came for."""
     visit = visit_to(guide, section)
     marks = [
         Mark(
@@ -147,6 +167,8 @@ def study_marks(guide: Guide, section: Section) -> list[Mark]:
         )
         for term in visit.help.marked
     ]
+    if visit.is_analysed and not visit.is_detour:
+        marks += _leaning_marks(visit)
     sought = guide.findings.concepts.get(request.args.get("at", ""))
     if sought and sought.passage.section == section.id:
         attributes = {"id": PASSAGE, "class": "sought", "tabindex": "-1"}

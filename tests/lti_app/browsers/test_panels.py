@@ -76,7 +76,7 @@ def test_no_control_is_clipped_covered_or_absurdly_sized(moodle, sample_epub, op
         faults += [f"{path} {fault}" for fault in found]
         opened.update(panels)
     assert not faults, "\n".join(faults)
-    assert opened >= {"options", "composer", "notes", "passage-tools", "before", "weeks-tool"}
+    assert opened >= {"options", "composer", "notes", "passage-tools", "recall-sheet", "weeks-tool"}
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,8 @@ def test_the_class_page_names_what_was_planted_and_a_correction_reaches_the_clas
 
     reading = open_page(students[IDLE], f"books/{guide.book_id}/how-clouds-form")
     reading.get_by_text("Before you read").click()
-    assert "Why the Wind Blows" in reading.inner_text("#before")
+    reading.get_by_text("Why the Wind Blows").first.wait_for()
+    reading.go_back()
     reading.locator("#book").get_by_role("link", name="dew point").click()
     reading.get_by_text("Where <air> can hold no more.").first.wait_for()
 

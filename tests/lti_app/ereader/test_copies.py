@@ -46,7 +46,7 @@ def feed_address(person, guide):
 def test_the_copy_says_what_the_reader_says(db, guide, student):
     page = student.page(f"books/{guide.book_id}/{section_numbered(db, guide, '2.4').id}")
     copy = added(download(student, guide))
-    for line in (page.get_element_by_id("badge"), page.xpath("//*[@id='before']/summary")[0]):
+    for line in (page.get_element_by_id("badge"), page.get_element_by_id("before")):
         assert any(part.startswith(" ".join(line.text_content().split())) for part in copy)
     terms = [term.get("id").removeprefix("term-") for term in page.xpath("//a[@id][@data-sheet]")]
     definitions = [c.definition for key, c in guide.findings.concepts.items() if key in terms]

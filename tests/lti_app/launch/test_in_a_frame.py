@@ -97,8 +97,8 @@ def hardest_section_with_a_path(site):
     return max(scored, key=lambda section: section.hardness.score).id
 
 
-def minutes_in(summary):
-    return sum(map(int, re.findall(r"(\d+) minute", summary.inner_text())))
+def passages_in(line):
+    return sum(map(int, re.findall(r"(\d+) passage", line.inner_text())))
 
 
 @pytest.mark.filterwarnings("ignore:Passing a key:DeprecationWarning:lti1p3platform")
@@ -129,15 +129,13 @@ def test_an_instructor_assigns_a_real_textbook_and_a_student_shortens_their_path
         page = new_tab()
         frame = show(page, lms, Visit(student, course, link))
         expect(frame.locator("a.badge")).to_be_visible()
-        summary = frame.locator("#before > summary")
-        summary.click()
-        words, minutes = summary.inner_text(), minutes_in(summary)
-        press(frame.locator("#before .step"), "I know this")
-        expect(summary).not_to_have_text(words)
-        shorter = minutes_in(summary)
-        assert shorter < minutes
+        line = frame.locator("#before")
+        passages = passages_in(line)
+        line.click()
+        press(frame.locator(".recalled").first, "I know this")
+        expect(frame.locator(".recalled summary").first).to_be_visible()
         show(page, lms, Visit(student, course, link))
-        assert minutes_in(summary) == shorter
+        assert passages_in(line) < passages
 
         press(frame, "Done")
         expect(frame.get_by_text("Your grade: 10 of 10")).to_be_visible()

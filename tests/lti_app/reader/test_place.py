@@ -154,7 +154,6 @@ def test_the_offer_to_continue_covers_nothing(db, open_page, student, guide, scr
     stopped, opened = (section_numbered(db, guide, number).id for number in ("1.2", "3.1"))
     student.post(f"places/{guide.book_id}/{stopped}", data={"start": 40})
     page = ready(open_page(student, f"books/{guide.book_id}/{opened}", **screen))
-    page.locator("#before > summary").click()
     offer = page.locator("#resume")
     expect(offer).to_be_in_viewport(ratio=1)
     box = offer.bounding_box()

@@ -22,6 +22,7 @@ from tests.routes import course_pages
 BACKUPS = sorted((ROOT / "tests/releases").glob("*.zip"))
 NOTHING_STORED = {  # the pages that a backup has nothing to open with
     "finding.go_to_page",  # its book has no print pages
+    "paths.passage",  # its address comes from a marked sentence, and it marked none
     "offers.picture",  # it had no wiki
     "descent.ask",  # only for a course that may be a copy
     "picker.pick",  # only from the LMS's own chooser

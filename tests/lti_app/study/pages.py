@@ -9,9 +9,26 @@ def words(element):
     return " ".join(element.text_content().split())
 
 
+def line(person, path):
+    """What a page says above its reading, if anything."""
+    return next(map(words, person.page(path).xpath("//*[@id='before']")), None)
+
+
+def refresher(person, path):
+    """The address that this line opens."""
+    return person.page(path).get_element_by_id("before").get("href")
+
+
+def passages(person, path):
+    """The numbers of the sections from which that refresher shows this person passages."""
+    sources = person.page(refresher(person, path)).xpath("//section/*[@class='whence']/bdi")
+    return [words(source).split()[0] for source in sources]
+
+
 def steps(person, path):
-    """The numbers of the sections on the path that a page shows."""
-    titles = person.page(path).xpath("//*[@class='step-title']/a")
+    """The numbers of the whole sections that this person has yet to read for the one at `path`."""
+    page = person.page(f"path/sections?goal={':'.join(path.split('/')[1:])}")
+    titles = page.xpath("//*[@class='step-title'][not(span = 'Done')]/a")
     return [words(title).split()[0] for title in titles]
 
 

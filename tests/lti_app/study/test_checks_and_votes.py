@@ -9,7 +9,7 @@ from werkzeug.datastructures import MultiDict
 from lti_app.course.checks import approved_checks, check_token, concept_behind, question_on
 from lti_app.study.learners import learner_of
 from lti_app.tables.study import Answer
-from tests.lti_app.study.pages import last_part, link, press, steps, words
+from tests.lti_app.study.pages import last_part, link, passages, press, refresher, steps, words
 from tests.people import sign_in
 
 
@@ -38,7 +38,7 @@ def test_a_right_answer_makes_the_concept_known(student, ask, check):
 
 
 def test_no_address_gives_the_answer_away(student, at):
-    address = link(student.page(at("2.2")), "Shorten it")
+    address = link(student.page(refresher(student, at("2.2"))), "Try a quick check")
     page = student.page(address)
     options = page.xpath("//input[@name='chosen']/@value")
     places = [last_part(place) for place in (address, *page.xpath("//form/@action"))]
@@ -84,7 +84,9 @@ def test_an_approved_check_gives_two_tries_and_hides_the_answer_between_them(
 @pytest.mark.parametrize("status", ["hidden", "approved"])
 def test_a_hidden_or_graded_check_is_not_offered_on_a_path(instructor, student, guide, at, status):
     def offered():
-        addresses = student.page(at("2.2")).xpath("//a[@id='shorten']/@href")
+        addresses = student.page(refresher(student, at("2.2"))).xpath(
+            "//*[@id='check-yourself']/@href"
+        )
         return [concept_behind(guide, last_part(address)) for address in addresses]
 
     first = offered()
@@ -127,24 +129,53 @@ def test_only_the_instructor_sees_how_the_class_answered(
     assert student.get(review).status_code == designer.get("suggestions").status_code == 403
 
 
-def test_an_accepted_vote_takes_a_step_off_everyones_path(instructor, student, at):
-    press(student, link(student.page(at("2.2")), "2.1 Water Vapour"), "Not needed")
-    assert "2.1" in steps(student, at("2.2"))
-    assert "does not need 2.1 Water Vapour" in instructor.text("suggestions")
-    assert "Nothing waits for you" in words(press(instructor, "suggestions", "Accept"))
-    assert "2.1" not in steps(student, at("2.2"))
+def ballot(student, path):
+    return link(student.page(refresher(student, path)), "Is something missing")
+
+
+def test_an_accepted_vote_takes_a_section_off_everyones_path_by_every_route(
+    instructor, student, at
+):
+    press(student, ballot(student, at("2.4")), "Not needed: 1.2")  # 2.3 needs it too
+    assert "1.2" in steps(student, at("2.4"))
+    assert "1 suggestion waits for you" in instructor.text("class")
+    assert "does not need 1.2" in instructor.text("suggestions")
+    decided = words(press(instructor, "suggestions", "Accept"))
+    assert "Nothing waits for you" in decided
+    assert "No, as you decided" in decided
+    assert "waits for you" not in instructor.text("class")
+    assert "1.2" not in steps(student, at("2.4")) + passages(student, at("2.4"))
 
 
 @pytest.mark.parametrize(("decision", "label"), [("Accept", "1"), ("Dismiss", "0")])
 def test_a_missing_step_is_decided_and_exported(instructor, student, at, key, decision, label):
-    form = link(student.page(at("2.2")), "Is a step missing?")
-    press(student, form, "Suggest it", candidate=key("3.1"))
+    press(student, ballot(student, at("3.1")), "Suggest it", candidate=key("1.3"))
     press(instructor, "suggestions", decision)
-    assert ("3.1" in steps(student, f"path?goal={key('2.2')}&all=1")) == (decision == "Accept")
+    assert ("1.3" in passages(student, at("3.1"))) == (decision == "Accept")
     text = instructor.get("suggestions/pairs.csv").data.decode("utf-8-sig")
     (row,) = csv.DictReader(io.StringIO(text))
-    assert (row["concept"][:3], row["candidate"][:3], row["label"]) == ("2.2", "3.1", label)
+    assert (row["concept"][:3], row["candidate"][:3], row["label"]) == ("3.1", "1.3", label)
     assert (row["votes_needed"], row["decided_by"]) == ("1", "instructor")
+
+
+def test_only_an_earlier_section_can_be_missing(student, at, key):
+    offered = student.page(ballot(student, at("2.2"))).xpath("//option/text()")
+    assert offered[-1].startswith(("1.", "2 "))
+    assert not any(title.startswith(("2.2", "2.3", "3.")) for title in offered)
+    vote = {"section": key("2.2"), "candidate": key("2.3"), "needed": "yes"}
+    assert student.post("votes", data=vote).status_code == 400
+
+
+def test_a_dismissed_suggestion_returns_when_enough_others_vote(app, instructor, student, key):
+    vote = {"section": key("2.2"), "candidate": key("2.1"), "needed": "no"}
+    student.post("votes", data=vote)
+    press(instructor, "suggestions", "Dismiss")
+    for person in (student, sign_in(app, "B", "student"), sign_in(app, "C", "student")):
+        person.post("votes", data=vote)
+    assert "Nothing waits for you" in instructor.text("suggestions")
+    sign_in(app, "D", "student").post("votes", data=vote)
+    assert "Many have voted since" in instructor.text("suggestions")
+    assert "Nothing waits for you" in words(press(instructor, "suggestions", "Dismiss"))
 
 
 def test_a_student_has_one_vote_and_a_tie_is_no_suggestion(app, instructor, student, key):
@@ -155,10 +186,9 @@ def test_a_student_has_one_vote_and_a_tie_is_no_suggestion(app, instructor, stud
     assert b'"2.1 Water Vapour","",1,1' in instructor.get("suggestions/pairs.csv").data
 
 
-def test_a_need_too_doubtful_for_paths_can_be_voted_onto_them(instructor, student, at):
-    assert steps(student, at("3.1")) == ["1.1"]
-    extra = link(student.page(at("3.1")).get_element_by_id("extras"), "2.1")
-    assert "This may help." in words(press(student, extra, "Needed"))
-    assert "also needs 2.1" in instructor.text("suggestions")
+def test_a_passage_from_a_doubtful_section_can_be_voted_out(instructor, student, at):
+    assert (steps(student, at("3.1")), passages(student, at("3.1"))) == (["1.1"], ["1.1", "2.1"])
+    press(student, ballot(student, at("3.1")), "Not needed: 2.1")
+    assert "does not need 2.1" in instructor.text("suggestions")
     press(instructor, "suggestions", "Accept")
-    assert "2.1" in steps(student, at("3.1"))
+    assert passages(student, at("3.1")) == ["1.1"]

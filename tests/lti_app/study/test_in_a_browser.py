@@ -73,60 +73,76 @@ def link(page, name):
     return page.get_by_role("link", name=name).first
 
 
-def test_a_path_is_shortened_fitted_and_followed(open_page, student, at, hand):
+def test_a_refresher_is_shortened_and_read(open_page, student, at, hand):
     page = open_page(student, at("2.3"), **hand.options)
-    line = page.locator("#before > summary")
     expect(page.locator("#book p").first).to_be_in_viewport()
-    hand.use(line)
+    hand.use(link(page, "Before you read: 2 passages"))
+    expect(button(page, "Start reading")).to_be_visible()
     assert_sound(page)
 
-    whole = line.inner_text()
-    hand.use(button(page, "I know this: 2.2"))
-    expect(line).not_to_have_text(whole)
-    expect(line).to_be_focused()
-    hand.use(button(page, "Not sure: 2.2"))
-    expect(button(page, "I know this: 2.2")).to_be_visible()
+    hand.use(button(page, "I know this: Dew point"))
+    expect(page.locator(".recalled summary")).to_be_focused()
+    expect(page.locator(".refresher > header")).to_contain_text("1 passage")
+    hand.use(page.locator(".recalled summary"))
+    hand.use(button(page, "Not sure: Dew point"))
+    expect(page.get_by_role("heading", name="Dew point")).to_be_focused()
 
-    hand.type(page.get_by_label("I have"), "1")
-    hand.use(button(page, "Fit the path"))
-    expect(line).to_contain_text(", 1 minute")
-    hand.use(link(page, "No limit"))
-    expect(link(page, "No limit")).to_be_hidden()
+    hand.use(link(page, "Read the whole section: Dew point"))
+    hand.use(link(page, "Back to your refresher"))
+    expect(page.get_by_role("heading", name="Dew point")).to_be_in_viewport()
+    hand.use(button(page, "Start reading"))
+    expect(page.locator("#before")).to_have_text("Before you read: you are ready")
 
-    hand.use(link(page, "2.2 Humidity"))
-    expect(page.locator("#the-passage")).to_be_in_viewport()
-    expect(link(page, "Back to 2.3")).to_be_in_viewport()
+
+def test_a_sentence_opens_its_passage_in_place(open_page, student, at, hand):
+    page = open_page(student, at("2.3"), **hand.options)
+    hand.use(link(page, "Recall: Air parcel"))
+    expect(page.get_by_role("heading", name="Air parcel")).to_be_focused()
+    expect(page.locator("#recall .book p")).to_be_in_viewport()
+    assert_sound(page)
+    hand.close_sheet(page)
+    expect(link(page, "Recall: Air parcel")).to_be_focused()
+
+
+def test_whole_sections_are_fitted_to_the_time_and_voted_on(open_page, student, key, hand):
+    page = open_page(student, f"path?goal={key('2.3')}", **hand.options)
+    hand.use(link(page, "Is something missing"))
     hand.use(button(page, "Not needed"))
     expect(button(page, "Not needed")).to_have_attribute("aria-pressed", "true")
     assert_sound(page)
-    hand.use(link(page, "Back to 2.3"))
-    expect(page).to_have_title(re.compile("^2.3"))
-
-
-def test_an_optional_section_is_a_click_away(open_page, student, at, hand):
-    page = open_page(student, at("3.1"), **hand.options)
-    hand.use(page.locator("#before > summary"))
-    hand.use(page.locator("#extras > summary"))
+    hand.use(link(page, "Back to your refresher"))
+    hand.use(link(page, "Prepare thoroughly"))
+    hand.type(page.get_by_label("I have"), "3")
+    hand.use(button(page, "Fit the path"))
+    expect(page.locator("#effort")).to_contain_text("1 section")
     assert_sound(page)
-    hand.use(link(page, "2.1 Water Vapour"))
-    expect(page.locator(".detour")).to_contain_text("This may help")
 
 
-def test_quick_checks_shorten_the_path(open_page, db, course, guide, student, at, hand):
-    page = open_page(student, at("2.2"), **hand.options)
-    hand.use(page.locator("#before > summary"))
-    reasons = page.locator(".steps").inner_text()
-    hand.use(link(page, "Shorten it"))
+def test_a_quick_check_shortens_the_refresher(open_page, db, course, guide, student, key, hand):
+    page = open_page(student, f"path?goal={key('2.3')}", **hand.options)
+    hand.use(link(page, "Try a quick check"))
     concept = concept_behind(guide, last_part(page.locator(".question").get_attribute("action")))
     answer = question_on(db, course, guide, concept).check.answer
     assert_sound(page)
     hand.use(page.get_by_role("radio", name=answer, exact=True))
     hand.use(button(page, "Answer"))
     expect(page.locator(".outcome")).to_be_focused()
-    expect(page.locator(".outcome")).to_contain_text("Right")
-    expect(page.locator("#before")).not_to_contain_text(reasons, use_inner_text=True)
-    hand.close_sheet(page)
-    expect(page.locator("#before :focus")).to_have_count(1)
+    expect(page.locator("#check")).to_contain_text("Your refresher now: 1 passage")
+
+
+def test_staff_select_a_passage_for_a_refresher(open_page, instructor, key):
+    page = open_page(instructor, f"path?goal={key('2.3')}")
+    assert_sound(page)
+    page.get_by_label("Select a passage in").select_option(key("1.1"))
+    button(page, "Open the section").click()
+    page.wait_for_selector("#reading[data-ready]", state="attached")
+    page.locator("#book p", has_text="barometer").first.select_text()
+    button(page, "Add to a refresher").click()
+    page.get_by_label("Heading").fill("Gauges")
+    assert_sound(page)
+    button(page, "Add the passage").click()
+    expect(page.locator("h1")).to_contain_text("The refresher for 2.3")
+    expect(page.locator(".recalled").first).to_contain_text(re.compile("Gauges.*barometer", re.S))
 
 
 def test_a_term_and_a_badge_open_help_in_place_with_a_way_back(open_page, student, at, hand):
@@ -159,19 +175,20 @@ def test_a_student_corrects_their_knowledge_and_reports_a_gap(open_page, student
     expect(page.locator(".taught").first).to_contain_text("you said that you know it")
     assert_sound(page)
 
-    hand.use(link(page, "Read this section"))
+    page = open_page(student, at("2.1"), **hand.options)
     hand.use(link(page, "Should something be read before this?"))
-    page.get_by_label("The section to read first").press_sequentially("2.1")
+    page.get_by_label("An earlier section").press_sequentially("1.1")
     assert_sound(page)
     hand.use(button(page, "Suggest it"))
     expect(page.locator("#message")).to_contain_text("Thank you")
 
 
-def test_without_script_a_step_is_dismissed_and_a_term_explained(open_page, student, at):
+def test_without_script_a_passage_is_dismissed_and_a_term_explained(open_page, student, at):
     page = open_page(student, at("2.3"), java_script_enabled=False)
-    page.locator("#before > summary").click()
-    button(page, "I know this: 2.2").click()
-    expect(button(page, "Not sure: 2.2")).to_be_visible()
+    page.locator("#before").click()
+    button(page, "I know this: Dew point").click()
+    expect(page.locator(".recalled summary")).to_contain_text("Known")
+    button(page, "Start reading").click()
     page.locator(".marked-term").first.click()
     expect(page.locator(".meaning")).to_be_visible()
     expect(link(page, "Back to 2.3")).to_be_visible()
@@ -179,7 +196,7 @@ def test_without_script_a_step_is_dismissed_and_a_term_explained(open_page, stud
 
 def test_marks_leave_sentences_whole_for_a_screen_reader(open_page, student, at):
     page = open_page(student, at("2.4"))
-    paragraph = page.locator("#book p:has(.marked-term):not(:has(math))").first
+    paragraph = page.locator("#book p:has(.marked-term):not(:has(math, .leaning))").first
     session = page.context.new_cdp_session(page)
     nodes = {node["nodeId"]: node for node in session.send("Accessibility.getFullAXTree")["nodes"]}
 

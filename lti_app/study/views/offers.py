@@ -1,0 +1,74 @@
+"""The one line, "Before you read", by which a page offers its reader's preparation."""
+
+from dataclasses import dataclass
+
+from analysis.course.several_books import section_key
+from analysis.learning.checks import worth_checking
+from analysis.learning.plans.planner import Plan
+from lti_app.assignments.activities import Assignment
+from lti_app.assignments.tasks import AssignedSection
+from lti_app.course.changes import CheckStatus
+from lti_app.course.checks import Question, question_on
+from lti_app.study.answers import attempts_at
+from lti_app.study.refreshers import Refresher, class_steps, effort_of, refresher_for
+from lti_app.study.thorough import chosen_path
+from lti_app.study.views.journeys import Journey, Station, current_learner, current_syllabus
+from lti_app.tables.courses import STAFF
+from lti_app.web.context import current_db, current_launch
+
+LARGEST_GOAL = 25  # sections; nobody prepares for a whole part of a book at one sitting
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    lead: str
+    words: str
+    url: str
+    is_due: bool
+
+
+def journey_to(assignment: Assignment, start: AssignedSection) -> Journey:
+    """One refresher serves all of an assignment, unless that is very long."""
+    syllabus = current_syllabus()
+    keys = dict.fromkeys(section_key(*reading) for reading in (start, *assignment.readings))
+    journey = Journey(syllabus, tuple(key for key in keys if key in syllabus.findings.sections))
+    if section_key(*start) not in journey.sections:
+        return Journey(syllabus)
+    is_long = len(journey.goals.sections) > LARGEST_GOAL
+    return journey.but(sections=journey.sections[:1]) if is_long else journey
+
+
+def offer_for(journey: Journey) -> Offer | None:
+    """None where nothing is needed, by this reader or any other."""
+    syllabus, goals, launch = journey.syllabus, journey.goals, current_launch()
+    if not 0 < len(goals.sections) <= LARGEST_GOAL:
+        return None
+    url, steps = journey.url(Station.REFRESHER), class_steps(syllabus, goals)
+    if launch.role in STAFF:
+        words = effort_of(steps) if steps else "nothing yet"
+        return Offer("Before you read", words, url, is_due=bool(steps))
+    path = chosen_path(current_db(), launch, syllabus, current_learner(), goals)
+    if path and path.ahead:
+        return Offer("Before you read", path.effort, journey.url(Station.SECTIONS), is_due=True)
+    refresher = current_refresher(journey)
+    if refresher.due:
+        return Offer("Before you read", effort_of(refresher.due), url, is_due=True)
+    if refresher.faded:
+        url = journey.url(Station.REFRESHER, remind=1)
+        return Offer("If you would like a reminder", effort_of(refresher.faded), url, is_due=False)
+    return Offer("Before you read", "you are ready", url, is_due=False) if steps else None
+
+
+def current_refresher(journey: Journey) -> Refresher:
+    return refresher_for(journey.syllabus, current_learner(), journey.goals)
+
+
+def next_question(refresher: Refresher) -> Question | None:
+    """The practice check, of those that the reader has not answered, that would save the most."""
+    db, launch = current_db(), current_launch()
+    for key in worth_checking(Plan(refresher.due, coverage=1.0), current_learner().knowledge):
+        question = question_on(db, launch.course, *current_syllabus().own_concept(key))
+        practice = question and question.status is CheckStatus.PRACTICE
+        if question and practice and not attempts_at(db, launch, question).finished:
+            return question
+    return None
