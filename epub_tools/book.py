@@ -67,6 +67,7 @@ class Block:
     start: int
     end: int
     worked: bool = False  # an exercise inside an example or a note, which is read with the text
+    depth: int = 0  # how many list items it stands in
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from analysis.aids.trouble import SCREEN, Trouble, words_in
 from analysis.findings import Passage
-from analysis.text.english.aid_cues import EXAMPLE_LABEL, FIGURE_LABEL, PHOTOGRAPH
+from analysis.text.english.aid_cues import EXAMPLE_LABEL, FIGURE_LABEL, PHOTOGRAPH, SOLUTION
 from analysis.text.english.normal_form import name_stems
 from epub_tools.book import Block, BlockKind, Figure, Section
 
@@ -13,6 +14,7 @@ LEAST_EXAMPLE_FIT = 0.1
 LEAST_FIGURE_FIT = 0.15
 SURE_FIGURE_FIT = 0.25  # from which a caption need name no concept
 LONGEST_TITLE = 16  # words
+TASK_BLOCKS = 4  # the most between an example's title and its solution
 OPENING_BLOCKS = 8  # an example's end is seldom marked, so it is judged by its opening
 
 
@@ -40,13 +42,35 @@ def best_example(trouble: Trouble) -> Example | None:
 
 def _examples(section: Section) -> Iterator[Example]:
     blocks = section.blocks
-    starts = [index for index in range(len(blocks) - 1) if _opens_example(section, index)]
-    for index, until in zip(starts, [*starts[1:], len(blocks)], strict=False):
+    titled = [index for index in range(len(blocks) - 1) if _opens_example(section, index)]
+    untitled = (
+        task
+        for task in _solved_tasks(section)
+        if not any(task - TASK_BLOCKS <= index <= task for index in titled)
+    )
+    for index, until in pairwise([*sorted({*titled, *untitled}), len(blocks)]):
         first, *rest = blocks[index : min(until, index + OPENING_BLOCKS)]
         if rest:
-            named = rest[0] if EXAMPLE_LABEL.fullmatch(words_in(section, first)) else first
+            named = rest[0] if _is_unfinished(section, first, rest[0]) else first
             title = Passage(section.id, first.start, named.end)
             yield Example(title, Passage(section.id, first.start, rest[-1].end))
+
+
+def _is_unfinished(section: Section, title: Block, following: Block) -> bool:
+    words = words_in(section, title)
+    leads_on = words.endswith(":") and following.kind is not BlockKind.HEADING
+    return leads_on or bool(EXAMPLE_LABEL.fullmatch(words))
+
+
+def _solved_tasks(section: Section) -> Iterator[int]:
+    """The index of the sentence that sets each task which has a "Solution" in the text."""
+    for index, block in enumerate(section.blocks):
+        if SOLUTION.fullmatch(section.text, block.start, block.end):
+            for earlier in reversed(range(max(index - TASK_BLOCKS, 0), index)):
+                task = section.blocks[earlier]
+                if task.worked and "A" <= section.text[task.start] <= "Z":
+                    yield earlier
+                    break
 
 
 def _opens_example(section: Section, index: int) -> bool:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 from analysis.aids.trouble import Trouble, likeness, words_in
 from analysis.findings import Passage
-from analysis.text.english.aid_cues import LEANS_BACK, OPENS_SUMMARY, SEE_ALSO
+from analysis.text.english.aid_cues import LEANS_BACK, OPENS_SUMMARY, SEE_ALSO, SUMS_UP
 from analysis.text.english.normal_form import name_stems
 from analysis.text.tokens import sentence_bounds, tokenize
 from epub_tools.book import Block, BlockKind, Section, SectionKind
 
-MOST_WORDS = 110
+MOST_WORDS = 120
 MOST_POINTS = 3
-LONGEST_ITEM = 25  # words; what follows a colon is taken for its list until something longer
-LONGEST_TITLE = 10
+MOST_CHARACTERS = 1000  # for formulas, which have few words
+LEAST_SHARE = 0.4  # of the best point's fit
 LEAST_LIKENESS = 0.1
 CLEAR_LEAD = 1.25  # over the next likeliest section, before a shared point is given to one
 
@@ -28,6 +28,7 @@ class _Point:
     holder: Section
     passage: Passage
     heading: str
+    is_list: bool = False
 
     @property
     def text(self) -> str:
@@ -35,24 +36,26 @@ class _Point:
 
 
 def summary_of(trouble: Trouble) -> tuple[Passage, ...]:
-    return _chosen(trouble, BlockKind.SUMMARY)
+    """Failing a summary, a paragraph of the section that says that it sums up."""
+    return _chosen(trouble, _about(trouble, BlockKind.SUMMARY) or _summings_up(trouble.section))
 
 
 def objectives_of(trouble: Trouble) -> tuple[Passage, ...]:
-    return _chosen(trouble, BlockKind.OBJECTIVES)
+    return _chosen(trouble, _about(trouble, BlockKind.OBJECTIVES))
 
 
-def _chosen(trouble: Trouble, kind: BlockKind) -> tuple[Passage, ...]:
+def _chosen(trouble: Trouble, about: list[_Point]) -> tuple[Passage, ...]:
     """The points that best fit the hard passages, in the book's order."""
-    about = _about(trouble, kind)
     if not about or trouble.is_near_badge(about[0].passage):
         return ()
     points = [point for point in map(_shortened, about) if not trouble.shows(point.text)]
     fits = dict(zip(points, trouble.fit([point.text for point in points]), strict=True))
     chosen: list[_Point] = []
     for point in sorted(points, key=lambda point: -fits[point]):
-        words = sum(len(taken.text.split()) for taken in (*chosen, point))
-        if words <= MOST_WORDS and len(chosen) < MOST_POINTS and (fits[point] or not chosen):
+        text = " ".join(taken.text for taken in (*chosen, point))
+        is_short = len(text.split()) <= MOST_WORDS and len(text) <= MOST_CHARACTERS
+        is_apt = fits[point] >= LEAST_SHARE * max(fits.values())
+        if is_short and is_apt and len(chosen) < MOST_POINTS:
             chosen.append(point)
     return tuple(point.passage for point in points if point in chosen)
 
@@ -87,6 +90,14 @@ def _about(trouble: Trouble, kind: BlockKind) -> list[_Point]:
     return [point for point, row in zip(shared, rows, strict=True) if is_ours(point, row)]
 
 
+def _summings_up(section: Section) -> list[_Point]:
+    return [
+        _Point(section, Passage(section.id, block.start, block.end), "")
+        for block in section.blocks
+        if block.kind is BlockKind.PROSE and SUMS_UP.match(words_in(section, block))
+    ]
+
+
 def _teaches(section: Section) -> bool:
     return section.kind is SectionKind.BODY and bool(_prose(section))
 
@@ -104,7 +115,12 @@ def _points(section: Section, kind: BlockKind) -> Iterator[_Point]:
     for heading, run in _runs(section, kind):
         groups = _grouped(section, run) if kind is BlockKind.SUMMARY else [[block] for block in run]
         for group in groups:
-            point = _Point(section, Passage(section.id, group[0].start, group[-1].end), heading)
+            point = _Point(
+                section,
+                Passage(section.id, group[0].start, group[-1].end),
+                heading,
+                group[-1].depth > group[0].depth,
+            )
             is_whole = not point.text.endswith((":", ",")) and len(point.text.split()) > 3
             if is_whole and group[0].kind is kind and not LEANS_BACK.match(point.text):
                 yield point
@@ -127,20 +143,17 @@ def _runs(section: Section, kind: BlockKind) -> Iterator[tuple[str, list[Block]]
 
 
 def _grouped(section: Section, run: list[Block]) -> list[list[Block]]:
+    """A list stays with the item or the words that it belongs to: one step alone is nonsense."""
     groups: list[list[Block]] = []
-    in_list = False
     for block in run:
         text = words_in(section, block)
-        if OPENS_SUMMARY.search(text):
-            continue
-        is_formula, words = block.kind is BlockKind.FORMULA, len(text.split())
-        is_title = words <= LONGEST_TITLE and text[-1].isalpha() and text[0].isupper()
-        is_item = in_list and words <= LONGEST_ITEM and not is_title
-        if groups and (is_formula or is_item or text[0].islower() or LEANS_BACK.match(text)):
+        head = groups[-1][0] if groups else block
+        goes_on = block.kind is BlockKind.FORMULA or text[0].islower() or LEANS_BACK.match(text)
+        opens_list = head.depth or not words_in(section, head).endswith(".")
+        if groups and (goes_on or (opens_list and block.depth > head.depth)):
             groups[-1].append(block)
-        else:
+        elif not OPENS_SUMMARY.search(text):
             groups.append([block])
-        in_list = not is_formula and (is_item or is_title or text.endswith(":"))
     return groups
 
 
@@ -149,7 +162,7 @@ def _shortened(point: _Point) -> _Point:
     start, end, text = point.passage.start, point.passage.end, point.holder.text
     if pointer := SEE_ALSO.search(text, start, end):
         end = pointer.start()
-    if len(text[start:end].split()) > MOST_WORDS:
+    if len(text[start:end].split()) > MOST_WORDS and not point.is_list:
         tokens, starts = tokenize(text[start:end], start)
         lasts = (last - 1 for _, last in sentence_bounds(tokens, starts))
         ends = (starts[last] + len(tokens[last]) for last in lasts)

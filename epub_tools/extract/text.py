@@ -63,6 +63,7 @@ class PageWalk:
     figures: list[Figure] = field(default_factory=list)
     pages: list[PrintPage] = field(default_factory=list)
     in_box: bool = False  # one that stands in the running text
+    depth: int = 0  # of list items
     # What the last telling heading ("Exercises") announced, until a heading of its level.
     announced: tuple[str, BlockKind] | None = None
 
@@ -140,8 +141,10 @@ def _visit_block(
         kind = BlockKind.EXERCISE
     in_box = reading.in_box
     reading.in_box |= role == roles.BOX and outer == BlockKind.PROSE
+    reading.depth += tag == "li"
     _visit(element, kind, reading)
     _end_block(kind, reading)
+    reading.depth -= tag == "li"
     reading.in_box = in_box
     if tag in ("section", "aside") or role == roles.BOX:
         reading.announced = announced and reading.announced
@@ -177,7 +180,7 @@ def _within_announced(kind: BlockKind, reading: PageWalk) -> BlockKind:
 def _end_block(kind: BlockKind, reading: PageWalk) -> None:
     if reading.block_start < reading.offset and (span := reading.trimmed(reading.block_start)):
         worked = reading.in_box and kind == BlockKind.EXERCISE and reading.announced is None
-        reading.blocks.append(Block(_within_announced(kind, reading), *span, worked))
+        reading.blocks.append(Block(_within_announced(kind, reading), *span, worked, reading.depth))
     reading.block_start = reading.offset
 
 

@@ -14,7 +14,7 @@ from lti_app.course.quotations import meaning_of
 from lti_app.study.curriculum import Curriculum
 
 LEAST_SIGNIFICANCE = 0.3
-FAMILIAR = 8  # sections; a term that so many have used by now needs no reminder
+FAMILIAR = 60  # mentions; a term that has had so many by now needs no reminder
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ def helpful_terms(
     taught = [concept.id for concept in syllabus.taught_in(key) if concept.weight >= SURE_TERM]
     return {
         Remedy.CONTRAST: pair,
-        Remedy.NEW_TERMS: [term for term in others if term.key in taught and term.use.count > 1],
+        Remedy.NEW_TERMS: _distinct(
+            term for term in others if term.key in taught and term.use.count > 1
+        ),
         Remedy.EARLIER_TERMS: _leant_on(syllabus, key, trouble.text.lower(), others, named),
     }
 
@@ -69,7 +71,9 @@ def _leant_on(
 ) -> list[Term]:
     rank = syllabus.map.rank
     before = (syllabus.findings.sections[other] for other in rank if rank[other] < rank[key])
-    met = Counter(use.concept for section in before for use in section.uses)
+    met: Counter[str] = Counter()
+    for section in before:
+        met.update({use.concept: use.count for use in section.uses})
 
     def needs_reminder(term: Term) -> bool:
         is_used = term.use.significance >= LEAST_SIGNIFICANCE and term.concept.name.lower() in text
@@ -77,4 +81,14 @@ def _leant_on(
         return term.key in named or (is_used and is_fresh)
 
     earlier = (term for term in terms if rank[term.home] < rank[key] and not term.use.glossed)
-    return list(filter(needs_reminder, earlier))
+    return _distinct(filter(needs_reminder, earlier))
+
+
+def _distinct(terms: Iterable[Term]) -> list[Term]:
+    """Of "slope" and "slope of a line", one is enough."""
+    kept: dict[str, Term] = {}
+    for term in terms:
+        name = f" {term.concept.name.lower()} "
+        if not any(name in other or other in name for other in kept):
+            kept[name] = term
+    return list(kept.values())

@@ -18,3 +18,5 @@ LEANS_BACK = re.compile(
 )
 OPENS_SUMMARY = re.compile(r"(?i)\bthis (?:chapter|section)\b.*:$")
 SEE_ALSO = re.compile(r"(?<=[.?!])\s+See\s(?:[^.]|\.\d){0,80}\.?$")
+SUMS_UP = re.compile(r"(?:In (?:summary|sum|short|conclusion)|To (?:summari[sz]e|sum up)),.*\.$")
+SOLUTION = re.compile(r"(?i)solution[.:]?")

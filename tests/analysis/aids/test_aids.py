@@ -66,6 +66,30 @@ def test_a_point_keeps_its_formula_and_what_leans_on_it():
     ]
 
 
+def test_steps_are_never_parted_from_their_list():
+    steps = ["Find the next tide.", "Note the time of day.", "Look for the moon above the ocean."]
+    written = section("tides", HARD, SCREENFUL, *summary(*steps, "Sand is made of quartz."))
+    listed = (
+        replace(b, depth=depth) for b, depth in zip(written.blocks[-4:], (1, 2, 2, 1), strict=True)
+    )
+    trouble = trouble_in(replace(written, blocks=(*written.blocks[:-4], *listed)))
+    assert lines(trouble, summary_of(trouble)) == [" ".join(steps)]
+
+
+def test_a_paragraph_that_sums_up_stands_in_for_a_summary():
+    closing = "In short, the moon makes two bulges."
+    trouble = trouble_in(section("tides", HARD, SCREENFUL, closing))
+    assert lines(trouble, summary_of(trouble)) == [closing]
+
+
+def test_an_example_without_a_title_is_known_by_its_solution():
+    task = "When does the moon raise the next tide?"
+    written = section("tides", HARD, SCREENFUL, task, (BlockKind.HEADING, "Solution"), "At six.")
+    worked = (replace(block, worked=True) for block in written.blocks[-3:])
+    trouble = trouble_in(replace(written, blocks=(*written.blocks[:-3], *worked)))
+    assert lines(trouble, [best_example(trouble).title]) == [task]
+
+
 def test_what_is_on_the_screen_is_no_aid():
     aim = (BlockKind.OBJECTIVES, "Explain how the moon makes the tide.")
     assert objectives_of(trouble_in(section("tides", aim, HARD))) == ()
