@@ -40,10 +40,16 @@ STRONGEST = 3.0  # so that no one cause always wins
 LAST_RESORTS = (Cause.NOTATION, Cause.EARLIER_IDEAS)
 WEAK = 0.6
 
-_SENTENCE_ENDS = tuple('.?!”")')
+_SENTENCE_END = re.compile(r"[.?!][”\")]*$")
+_LIST_MARK = re.compile(r"[ⓐ-ⓩ]|\(?\w\)")
+_MEASUREMENT = re.compile(r"\d\.\d")
 _RELATION = re.compile(r"[=≈≤≥]")
 _NESTED_LINE = re.compile(r"\n[ \t]{2,}[^\s})\]]")
-_CONTROL = re.compile(r"\b(?:if|for|while|return|lambda|cond|def|define|function|class)\b")
+_STATEMENT = re.compile(
+    r"^[ \t]*(?:(?:if|for|while|def|class)\b.*(?:[:{)]|then|do)[ \t]*$|return\b|\([a-z]\S* .*\()"
+    r"|\bfunction\b.*\) ?\{|\) => ",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,10 +109,11 @@ def _between_labels(run: list[Paragraph]) -> list[list[Paragraph]]:
         is_label = (
             0 < len(paragraph.words) <= LONGEST_LABEL
             and not paragraph.symbols
-            and not paragraph.text.endswith(_SENTENCE_ENDS)
+            and not _SENTENCE_END.search(paragraph.text)
             and (following is None or _opens_a_sentence(following))
         )
-        if is_label:
+        is_bullet = paragraph.kind is BlockKind.PROSE and _LIST_MARK.fullmatch(paragraph.text)
+        if is_label or is_bullet:
             stretches.append([])
         else:
             stretches[-1].append(paragraph)
@@ -178,7 +185,7 @@ def _graph_features(text: str) -> int:
 
 def _nested_lines(listing: str) -> int:
     """None in a program's output or a file of data, however it is indented."""
-    return len(_NESTED_LINE.findall(listing)) if _CONTROL.search(listing) else 0
+    return len(_NESTED_LINE.findall(listing)) if _STATEMENT.search(listing) else 0
 
 
 def _derivations(section: str, run: list[Paragraph]) -> Iterator[_Candidate]:
@@ -194,13 +201,16 @@ def _derivations(section: str, run: list[Paragraph]) -> Iterator[_Candidate]:
         steps = [run[index].text for index in places]
         characters = "".join(steps)
         digits = sum(map(str.isdigit, characters)) / len(characters)
-        cause = Cause.CALCULATION if digits >= CALCULATED else Cause.DERIVATION
+        is_arithmetic = digits >= CALCULATED or _MEASUREMENT.search(steps[-1])
+        cause = Cause.CALCULATION if is_arithmetic else Cause.DERIVATION
         first = places[0] - bool(places[0] and run[places[0] - 1].words)
-        # With no words at all between them, they may be a mere list of formulas.
-        is_argued = any(paragraph.words for paragraph in run[places[0] : places[-1]])
-        if len(steps) >= FEWEST_STEPS and is_argued:
-            # One display may hold many lines, and then the steps cannot be counted.
-            countable = all(len(_RELATION.findall(step)) <= ONE_STEP for step in steps)
+        # Unless some words work on them, they may be a mere list of formulas.
+        links = [paragraph.text for paragraph in run[places[0] : places[-1]] if paragraph.words]
+        if len(steps) >= FEWEST_STEPS and any(map(exposition.WORKS_ON_A_FORMULA.search, links)):
+            # One display may hold many steps, and another only say what a symbol stands for.
+            countable = all(len(_RELATION.findall(step)) <= ONE_STEP for step in steps) and not any(
+                map(exposition.SETS_BESIDE.fullmatch, links)
+            )
             passage = Passage(section, run[first].start, run[places[-1]].end)
             strength = min(len(steps) / ENOUGH[cause], STRONGEST)
             yield _Candidate(Hurdle(passage, cause, count=len(steps) * countable), 1 + strength)

@@ -43,6 +43,7 @@ WORKS_ON_A_FORMULA = re.compile(
     r"|enter|plug|rewrit|giv(?:es|ing)|yield|obtain|becomes|we (?:get|have|find|see)|so that"
     r"|thus|therefore|hence)"
 )
+SETS_BESIDE = re.compile(r"\W*(?:and|where|with|also|similarly)\W*")
 TELLS_APART = re.compile(
     r"\b(?:confus\w+|distinguish\w*|distinction|difference between|differs? from|whereas|unlike"
     r"|not the same|as opposed to|(?:in|by) contrast|versus)\b"

@@ -107,6 +107,12 @@ def test_steps_are_not_counted_where_one_display_holds_many():
     assert reason == "A derivation to follow step by step."
 
 
+def test_given_values_are_not_counted_as_steps():
+    given = [formula("v = a + b"), "where", formula("a = 1.2"), "and", formula("b = 0.7")]
+    reason, _ = hurdles_in(PLAIN, *given, "Thus,", formula("v = 1.9"))[0]
+    assert reason == "A calculation to follow step by step."
+
+
 @pytest.mark.parametrize(
     "paragraphs",
     [
@@ -128,7 +134,7 @@ def test_a_program_is_to_be_traced_but_its_output_is_not():
     program = "def walk(rows):" + "\n    if rows:\n        walk(rows[1:])" * 3
     [(reason, text)] = hurdles_in(PLAIN, (BlockKind.CODE, program))
     assert reason == "Code to trace line by line." and text.endswith(program)
-    assert hurdles_in(PLAIN, (BlockKind.CODE, "Totals" + "\n    north 12" * 9)) == []
+    assert hurdles_in(PLAIN, (BlockKind.CODE, "Totals for the year" + "\n    north 12" * 9)) == []
 
 
 def test_two_kinds_of_one_thing_are_confusable():
