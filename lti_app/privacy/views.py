@@ -42,7 +42,7 @@ def export() -> Response:
 @instructor_pages.post("/class/erased-students/<int(max=2147483647):student>")
 def erase(student: int) -> ResponseReturnValue:
     db, course = current_db(), current_launch().course
-    confirm_role(db, current_launch())
+    confirm_role(current_site(), db, current_launch())
     member = db.get(Membership, (course.id, student))
     if member is None or member.role != Role.STUDENT:
         raise Refusal("There is no such student in this course.", status=404)

@@ -34,13 +34,16 @@ def watch_role(site: Site, db: Session, launch: Launch) -> None:
         enqueue(site, roster_job.read_roster, launch.course_id)
 
 
-def confirm_role(db: Session, launch: Launch) -> None:
+def confirm_role(site: Site, db: Session, launch: Launch) -> None:
     """Before an act that cannot be undone: ask the LMS. Call it before writing anything."""
-    sync, launch_id = db.get(CourseSync, launch.course_id), launch.id
-    if sync is None:  # the course is in no LMS
-        return
-    with slow_turn():
-        answered = roster_job.read_now(db, sync)
+    course_id, launch_id = launch.course_id, launch.id
+    db.rollback()  # so that it sees what the roster changes
+    # The roster is no part of the form: it must be stored even if it ends the form's sign-in.
+    with site.session() as own:
+        if (sync := own.get(CourseSync, course_id)) is None:  # the course is in no LMS
+            return
+        with slow_turn():
+            answered = roster_job.read_now(own, sync)
     member = resume_launch(db, launch_id).membership
     if member.listed and member.listed_as and launch.role in roles_above(member.listed_as):
         raise Refusal(

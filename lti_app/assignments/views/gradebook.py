@@ -169,7 +169,7 @@ def _chosen_grades(activity: str, condition: ColumnElement[bool]) -> list[Grade]
 @pages.post("/activities/<activity>/replaced")
 def replace(activity: str) -> ResponseReturnValue:
     """The instructor lets our grades take the place of what the gradebook holds."""
-    confirm_role(current_db(), current_launch())
+    confirm_role(current_site(), current_db(), current_launch())
     chosen = _chosen_grades(activity, HELD_BACK)
     for grade in chosen:
         grade.replacing = True
@@ -184,7 +184,7 @@ def recognise(activity: str) -> ResponseReturnValue:
     if "none" in request.form:
         db.get_one(Activity, (launch.course_id, assignment.key)).restored = False
         return save_and_go("The grades that were entered by hand stand.")
-    confirm_role(db, launch)
+    confirm_role(current_site(), db, launch)
     for grade in _chosen_grades(activity, UNRECOGNISED):
         grade.sent_share, grade.sent_out_of = grade.held_share, assignment.points
         grade.protected = True

@@ -161,7 +161,7 @@ def open_version() -> ResponseReturnValue:
 
 @pages.post("/studio/versions/deleted")
 def delete_version() -> ResponseReturnValue:
-    confirm_role(current_db(), current_launch())
+    confirm_role(current_site(), current_db(), current_launch())
     name, _ = _version(_open(), f"saved:{request.form.get('name', '')}")
     publications.delete_version(current_db(), current_launch(), name)
     return _done(f"“{name}” is deleted.")

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from lti_app.tables import now
+from lti_app.tables import new_id, now
 from lti_app.tables.activities import Done
 from lti_app.tables.courses import Launch
 from lti_app.tables.lti import CourseSync
@@ -30,7 +30,8 @@ def erase_classmate(room, tab):
     """The answer, and whether the classmate's work is still there."""
     classmate = room.launch(room.student)
     room.mark(classmate, "1.1")
-    response = tab.post(f"class/erased-students/{classmate.user_id}")
+    stamp = {"stamp": f"0.{new_id()}.1"}  # as every staff form has in a browser
+    response = tab.post(f"class/erased-students/{classmate.user_id}", data=stamp)
     with room.site.session() as db:
         return response.status_code, db.scalar(select(Done)) is not None
 
@@ -107,6 +108,7 @@ def test_the_lms_is_asked_before_anyone_is_erased(room, assistant, removed):
     if removed:
         del room.course.people[assistant.id]
     assert erase_classmate(room, tab) == (401, True)
+    assert tab.get("class").status_code == 401
 
 
 def test_a_teacher_whom_the_roster_confirms_erases_from_an_old_tab(room):
