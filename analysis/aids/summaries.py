@@ -115,12 +115,8 @@ def _points(section: Section, kind: BlockKind) -> Iterator[_Point]:
     for heading, run in _runs(section, kind):
         groups = _grouped(section, run) if kind is BlockKind.SUMMARY else [[block] for block in run]
         for group in groups:
-            point = _Point(
-                section,
-                Passage(section.id, group[0].start, group[-1].end),
-                heading,
-                group[-1].depth > group[0].depth,
-            )
+            passage = Passage(section.id, group[0].start, group[-1].end)
+            point = _Point(section, passage, heading, is_list=group[-1].depth > group[0].depth)
             is_whole = not point.text.endswith((":", ",")) and len(point.text.split()) > 3
             if is_whole and group[0].kind is kind and not LEANS_BACK.match(point.text):
                 yield point

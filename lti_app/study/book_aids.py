@@ -10,7 +10,6 @@ from analysis.aids.symbols import legend_of
 from analysis.aids.trouble import Trouble
 from analysis.course.several_books import section_key
 from analysis.findings import Hardness, Label, Passage
-from analysis.learning.plans.course_map import SURE_REQUIREMENT
 from analysis.order.chapters import chapters_of
 from epub_tools.book import Figure, Section
 from epub_tools.write.quotations import Quotation, quote
@@ -18,10 +17,10 @@ from lti_app.course.guides import Guide, once_per_guide
 from lti_app.course.quotations import caption_of
 from lti_app.notes.passages import quote_opening
 from lti_app.study.curriculum import Curriculum
+from lti_app.study.refreshers import Goals, class_steps
 from lti_app.study.terms import Term, helpful_terms
 
 NEIGHBOURS = 12  # sections on each side, in a chapter that has more
-BACKGROUND_SECTIONS = 2
 MOST_TERMS = 3
 LONGEST_CAPTION = 220
 UNSCORED = Hardness(0, Label.ENRICH)  # for a section that only staff call dense
@@ -46,6 +45,7 @@ class BookAid:
     remedy: Remedy
     quotations: tuple[Quotation, ...] = ()
     terms: tuple[Term, ...] = ()
+    topics: tuple[str, ...] = ()  # the headings of a refresher's passages
     sources: tuple[str, ...] = ()  # the keys of the sections that it comes from
     offset: int = 0  # in the first of them
     figure: Figure | None = None
@@ -77,14 +77,14 @@ def book_aids(
             for part in _chapter_around(guide, section)
         ),
     )
-    requires = syllabus.findings.sections[key].requires
-    background = [need.section for need in requires if need.weight >= SURE_REQUIREMENT]
-    background = background[:BACKGROUND_SECTIONS]
+    steps = class_steps(syllabus, Goals((key,)))
+    background = tuple(dict.fromkeys(step.section for step in steps if step.section != key))
     pictured = {key: section} | {earlier: load(earlier) for earlier in background}
     aids = [*_quoted(guide, trouble), *_figure(trouble, pictured)]
     for remedy, terms in helpful_terms(syllabus, guide, trouble, hardness).items():
         aids.append(BookAid(remedy, terms=tuple(terms[:MOST_TERMS])))
-    aids.append(BookAid(Remedy.REFRESHER, sources=tuple(background)))
+    topics = tuple(dict.fromkeys(step.heading for step in steps))
+    aids.append(BookAid(Remedy.REFRESHER, topics=topics, sources=background))
     found = {aid.remedy: aid for aid in aids if aid.terms or aid.sources}
     causes = [hurdle.cause for hurdle in hardness.hurdles]
     return tuple(found[remedy] for remedy in best_remedies(causes, found))

@@ -84,7 +84,9 @@ def test_a_paragraph_that_sums_up_stands_in_for_a_summary():
 
 def test_an_example_without_a_title_is_known_by_its_solution():
     task = "When does the moon raise the next tide?"
-    written = section("tides", HARD, SCREENFUL, task, (BlockKind.HEADING, "Solution"), "At six.")
+    written = section(
+        "tides", HARD, SCREENFUL, task, (BlockKind.HEADING, "Solution"), "The ocean rises at six."
+    )
     worked = (replace(block, worked=True) for block in written.blocks[-3:])
     trouble = trouble_in(replace(written, blocks=(*written.blocks[:-3], *worked)))
     assert lines(trouble, [best_example(trouble).title]) == [task]

@@ -1,14 +1,10 @@
-from dataclasses import replace
-
 import pytest
 
-from analysis.findings import Label, Requirement
-from lti_app.course.books import load_section
+from analysis.findings import Label
 from lti_app.course.changes import BadgeChange
 from lti_app.privacy.erasure import erase_person
 from lti_app.reader import views as reader_views
 from lti_app.study import observations
-from lti_app.study.aids import help_for
 from lti_app.tables.courses import User
 from lti_app.tables.study import Answer
 from tests.browsing import accessibility_faults, scrolls_sideways
@@ -58,14 +54,13 @@ def test_a_badge_points_into_the_text_and_adds_nothing_to_it(student, db, guide,
         assert section.text[start:].startswith(post.getnext().text_content().strip())
 
 
-def test_a_badge_offers_as_background_only_what_is_surely_needed(db, syllabus, guide, key):
-    section = load_section(db, guide.edition_id, key("1.1").partition(":")[2])
-    dense = replace(guide, rulings={section.id: Label.ENRICH})
-    sure, doubtful = Requirement(key("2.2"), 0.9, ()), Requirement(key("2.1"), 0.3, ())
-    sections = syllabus.findings.sections
-    sections[key("1.1")] = replace(sections[key("1.1")], requires=(sure, doubtful))
-    aids = {aid.remedy: aid for aid in help_for(db, syllabus, dense, section.id).from_book}
-    assert aids["refresher"].sources == (key("2.2"),)
+def test_a_badge_names_the_passages_of_the_refresher_to_which_it_leads(student, at, edit):
+    edit(BadgeChange, at("3.1").split("/")[-1], Label.ENRICH)
+    (aid,) = student.page(at("3.1")).find_class("refresher-aid")
+    refresher = words(student.page(aid.xpath("a/@href")[0].removeprefix("../../")))
+    topics = [words(topic) for topic in aid.xpath(".//li")]
+    assert topics
+    assert all(topic in refresher for topic in topics)
 
 
 def test_the_class_earns_a_section_a_badge_and_no_other_page_is_drawn_again(
