@@ -1,63 +1,131 @@
-"""Section prerequisites, with each book left out of the fitting.
+"""Section prerequisites beside TF-IDF, with each book left out of the fitting.
 
-First against the model-labelled pairs, then against the authors' own references, which no fit sees.
+First against the model-labelled sections. Then, with links and markup removed, against the
+prerequisites that authors declared and the sections that they refer back to.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from statistics import fmean
-from unittest.mock import patch
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
 
-from analysis.findings import Findings
-from analysis.fitting.datasets.prerequisites import labelled_sections
-from analysis.fitting.prerequisites import fit_section_pairs
+from analysis.fitting.datasets.prerequisites import section_labels
+from analysis.fitting.prerequisites import describe_sections, fit_section_pairs, section_examples
 from analysis.learning.plans.course_map import SURE_REQUIREMENT
-from analysis.pipeline import analyze, collector_paused
+from analysis.models.logistic import Logistic
+from analysis.pipeline import collector_paused
+from analysis.prerequisites.sections import LEAST_REQUIREMENT, SectionPairs, likeliest
+from analysis.text.vectors import paragraphs
 from benchmarks.alcpl import print_calibration
 from benchmarks.textbooks import SCORED
-from epub_tools.book import Book
+from epub_tools.book import Book, SectionKind
 from epub_tools.read import read_book
-from scoring import CORPUS
-from scoring.measures import has_references, reference_score, required_files
+from scoring import CORPUS, measures
 from scoring.plain_books import plain_book
 
-SUBSTANTIAL = 300  # words
-LINE = "{}: requires {:.3f}, {:.1f} edges a section; a path's steps alone {:.3f}, {:.1f}"
+DECLARING = ("elementary-algebra-2e", "prealgebra-2e", "opendsa")
+Edges = list[tuple[str, str, float]]  # a section, an earlier one, and a weight
 
 
 @collector_paused()
 def main() -> None:
-    books = dict(labelled_sections(CORPUS, read_book))
-    models = {
-        name: fit_section_pairs([pairs for other, pairs in books.items() if other != name])
-        for name in books
-    }
-    chances = np.concatenate([models[name].probabilities(books[name].features) for name in books])
-    labels = np.concatenate([pairs.labels for pairs in books.values()])
-    print(f"{len(labels)} model-labelled pairs: AUC {roc_auc_score(labels, chances):.3f}")
-    print_calibration(chances, labels)
+    labels, described, examples, alike = {}, {}, {}, {}
+    for path, needs in section_labels().items():
+        name, book = Path(path).stem, read_book(CORPUS / "books" / path)
+        labels[name], described[name] = needs, describe_sections(book)
+        examples[name] = section_examples(described[name], needs)
+        body = {section.id for section in book.sections if section.kind is SectionKind.BODY}
+        alike[name] = [edge for edge in _most_alike(book, {}) if edge[1] in body]
 
-    rows = []
-    for name in filter(has_references, SCORED):
-        book = plain_book(name)
-        with patch("analysis.prerequisites.sections.shipped", return_value=models[name]):
-            findings = analyze(book)
-        rows.append(
-            (*_measure(name, book, findings, 0), *_measure(name, book, findings, SURE_REQUIREMENT))
-        )
-        print(LINE.format(name, *rows[-1]), flush=True)
-    print(LINE.format("mean", *np.mean(rows, axis=0)))
+    def model_without(name: str) -> Logistic:
+        return fit_section_pairs([pairs for other, pairs in examples.items() if other != name])
 
-
-def _measure(name: str, book: Book, findings: Findings, least: float) -> tuple[float, float]:
-    """The score of the edges from this weight up, and their number in a section."""
-    edges = fmean(
-        sum(edge.weight >= least for edge in section.requires)
-        for section in findings.sections.values()
-        if section.words >= SUBSTANTIAL
+    _print_labelled(
+        labels, {name: _edges(described[name], model_without(name)) for name in labels}, alike
     )
-    return reference_score(name, required_files(book, findings, least)), edges
+    for names in (DECLARING, list(filter(measures.has_references, SCORED))):
+        rows = []
+        for name in names:
+            rows.append(dict(_against_authors(name, model_without(name))))
+            print(measures.score_line(name, rows[-1]), flush=True)
+        print(measures.score_line("mean", measures.mean_scores(rows)))
+
+
+def _print_labelled(
+    labels: Mapping[str, Mapping[str, set[str]]],
+    ours: Mapping[str, Edges],
+    alike: Mapping[str, Edges],
+) -> None:
+    sections = sum(map(len, labels.values()))
+    needed = sum(len(needs) for book in labels.values() for needs in book.values())
+    print(f"{sections} model-labelled sections, with {needed} needs")
+
+    def judged(edges: Mapping[str, Edges]) -> list[tuple[float, bool]]:
+        """The top five of each labelled section, the strongest in any book first."""
+        rows = []
+        for name, book in labels.items():
+            weights = {(section, earlier): weight for section, earlier, weight in edges[name]}
+            ranked = measures.rankings(edges[name])
+            rows += [
+                (weights[section, earlier], earlier in needs)
+                for section, needs in book.items()
+                for earlier in ranked[section][: measures.TOP_PREREQUISITES]
+            ]
+        return sorted(rows, key=lambda row: -row[0])
+
+    weights, holds = map(np.array, zip(*judged(ours), strict=True))
+    baseline = np.array([is_needed for _, is_needed in judged(alike)])
+    print(f"in the top five: {holds.sum() / needed:.3f}; TF-IDF {baseline.sum() / needed:.3f}")
+    for least in (SURE_REQUIREMENT, 0.7, LEAST_REQUIREMENT):
+        count = np.count_nonzero(weights >= least)
+        print(
+            f"from {least}: {count / sections:.2f} a section, {holds[:count].mean():.3f} hold; "
+            f"of as many by TF-IDF, {baseline[:count].mean():.3f}"
+        )
+    print(f"under {LEAST_REQUIREMENT}: {fmean(holds[weights < LEAST_REQUIREMENT]):.3f} hold")
+    print_calibration(weights, holds)
+
+
+def _against_authors(name: str, model: Logistic) -> Iterator[tuple[str, float]]:
+    book = plain_book(name)
+    file_of = measures.file_of_sections(book)
+    ours = [
+        (file_of[section], file_of[earlier], weight)
+        for section, earlier, weight in _edges(describe_sections(book), model)
+        if file_of[section] != file_of[earlier]
+    ]
+    shown = [edge for edge in ours if edge[2] >= LEAST_REQUIREMENT]
+    for method, edges in (("", ours), ("shown ", shown), ("TF-IDF ", _most_alike(book, file_of))):
+        ranked = measures.rankings(edges)
+        if name in DECLARING:
+            scores = measures.need_scores(name, ranked)
+        else:
+            scores = {"requires": measures.reference_score(name, ranked)}
+        yield from ((method + measure, score) for measure, score in scores.items())
+
+
+def _edges(described: SectionPairs, model: Logistic) -> Edges:
+    found = likeliest(described, model)
+    return [(name, edge.section, edge.weight) for name in found for edge in found[name]]
+
+
+def _most_alike(book: Book, file_of: Mapping[str, str]) -> Edges:
+    """Each section and each before it, weighted by their likeness; or each file, if given."""
+    texts = defaultdict(list)
+    for section in book.sections:
+        texts[file_of.get(section.id, section.id)] += paragraphs(section)
+    vectorizer = TfidfVectorizer(stop_words="english", sublinear_tf=True)
+    likeness = cosine_similarity(vectorizer.fit_transform(map(" ".join, texts.values())))
+    names = list(texts)
+    return [
+        (name, earlier, likeness[row, column])
+        for row, name in enumerate(names)
+        for column, earlier in enumerate(names[:row])
+    ]
 
 
 if __name__ == "__main__":

@@ -66,17 +66,14 @@ def describe_sections(book: Book, concept_model: Logistic | None = None) -> Sect
     return describe_candidates(book, prose, index, find_needs(prose, index, uses, edges))
 
 
-def section_examples(
-    book: Book, labels: Mapping[str, Collection[str]], concept_model: Logistic | None = None
-) -> Examples:
+def section_examples(described: SectionPairs, labels: Mapping[str, Collection[str]]) -> Examples:
     """`labels` gives, for the ids of some sections, all those that each builds on.
 
     Pairs that the analysis would never consider are left out.
     """
-    described = describe_sections(book, concept_model)
     labelled = np.array([section in labels for section, _ in described.pairs], bool)
     if not labelled.any():
-        raise AnalysisError(f"No labelled pair occurs in {book.title!r}. Check the corpus.")
+        raise AnalysisError(f"No book has the section {min(labels)!r}. Check the corpus.")
     holds = np.array([earlier in labels.get(section, ()) for section, earlier in described.pairs])
     return Examples(described.pairs, described.features, holds).where(labelled)
 

@@ -7,7 +7,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from analysis.fitting.datasets.rated_sets import read_rows
-from analysis.fitting.prerequisites import Examples, concept_examples, section_examples
+from analysis.fitting.prerequisites import (
+    Examples,
+    concept_examples,
+    describe_sections,
+    section_examples,
+)
 from analysis.models.logistic import Logistic
 from epub_tools.book import Block, BlockKind, Book, Section
 
@@ -43,7 +48,7 @@ def labelled_sections(
     """The name and the pairs of each book that has model-labelled sections."""
     for path, labels in section_labels().items():
         book = read_book(corpus / "books" / path)
-        yield Path(path).stem, section_examples(book, labels, concept_model)
+        yield Path(path).stem, section_examples(describe_sections(book, concept_model), labels)
 
 
 def section_labels() -> dict[str, dict[str, set[str]]]:

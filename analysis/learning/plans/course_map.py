@@ -10,7 +10,7 @@ from analysis.findings import Findings, Prerequisite, Reminder, SectionFindings
 from analysis.learning.knowledge import KNOWN
 
 CONCEPTS_PER_REQUIREMENT = 4
-SURE_REQUIREMENT = 0.7  # of the requirements from this weight up, over eight in ten are right
+SURE_REQUIREMENT = 0.8  # of the requirements from this weight up, nine in ten are right
 
 
 @dataclass(frozen=True, slots=True)

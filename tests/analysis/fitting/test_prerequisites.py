@@ -3,7 +3,12 @@ import pytest
 
 from analysis.findings import AnalysisError
 from analysis.fitting.logistic import fit_logistic
-from analysis.fitting.prerequisites import concept_examples, fit_concept_pairs, section_examples
+from analysis.fitting.prerequisites import (
+    concept_examples,
+    describe_sections,
+    fit_concept_pairs,
+    section_examples,
+)
 from analysis.models.logistic import shipped
 from analysis.prerequisites import edges, sections
 from tests.analysis.written import book, section
@@ -31,7 +36,7 @@ def test_concept_pairs_refit_to_the_features_that_ship():
 def test_section_pairs_keep_their_labels_and_have_the_features_that_ship():
     text = "An electrolyte is a liquid that conducts a current."
     written = book(*(section(name, text) for name in "abcd"), section("e", "Rain falls."))
-    examples = section_examples(written, {"b": set(), "c": {"a"}, "e": {"a"}})
+    examples = section_examples(describe_sections(written), {"b": set(), "c": {"a"}, "e": {"a"}})
     labels = dict(zip(examples.pairs, examples.labels, strict=True))
     assert labels == {("b", "a"): False, ("c", "a"): True, ("c", "b"): False}
     assert examples.features.keys() == shipped(sections.REQUIREMENT_MODEL).weights.keys()
@@ -40,5 +45,5 @@ def test_section_pairs_keep_their_labels_and_have_the_features_that_ship():
 def test_labels_for_another_book_are_refused():
     with pytest.raises(AnalysisError, match="No labelled pair occurs in 'A Test'"):
         concept_examples(book(section("a", "Rain falls.")), {("quark", "gluon"): True})
-    with pytest.raises(AnalysisError, match="No labelled pair occurs in 'A Test'"):
-        section_examples(book(section("a", "Rain falls.")), {"b": {"a"}})
+    with pytest.raises(AnalysisError, match="No book has the section 'b'"):
+        section_examples(describe_sections(book(section("a", "Rain falls."))), {"b": {"a"}})
