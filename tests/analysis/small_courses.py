@@ -66,7 +66,7 @@ MECHANICS = findings(
         "forces",
         12,
         {"net force": "the sum of all the pushes and pulls on a body"},
-        {"speeding": (0.9, {"acceleration": 20}), "units": (0.7, {"kilogram": 1})},
+        {"speeding": (0.9, {"acceleration": 20}), "units": (0.8, {"kilogram": 1})},
     ),
     ("light", 9, {"refraction": "the bending of a ray as it enters another medium"}, {}),
     edges=[("acceleration", "velocity"), ("net force", "acceleration")],
