@@ -21,6 +21,7 @@ MOST_NAMED = 4
 LONGEST_LABEL = 15  # words
 LEAST_SIGNIFICANCE = 0.3
 CALCULATED = 0.3  # the share of digits from which formulas are arithmetic rather than algebra
+DISPLAYED = 3  # the formulas among words that one displayed formula is worth
 ONE_STEP = 3  # signs of equality that one displayed step may hold
 OTHER_CAUSES = 0.3  # what the lesser causes add to a passage's hardness
 
@@ -41,7 +42,8 @@ LAST_RESORTS = (Cause.NOTATION, Cause.EARLIER_IDEAS)
 WEAK = 0.6
 
 _SENTENCE_END = re.compile(r"[.?!][”\")]*$")
-_LIST_MARK = re.compile(r"[ⓐ-ⓩ]|\(?\w\)")
+_LIST_MARK = re.compile(r"[ⓐ-ⓩ]|\(?[a-h]\)")
+_VARIABLE = re.compile(r"(?<![^\W\d])[^\W\d_]{1,2}(?![^\W\d])")  # not a word
 _MEASUREMENT = re.compile(r"\d\.\d")
 _RELATION = re.compile(r"[=≈≤≥]")
 _NESTED_LINE = re.compile(r"\n[ \t]{2,}[^\s})\]]")
@@ -112,10 +114,11 @@ def _between_labels(run: list[Paragraph]) -> list[list[Paragraph]]:
             and not _SENTENCE_END.search(paragraph.text)
             and (following is None or _opens_a_sentence(following))
         )
-        is_bullet = paragraph.kind is BlockKind.PROSE and _LIST_MARK.fullmatch(paragraph.text)
-        if is_label or is_bullet:
+        # The parts of a problem stand alone: (b) does not follow from (a).
+        part = paragraph.kind is BlockKind.PROSE and _LIST_MARK.match(paragraph.text)
+        if is_label or part:
             stretches.append([])
-        else:
+        if not is_label and not (part and part[0] == paragraph.text):
             stretches[-1].append(paragraph)
     return [stretch for stretch in stretches if stretch]
 
@@ -152,9 +155,7 @@ def _weigh(section: str, paragraphs: list[Paragraph], ideas: _Ideas) -> Iterator
         if concept.home == section and passage.start <= concept.introduced_at < passage.end
     ]
     earlier = [concept.id for concept in named if concept.home != section]
-    formulas = sum(
-        paragraph.symbols + 3 * (paragraph.kind is BlockKind.FORMULA) for paragraph in paragraphs
-    )
+    formulas = sum(map(_notation, paragraphs))
     amounts = {
         Cause.NEW_IDEAS: len(new),
         Cause.EARLIER_IDEAS: len(earlier),
@@ -174,6 +175,13 @@ def _weigh(section: str, paragraphs: list[Paragraph], ideas: _Ideas) -> Iterator
             others = OTHER_CAUSES * (sum(strengths.values()) - strength)
             hurdle = Hurdle(passage, cause, terms.get(cause, ()))
             yield _Candidate(hurdle, (strength + others) * (WEAK if cause in LAST_RESORTS else 1))
+
+
+def _notation(paragraph: Paragraph) -> int:
+    """Its formulas, less bare arithmetic, which needs no deciphering."""
+    if paragraph.kind is BlockKind.FORMULA:
+        return DISPLAYED * bool(_VARIABLE.search(paragraph.text))
+    return sum(bool(_VARIABLE.search(symbol)) for symbol in paragraph.symbols)
 
 
 def _graph_features(text: str) -> int:

@@ -19,7 +19,7 @@ class Paragraph:
     end: int
     text: str  # of prose: in lower case, with single spaces
     words: list[str]  # as written
-    symbols: int  # formulas and pieces of code among the words
+    symbols: list[str]  # formulas and pieces of code among the words
 
 
 def read_runs(section: Section, sentences: tuple[Sentence, ...]) -> list[list[Paragraph]]:
@@ -27,20 +27,20 @@ def read_runs(section: Section, sentences: tuple[Sentence, ...]) -> list[list[Pa
     tokens: dict[int, list[str]] = defaultdict(list)
     for sentence in sentences:
         tokens[sentence.block] += sentence.tokens
-    symbol_starts = sorted(span.start for span in section.symbols)
+    spans = sorted(section.symbols, key=lambda span: span.start)
+    starts = [span.start for span in spans]
     runs: list[list[Paragraph]] = [[]]
     is_read = True  # a formula or listing belongs to the block that leads up to it
     for index, block in enumerate(section.blocks):
         text = section.text[block.start : block.end]
         if block.kind in _SET_APART:
             if is_read:
-                runs[-1].append(Paragraph(block.kind, block.start, block.end, text, [], 0))
+                runs[-1].append(Paragraph(block.kind, block.start, block.end, text, [], []))
         elif block.kind is BlockKind.PROSE or block.worked:
             is_read = True
             words = [token for token in tokens[index] if token[0].isalnum()]
-            symbols = bisect_left(symbol_starts, block.end) - bisect_left(
-                symbol_starts, block.start
-            )
+            inside = spans[bisect_left(starts, block.start) : bisect_left(starts, block.end)]
+            symbols = [section.text[span.start : span.end] for span in inside]
             plain = " ".join(text.lower().split())
             runs[-1].append(
                 Paragraph(BlockKind.PROSE, block.start, block.end, plain, words, symbols)

@@ -77,7 +77,7 @@ def _count_text(paragraphs: Sequence[Paragraph]) -> dict[str, float]:
             counts[sign] += count
     formulas = [paragraph.text for paragraph in paragraphs if paragraph.kind is BlockKind.FORMULA]
     code = [paragraph.text for paragraph in paragraphs if paragraph.kind is BlockKind.CODE]
-    symbols = sum(paragraph.symbols for paragraph in paragraphs)
+    symbols = sum(len(paragraph.symbols) for paragraph in paragraphs)
     return counts | {
         "words": len(words) + symbols,
         # An argument dwells on a few things, where a survey names many.

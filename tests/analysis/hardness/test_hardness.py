@@ -130,6 +130,17 @@ def test_a_passage_leaves_out_the_label_before_it():
     assert reason.startswith("A chain of reasoning") and text == ARGUMENT
 
 
+def test_the_parts_of_a_problem_are_no_chain_of_reasoning():
+    parts = [f"{mark} It is even, because two divides it." for mark in "ⓐⓑⓒⓓ"]
+    assert hurdles_in(PLAIN, *parts) == []
+
+
+def test_letters_are_notation_but_bare_numbers_are_not():
+    assert hurdles_in(PLAIN + "Take $2·3$ and $2.24$. " * 8) == []
+    [(reason, _)] = hurdles_in(PLAIN + "Take $2x$ and $f(y)$. " * 8)
+    assert reason == "Much of this is said in symbols."
+
+
 def test_a_program_is_to_be_traced_but_its_output_is_not():
     program = "def walk(rows):" + "\n    if rows:\n        walk(rows[1:])" * 3
     [(reason, text)] = hurdles_in(PLAIN, (BlockKind.CODE, program))
