@@ -195,7 +195,6 @@ def test_all_or_nothing_does_not_pass_a_half_read_assignment(canvas):
 
 
 def test_approved_checks_count_in_full_at_the_first_try_and_half_at_the_second(moodle, db):
-    link, student = assign(moodle, "1.1", grading="checks")
     book, concepts = moodle.guide.book_id, moodle.guide.findings.concepts.values()
     checks = [concept.id for concept in concepts if concept.home == moodle.section("1.1")][:3]
     ruling = CheckRuling("Which?", "right", ("wrong",), CheckStatus.APPROVED)
@@ -207,6 +206,7 @@ def test_approved_checks_count_in_full_at_the_first_try_and_half_at_the_second(m
         [CheckChange(ruling, check, book) for check in checks],
     )
     db.commit()
+    link, student = assign(moodle, "1.1", grading="checks")
     assert moodle.mark(student, "1.1").location.endswith("#done")  # where the checks are
     tries = (["right"], ["wrong", "right"], ["wrong", "wrong", "right"])
     for check, answers in zip(checks, tries, strict=True):

@@ -118,6 +118,7 @@ def test_nor_does_the_http_cache_bring_a_page_back_into_the_frame(page, room):
     page.evaluate("start => { document.querySelector('iframe').src = start }", start)
     shown = page.frame_locator("[name=tool]")
     expect(shown.get_by_role("link", name="What you know")).to_be_visible()
+    page.frame("tool").wait_for_load_state()
     page.evaluate("history.go(-2)")  # past the launch itself
     expect(shown.get_by_role("heading", name=SIGNED_OUT)).to_be_visible()
 

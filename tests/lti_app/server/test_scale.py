@@ -43,10 +43,7 @@ def test_a_shared_page_names_no_other_reader_and_compresses_to_the_same(app, stu
     assert student.launch_id not in page.text
     assert "You marked this section done" not in page.text
     assert (
-        other.page(path)
-        .get_element_by_id("composer")
-        .get("data-owner")
-        .endswith(f"/{other.user_id}")
+        other.page(path).get_element_by_id("outbox").get("data-owner").endswith(f"/{other.user_id}")
     )
     assert gzip.decompress(other.get(path, headers={"Accept-Encoding": "gzip"}).data) == page.data
 
@@ -78,7 +75,7 @@ def loaded_by(code, *arguments):
 
 
 def test_the_help_loads_no_heavy_library():
-    loaded = loaded_by("from lti_app.cli import main; main()", "--help")
+    loaded = loaded_by("from lti_app.cli.main import main; main()", "--help")
     assert "click" in loaded
     assert loaded & {"flask", "lxml", "numpy", "requests", "sqlalchemy"} == set()
 
