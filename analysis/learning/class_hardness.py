@@ -83,7 +83,9 @@ def corrected_label(predicted: Hardness, score: float, book: Collection[Hardness
     """By the bounds that the rest of the book was labelled with."""
     if abs(score - predicted.score) < LEAST_MOVE:
         return predicted.label
-    if score >= min((each.score for each in book if each.label is Label.ENRICH), default=HARD):
-        return Label.ENRICH
+    hard = min((each.score for each in book if each.label is Label.ENRICH), default=HARD)
     easy = max((each.score for each in book if each.label is Label.DONT), default=EASY)
-    return Label.DONT if score <= easy else Label.EXAMINE
+    label = Label.ENRICH if score >= hard else Label.DONT if score <= easy else Label.EXAMINE
+    # A section may score above the bound without a badge, and a fall must not give it one.
+    further = max if score > predicted.score else min
+    return further(label, predicted.label, key=[Label.DONT, Label.EXAMINE, Label.ENRICH].index)

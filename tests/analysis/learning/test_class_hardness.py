@@ -43,3 +43,4 @@ def test_a_label_follows_the_books_own_bounds_but_not_a_slight_move():
     labels = [corrected_label(book[2], score, book) for score in (57, 54, 29)]
     assert labels == [Label.ENRICH, Label.EXAMINE, Label.DONT]
     assert corrected_label(book[0], 61, book) is Label.ENRICH
+    assert corrected_label(Hardness(80, Label.EXAMINE), 70, book) is Label.EXAMINE
