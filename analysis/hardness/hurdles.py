@@ -87,7 +87,7 @@ def find_hurdles(
         pairs,
         any(paragraph.kind is BlockKind.CODE for run in runs for paragraph in run),
     )
-    candidates = []
+    candidates: list[_Candidate] = []
     for run in chain.from_iterable(map(_between_labels, runs)):
         candidates += _derivations(section.id, run)
         for passage in _passages(run):
