@@ -27,7 +27,7 @@ class Why(StrEnum):
 
     TERMS = "terms"  # it explains concepts that the reading uses
     CODE = "code"  # it shows the names in `words`, which the reading's code uses
-    WORDING = "wording"  # it treats the phrases in `words`, which the reading takes up
+    WORDING = "wording"  # it speaks of the terms in `words`, as the reading does
     CITED = "cited"  # the authors refer to its section
     FOUNDATION = "foundation"  # the concept named in `words` rests on its concepts
     STAFF = "staff"
@@ -40,7 +40,7 @@ class Reminder:
     passage: Passage
     heading: str  # "" where the first of its concepts, or else its section's title, says it best
     minutes: float
-    weight: float  # 0 to 1: how surely it meets a need
+    weight: float  # 0 to 1: the chance that its section is needed, times its share of that
     why: Why
     concepts: tuple[str, ...] = ()  # those that it is read for, the most needed first
     words: tuple[str, ...] = ()
@@ -69,7 +69,6 @@ class Concept:
     source: tuple[Passage, ...] = ()  # the stretches of the book that the one or the other spells
     markup: str = ""  # their quotation, if it is more than words; the analysis only carries it
     flat_name: str = ""  # "sp3 orbital", where the name is "sp³ orbital"
-    reminder: Reminder | None = None  # `passage` with all that it takes to read alone
     lead_in: int = 0  # the characters of its passage before the sentence that brings it in
 
     @property

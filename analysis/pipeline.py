@@ -17,16 +17,16 @@ from analysis.hardness.scores import judge_hardness
 from analysis.prerequisites.burden import early_uses
 from analysis.prerequisites.edges import find_prerequisites
 from analysis.prerequisites.graph import build_graph
-from analysis.prerequisites.sections import LEAST_REQUIREMENT, find_requirements
+from analysis.prerequisites.passages.choice import MOST_SOURCES, find_reminders
+from analysis.prerequisites.sections import LEAST_REQUIREMENT, MOST_REQUIREMENTS, find_requirements
 from analysis.prerequisites.significance import weigh_uses
 from analysis.terms import Readership
 from analysis.terms.rating import rate_concepts
+from analysis.text.pace import WORDS_PER_MINUTE, is_read
 from analysis.text.prose import read_prose, words_of_prose
 from epub_tools.book import Block, BlockKind, Book, Notice, Section
 from epub_tools.language import is_english
 
-WORDS_PER_MINUTE = 200  # for study, which is slower than reading for pleasure
-SKIPPED = frozenset({BlockKind.EXERCISE, BlockKind.GLOSSARY, BlockKind.INDEX, BlockKind.REFERENCE})
 TAGGING_SHARE = 0.5  # of the time
 
 NOT_ENGLISH = Notice(
@@ -85,7 +85,9 @@ def analyze(
     graph = build_graph(prose, index)
     uses = weigh_uses(book, prose, index, graph)
     prerequisites = find_prerequisites(prose, index, graph, uses)
-    likeliest = find_requirements(book, prose, index, uses, prerequisites)
+    sources = find_requirements(book, prose, index, uses, prerequisites, most=MOST_SOURCES)
+    reminders = find_reminders(book, prose, index, uses, sources)
+    likeliest = {name: required[:MOST_REQUIREMENTS] for name, required in sources.items()}
     sections = {
         section.id: SectionFindings(
             id=section.id,
@@ -95,6 +97,7 @@ def analyze(
             key_concepts=index.key_concepts[section.id],
             uses=uses[section.id],
             requires=tuple(e for e in likeliest[section.id] if e.weight >= LEAST_REQUIREMENT),
+            reminders=reminders[section.id],
             long_shots=tuple(e for e in likeliest[section.id] if e.weight < LEAST_REQUIREMENT),
         )
         for section in book.sections
@@ -128,7 +131,7 @@ def _unanalysed(book: Book) -> Findings:
 
 
 def _minutes(section: Section) -> float:
-    words = _words(section, lambda block: block.worked or block.kind not in SKIPPED)
+    words = _words(section, is_read)
     return round(words / WORDS_PER_MINUTE, 1)
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from analysis.course.reminders import chosen_passage, reminders_of, stand_ins
+from analysis.concepts.passages import passage_around
+from analysis.course.reminders import reminders_of, stand_ins
 from analysis.findings import (
     Basis,
     Concept,
@@ -44,12 +45,10 @@ def find_concept(book: Book, key: str, name: str, home: str) -> AddedConcept:
         if found:
             uses[section.id] = Use(key, len(found), *found[0].span(), significance=1.0)
     first = uses.get(home, Use(key, 0, 0, 0))
-    passage = Passage(home, first.start, first.end)
+    section = next((section for section in book.sections if section.id == home), None)
+    passage = passage_around(section, first.start) if section else Passage(home, 0, 0)
     difficulty = dict.fromkeys(READERSHIPS, 5.0)
     concept = Concept(key, name, home, passage, weight=1.0, difficulty=difficulty)
-    for section in book.sections:
-        if section.id == home and (found_in := chosen_passage(section, first.start, first.end)):
-            concept = replace(concept, reminder=replace(found_in, why=Why.TERMS, concepts=(key,)))
     return AddedConcept(concept, uses)
 
 

@@ -44,8 +44,6 @@ def stand_ins(findings: Findings, required: Requirement) -> list[Reminder]:
 
 
 def explanation_of(concept: Concept) -> Reminder | None:
-    if concept.reminder:
-        return concept.reminder
     length = concept.passage.end - concept.passage.start
     if length < SHORTEST_PASSAGE:
         return None

@@ -193,7 +193,6 @@ def _renamed(book: str, findings: Findings, ids: Mapping[str, str]) -> Findings:
             home=key(old.home),
             passage=passage(old.passage),
             source=tuple(map(passage, old.source)),
-            reminder=old.reminder and reminder(old.reminder),
         )
 
     def edge(old: Prerequisite) -> Prerequisite:

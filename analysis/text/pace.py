@@ -1,10 +1,14 @@
-"""How long a passage takes to read."""
+"""How long a passage takes to read, and whether it repays that."""
+
+from typing import Any
 
 from epub_tools.book import Block, BlockKind
 
 WORDS_PER_MINUTE = 200  # for study, which is slower than reading for pleasure
 CHARACTERS_PER_WORD = 6
 LEAST_MINUTES = 0.1
+PASSAGE_RISK = 20.0  # the minutes lost by reading a section without a passage of weight 1
+PASSAGE_INTERRUPTION = 0.5  # the minutes that a passage costs beyond its length
 SKIPPED = frozenset({BlockKind.EXERCISE, BlockKind.GLOSSARY, BlockKind.INDEX, BlockKind.REFERENCE})
 
 
@@ -20,3 +24,8 @@ def minutes_to_read(text: str) -> float:
 def minutes_of_length(characters: int) -> float:
     """For a passage whose text is not at hand."""
     return max(LEAST_MINUTES, round(characters / CHARACTERS_PER_WORD / WORDS_PER_MINUTE, 1))
+
+
+def is_worth_reading(weight: Any, minutes: Any) -> Any:
+    """For one passage, or for arrays of them."""
+    return PASSAGE_RISK * weight > minutes + PASSAGE_INTERRUPTION

@@ -12,8 +12,9 @@ from analysis.terms import HARD
 
 
 def read_rows(path: Path) -> Iterator[dict[str, Any]]:
-    """The records of a `.tsv.xz` or `.jsonl.xz` file."""
-    with lzma.open(path, "rt", encoding="utf-8", newline="\n") as file:
+    """The records of a `.tsv` or `.jsonl` file, which may be packed as `.xz`."""
+    opened = lzma.open if path.suffix == ".xz" else open
+    with opened(path, "rt", encoding="utf-8", newline="\n") as file:
         if ".jsonl" in path.suffixes:
             yield from map(json.loads, file)
         else:

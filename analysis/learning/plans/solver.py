@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from analysis.findings import Passage
+from analysis.text.pace import PASSAGE_INTERRUPTION
 
-# Minutes that a reading costs beyond its length. They are no part of a budget.
-SECTION_INTERRUPTION, PASSAGE_INTERRUPTION = 2.0, 0.25
+SECTION_INTERRUPTION = 2.0  # minutes beyond its length; no interruption is part of a budget
 
 
 @dataclass(frozen=True, slots=True)

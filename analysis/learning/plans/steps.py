@@ -11,7 +11,7 @@ from analysis.learning.plans.course_map import CourseMap
 from analysis.learning.plans.wants import Goal, Want, section_minutes
 from analysis.text.english.phrasing import listed, why_reminded
 
-WIDEST_GAP = 40  # characters between two passages that are shown as one: a heading at most
+WIDEST_GAP = 60  # characters between two passages that are shown as one: a heading at most
 NAMED = 3  # concepts, in a reason
 
 

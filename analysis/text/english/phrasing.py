@@ -45,7 +45,7 @@ def why_reminded(reminder: Reminder, concepts: Sequence[str], reading: str) -> s
         case Why.CITED:
             return f"The authors refer back to this in {reading}."
         case _:
-            return f"Introduces {_quoted(reminder.words)}, which {reading} takes further."
+            return f"Gives background on {listed(reminder.words)}, which {reading} takes up."
 
 
 def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:

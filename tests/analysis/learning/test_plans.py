@@ -137,7 +137,7 @@ def test_a_section_that_needs_nothing_gets_nothing():
 
 def test_a_long_passage_needs_more_weight_than_a_short_one():
     found = with_reminders(
-        forces=[reminder("units", 0, 500, 0.2), reminder("motion", 0, 4000, 0.2)]
+        forces=[reminder("units", 0, 500, 0.1), reminder("motion", 0, 4000, 0.1)]
     )
     assert readings(found) == [("units", 0, 500)]
 

@@ -1,0 +1,1 @@
+"""The earlier passages that each section needs."""

@@ -1,0 +1,67 @@
+"""Which earlier passages each section needs.
+
+A passage's weight is the chance that its section is needed, times its share of that need. A
+conditional logistic model spreads the need over the section's passages.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from analysis.concepts.index import ConceptIndex
+from analysis.findings import Reminder, Requirement
+from analysis.models.logistic import Logistic, shipped
+from analysis.prerequisites.passages.grounds import Grounds
+from analysis.prerequisites.passages.signs import describe_offers, offers_for
+from analysis.prerequisites.passages.stock import take_stock
+from analysis.prerequisites.significance import Uses
+from analysis.prerequisites.wording import read_wording
+from analysis.text.pace import WORDS_PER_MINUTE, is_worth_reading
+from analysis.text.prose import Prose
+from epub_tools.book import Book
+
+PASSAGE_MODEL = "passages.json"
+MOST_SOURCES = 10  # sections in which to look
+LEAST_SOURCE = 0.2  # the weight of a requirement
+NEEDS_NOTHING = 0.3  # a section whose surest requirement is less sure than this
+MOST_MINUTES = 8.0
+
+
+def find_reminders(
+    book: Book,
+    prose: Prose,
+    index: ConceptIndex,
+    uses: Uses,
+    likeliest: Mapping[str, Sequence[Requirement]],
+    model: Logistic | None = None,
+) -> dict[str, tuple[Reminder, ...]]:
+    """For every section, the passages that repay their reading, the strongest first."""
+    places = {section.id: place for place, section in enumerate(book.sections)}
+    sources = [
+        (section.id, required)
+        for section in book.sections
+        for required in likeliest[section.id]
+        if required.weight >= LEAST_SOURCE and likeliest[section.id][0].weight >= NEEDS_NOTHING
+    ]
+    stock = take_stock(book, index)
+    offers = offers_for(stock, [(places[name], places[need.section]) for name, need in sources])
+    if not len(offers.pair):
+        return dict.fromkeys(places, ())
+
+    signs = describe_offers(stock, index, uses, read_wording(index.text, len(places)), offers)
+    shares = offers.shares((model or shipped(PASSAGE_MODEL)).log_odds(signs))
+    weights = shares * np.array([required.weight for _, required in sources])[offers.pair]
+    minutes = np.array([cut.words for cut in stock.cuts])[offers.passage] / WORDS_PER_MINUTE
+
+    grounds = Grounds(stock, prose, index, uses)
+    found: dict[str, list[Reminder]] = defaultdict(list)
+    worthy = np.flatnonzero(is_worth_reading(weights, minutes))
+    for row in worthy[np.argsort(-weights[worthy], kind="stable")]:
+        name, required = sources[offers.pair[row]]
+        weight = round(float(weights[row]), 3)
+        reminder = grounds.reminder(places[name], offers.passage[row], weight, required.cited)
+        if reminder and is_worth_reading(weight, reminder.minutes):
+            spent = sum(earlier.minutes for earlier in found[name])
+            found[name] += [reminder] if spent + reminder.minutes <= MOST_MINUTES else []
+    return {name: tuple(found[name]) for name in places}
