@@ -1,13 +1,13 @@
 """Storing books, and loading them again."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from io import BufferedIOBase, BytesIO
 from typing import BinaryIO, cast
 
 import msgspec
-from sqlalchemy import Select, delete, insert, select
+from sqlalchemy import Select, delete, insert, select, tuple_
 from sqlalchemy.orm import Session
 
 from analysis.findings import Findings
@@ -162,6 +162,21 @@ def load_findings(edition: Edition) -> Findings | None:
 def load_section(db: Session, edition_id: str, section_id: str) -> Section:
     query = select(StoredSection.content).filter_by(edition_id=edition_id, id=section_id)
     return msgspec.json.decode(db.scalars(query).one(), type=Section)
+
+
+def load_sections(db: Session, keys: Collection[tuple[str, str]]) -> dict[tuple[str, str], Section]:
+    """By (edition id, section id), in one query."""
+    if not keys:
+        return {}
+    key = (StoredSection.edition_id, StoredSection.id)
+    # SQLite searches by the first test, which it cannot do by pairs.
+    wanted = key[0].in_({edition for edition, _ in keys}), tuple_(*key).in_(keys)
+    return {
+        (edition, section): msgspec.json.decode(content, type=Section)
+        for edition, section, content in db.execute(
+            select(*key, StoredSection.content).where(*wanted)
+        )
+    }
 
 
 class _Text(msgspec.Struct):

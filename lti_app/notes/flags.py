@@ -1,16 +1,16 @@
 """The passages that a class flagged most."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from epub_tools.book import Section
 from epub_tools.write.quotations import Quotation
-from lti_app.course.books import load_section
 from lti_app.course.members import class_of
-from lti_app.notes.passages import quote_opening
+from lti_app.notes.passages import quote_opening, sections_of
 from lti_app.tables.courses import Course
 from lti_app.tables.notes import Kind, Note
 
@@ -52,7 +52,8 @@ def most_flagged(
         for crowd in _crowds(list(section))
     ]
     crowds.sort(key=lambda crowd: -len({flag.user_id for flag in crowd}))
-    return [_summary(db, crowd) for crowd in crowds[:most]]
+    sections = sections_of(db, chain.from_iterable(crowds[:most]))
+    return [_summary(sections, crowd) for crowd in crowds[:most]]
 
 
 def _crowds(flags: list[Note]) -> Iterator[list[Note]]:
@@ -67,9 +68,9 @@ def _crowds(flags: list[Note]) -> Iterator[list[Note]]:
             del spans[flag]
 
 
-def _summary(db: Session, crowd: list[Note]) -> FlaggedPassage:
+def _summary(sections: Mapping[tuple[str, str], Section], crowd: list[Note]) -> FlaggedPassage:
     typical = sorted(crowd, key=lambda flag: len(flag.exact))[len(crowd) // 2]
-    section = load_section(db, typical.edition_id or "", typical.section_id)
+    section = sections[typical.edition_id or "", typical.section_id]
     start, end = typical.start or 0, typical.end or 0
     return FlaggedPassage(
         book_id=typical.book_id,

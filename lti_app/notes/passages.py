@@ -1,6 +1,6 @@
 """Quoting the passages of notes. A note's `exact` only finds its passage: there 10³ reads "103"."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from sqlalchemy import select, union
@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from epub_tools.book import Section
 from epub_tools.write.quotations import Quotation, quote, verbatim
-from lti_app.course.books import load_section
+from lti_app.course.books import load_section, load_sections
 from lti_app.notes.selectors import Selector, selector_of
 from lti_app.tables.anchors import FormerAnchor
 from lti_app.tables.books import Adoption, Edition, StoredSection
@@ -16,10 +16,11 @@ from lti_app.tables.notes import Note
 
 
 class Quoter:
-    """Quotes one course's notes, loading each section once."""
+    """Quotes one course's notes, loading each section once: those of `expected` together."""
 
-    def __init__(self, db: Session, course_id: int) -> None:
-        self._section = cache(partial(load_section, db))
+    def __init__(self, db: Session, course_id: int, expected: Iterable[Note] = ()) -> None:
+        loaded = sections_of(db, expected)
+        self._section = cache(lambda *key: loaded.get(key) or load_section(db, *key))
         self._editions = cache(partial(_editions_with, db, course_id))
 
     def note(self, note: Note) -> Quotation:
@@ -40,6 +41,11 @@ class Quoter:
     def _sections(self, book_id: str, section_id: str) -> Iterator[Section]:
         for edition_id in self._editions(book_id, section_id):
             yield self._section(edition_id, section_id)
+
+
+def sections_of(db: Session, notes: Iterable[Note]) -> dict[tuple[str, str], Section]:
+    placed = {(note.edition_id, note.section_id) for note in notes if note.edition_id}
+    return load_sections(db, placed)
 
 
 def _editions_with(db: Session, course_id: int, book_id: str, section_id: str) -> list[str]:

@@ -74,7 +74,7 @@ def find_threads(
         count, voted = votes.get(note.id, (0, False))
         post = Post(note, note.user_id == viewer.user_id, count, voted, note.id in hidden)
         posts.setdefault(note.thread_id, []).append(post)
-    quoter = Quoter(db, viewer.course.id)
+    quoter = Quoter(db, viewer.course.id, notes)
     threads = [
         Thread(
             next((post for post in thread if post.note.id == key), None),

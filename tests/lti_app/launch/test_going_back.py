@@ -114,12 +114,13 @@ def test_back_shows_people_their_own_page_as_they_left_it(page, room):
 def test_nor_does_the_http_cache_bring_a_page_back_into_the_frame(page, room):
     frame = launch(page, room, room.teacher, framed=True)
     open_students(frame)
+    entries = page.evaluate("history.length")
     start = f"/start/{room.lms.hint(Visit(room.student, room.course))}"
     page.evaluate("start => { document.querySelector('iframe').src = start }", start)
     shown = page.frame_locator("[name=tool]")
     expect(shown.get_by_role("link", name="What you know")).to_be_visible()
     page.frame("tool").wait_for_load_state()
-    page.evaluate("history.go(-2)")  # past the launch itself
+    page.evaluate("entries => history.go(entries - history.length)", entries)  # past the launch
     expect(shown.get_by_role("heading", name=SIGNED_OUT)).to_be_visible()
 
 
