@@ -55,7 +55,7 @@ def find_threads(
     """The threads in which some note meets the conditions, in reading order."""
     in_book = (visible_to(db, viewer), Note.book_id == guide.book_id)
     wanted = Note.thread_id.in_(select(Note.thread_id).where(*in_book, *conditions).correlate(None))
-    notes = db.scalars(select(Note).where(*in_book, wanted).order_by(Note.created_at))
+    notes = db.scalars(select(Note).where(*in_book, wanted).order_by(Note.created_at)).all()
     own_vote = func.max(case((HelpfulVote.user_id == viewer.user_id, 1), else_=0))
     tally = select(HelpfulVote.note_id, func.count(), own_vote).join(Note).where(wanted)
     votes = {
