@@ -149,7 +149,7 @@ def test_a_term_and_a_badge_open_help_in_place_with_a_way_back(open_page, studen
     page = open_page(student, at("2.4"), **hand.options)
     sheet, term = page.locator(".sheet[open]"), page.locator(".marked-term").last
     hand.use(page.locator(".badge"))
-    expect(sheet).to_contain_text("Background")
+    expect(sheet).to_contain_text("What it builds on")
     assert_sound(page)
     hand.close_sheet(page)
     expect(page.locator(".badge")).to_be_focused()
