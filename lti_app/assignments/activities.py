@@ -47,7 +47,8 @@ class Assignment:
     points: float
     due_at: datetime | None
     extensions: Mapping[int, datetime]  # by student
-    withdrawn: bool
+    withdrawn: bool  # by staff, or by being replaced
+    replaced: bool
     opened: bool  # from the LMS, by anyone
     released: bool  # the LMS has shown it to someone who is not staff
     has_column: bool
@@ -140,7 +141,8 @@ def assignment_of(
         points=activity.points,
         due_at=in_force(db, course, DueDateChange).get(activity.key),
         extensions={user: date for (key, user), date in extensions.items() if key == activity.key},
-        withdrawn=activity.key in in_force(db, course, WithdrawalChange),
+        withdrawn=activity.replaced or activity.key in in_force(db, course, WithdrawalChange),
+        replaced=activity.replaced,
         opened=activity.link_id is not None,
         released=activity.link_id is not None and not activity.staff_only,
         has_column=activity.line_item is not None,

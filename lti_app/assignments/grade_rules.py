@@ -53,6 +53,7 @@ class Tally:
     share: float
     finished_at: datetime | None  # when the last section was marked, if all of them counted
     not_owed: int  # tasks that are set now, but came too late for this student
+    carried: int  # tasks that earned credit, and are no longer set
 
     @property
     def done(self) -> int:
@@ -130,4 +131,5 @@ def tally(assignment: Assignment, work: Work) -> Tally:
         share,
         max(marked) if finished else None,
         sum(task.is_set and task.key not in owed_keys for task in assignment.tasks),
+        sum(not task.is_set and credit[task.key] > 0 for task in assignment.tasks),
     )

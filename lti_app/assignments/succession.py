@@ -22,6 +22,7 @@ def hand_over(db: Session, course: Course, earlier: Activity, later: Activity) -
     later.tasks = msgspec.json.encode(taken_over.history)
     later.erased_figures, later.restored = earlier.erased_figures, earlier.restored
     earlier.link_id = earlier.line_item = None
+    earlier.replaced = True
     # Each date keeps its place in the log, so one that was chosen with the new reading comes first.
     for edit in db.scalars(select(Edit).filter_by(course_id=course.id, lasting=False)).all():
         edit.changes = as_stored(_moved(change, earlier, later) for change in changes_of(edit))

@@ -37,6 +37,7 @@ def copy_of(db: Session, activity: Activity, course: Course) -> Activity:
         points=activity.points,
         created_at=activity.created_at,
         pick_id=activity.pick_id,
+        replaced=activity.replaced,
     )
 
 
@@ -112,6 +113,7 @@ def _bind(db: Session, arrival: Arrival, link_id: str, key: str) -> Activity:
     elif earlier:
         hand_over(db, course, earlier, activity)
     activity.link_id, activity.staff_only = link_id, earlier is None or earlier.staff_only
+    activity.replaced = False
     db.add(activity)
     return activity
 

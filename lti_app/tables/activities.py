@@ -35,6 +35,8 @@ class Activity(Table):
     line_item: Mapped[str | None]
     tasks: Mapped[bytes | None]  # what it has asked, and when: see `assignments.tasks`
     staff_only: Mapped[bool] = mapped_column(default=False)  # the LMS may be hiding its link
+    # Its link now opens another reading. It is kept for any duplicate that has yet to be opened.
+    replaced: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[Created]
     pick_id: Mapped[str | None]  # shared by activities that were selected together
 

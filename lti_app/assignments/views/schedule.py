@@ -33,7 +33,7 @@ def _stuck_grades() -> dict[str, int]:
 def settings() -> str:
     return render_template(
         "assignments/schedule.html",
-        assignments=current_assignments().values(),
+        assignments=[listed for listed in current_assignments().values() if not listed.replaced],
         rules=RULES,
         stuck=_stuck_grades() if current_launch().role is Role.INSTRUCTOR else {},
     )

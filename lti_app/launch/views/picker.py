@@ -15,6 +15,7 @@ from lti_app.course.changes import DueDateChange
 from lti_app.course.edits import record_edit
 from lti_app.course.publications import Week, published_order, published_weeks
 from lti_app.course.summaries import Wording
+from lti_app.course.visibility import Visibility, visibilities
 from lti_app.launch.selection import LONGEST_TITLE, Bundle, Split, bundles, with_subsections
 from lti_app.launch.views.lti import TOWARD_THE_LMS
 from lti_app.lti.adapter import LinkItem, deep_link_response
@@ -67,12 +68,14 @@ def pick() -> str:
     # The newest book, so that one which was just uploaded is in view.
     source = request.args.get("source") or next(reversed(guides), "")
     guide = find_guide(source) if source and source != ORDER else None
+    visibility = visibilities(current_db(), current_launch().course).get(source)
     return render_template(
         "launch/picker.html",
         asked=_request(),
         guides=guides,
         guide=guide,
         edition=find_held(source).edition if guide else None,
+        withheld=visibility is Visibility.WITHHELD,
         reusable=reusable_books(),
         source=source,
         order=order,

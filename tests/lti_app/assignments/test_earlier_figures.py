@@ -42,6 +42,23 @@ def test_a_grade_that_the_new_reading_has_earned_follows_the_work_again(moodle):
     assert grade(moodle, link) == 5
 
 
+def test_a_replaced_reading_is_not_listed_but_its_credit_is_explained(moodle):
+    link, student = assign(moodle, "1.1")
+    earn(moodle, link, student, "1.1")
+    first_choice = link.custom
+    select_again(moodle, link, "2.1")
+    teacher = moodle.launch(moodle.teacher)
+    assert len(teacher.page("schedule").xpath("//tbody/tr")) == 1
+    assert "1.1" not in teacher.text("class")
+    assert "and 1 set earlier 5 of 10" in teachers_page(moodle, link)
+    assert "1 section or check that is no longer assigned" in student.text(page_of(link))
+
+    (duplicate,) = moodle.pick("3.1")
+    duplicate.custom = first_choice
+    moodle.launch(moodle.student, duplicate)
+    assert grade(moodle, duplicate) == 10
+
+
 @pytest.fixture
 def go_back(tmp_path):
     """Serve the classroom from a backup."""

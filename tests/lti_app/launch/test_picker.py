@@ -1,4 +1,5 @@
 from dataclasses import replace
+from io import BytesIO
 
 import pytest
 from sqlalchemy import select
@@ -75,6 +76,13 @@ def test_colleagues_share_the_courses_books_and_students_cannot_pick(canvas):
         colleague = canvas.launch(canvas.enrol("Colleague", role), picker="link_selection")
         assert "Air Pressure" in colleague.text(colleague.landing)
     assert canvas.attempt(canvas.student, picker="link_selection")[1].status_code == 403
+
+
+def test_the_picker_says_when_a_book_is_still_kept_from_students(moodle):
+    picker = moodle.launch(moodle.teacher, picker="link_selection")
+    assert "Staff only" not in picker.text("picker")
+    picker.post("books", data={"book": (BytesIO(b"# Exam answers\n\nAll are B."), "exam.md")})
+    assert "Staff only Assigning any part" in picker.text("picker")
 
 
 def test_a_form_that_cannot_be_used_names_its_fault_and_makes_nothing(moodle, db):

@@ -1,0 +1,12 @@
+"""Activities whose link now opens another reading."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0013"
+down_revision = "0012"
+
+
+def upgrade() -> None:
+    replaced = sa.Column("replaced", sa.Boolean(), nullable=False, server_default=sa.false())
+    op.add_column("activities", replaced)
