@@ -64,7 +64,7 @@ def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:
         case Cause.NOTATION:
             return "Much of this is said in symbols."
         case Cause.REASONING:
-            return "A chain of reasoning, in which each step rests on the last."
+            return "A chain of reasoning: take it one step at a time."
         case Cause.GRAPH:
             return "This traces a graph: look at it, or sketch it, as you read."
         case Cause.CODE:
