@@ -11,7 +11,7 @@ from analysis.findings import Concept, Findings, Passage
 
 Follow = Callable[[Passage], Passage | None]  # from the text that was analysed then, to today's
 
-CONCEPT_FIELDS = {"concept", "concepts", "needs"}  # wherever findings hold a concept's id
+CONCEPT_FIELDS = {"concept", "concepts", "confusable", "needs"}  # all that hold concepts' ids
 
 
 def with_old_ids(
@@ -39,11 +39,10 @@ def with_old_ids(
             del free[heir]
     if not ids:
         return new
-    concepts = {ids.get(key, key): found for key, found in new.concepts.items()}
-    renamed = _with_ids(msgspec.to_builtins(replace(new, concepts={})), ids)
+    renamed = msgspec.convert(_with_ids(msgspec.to_builtins(new), ids), Findings)
+    concepts = {ids.get(key, key): found for key, found in renamed.concepts.items()}
     return replace(
-        msgspec.convert(renamed, Findings),
-        concepts={key: replace(found, id=key) for key, found in concepts.items()},
+        renamed, concepts={key: replace(found, id=key) for key, found in concepts.items()}
     )
 
 
@@ -80,4 +79,7 @@ def _restored(old: Findings, concept: Concept, follow: Follow) -> AddedConcept:
     }
     passage = follow(concept.passage) or Passage(concept.home, 0, 0)
     source = tuple(filter(None, map(follow, concept.source)))
-    return AddedConcept(replace(concept, passage=passage, source=source), uses)
+    reminder = None
+    if concept.reminder and (place := follow(concept.reminder.passage)):
+        reminder = replace(concept.reminder, passage=place, concepts=(concept.id,))
+    return AddedConcept(replace(concept, passage=passage, source=source, reminder=reminder), uses)
