@@ -13,7 +13,7 @@ from epub_tools.read import read_book
 from scoring.answers import book_path
 
 EMPHASIS = ("b", "dfn", "em", "i", "span", "strong")
-BLOCKS = ("h1", "h2", "h3", "p")
+TEXT_TAGS = ("h1", "h2", "h3", "p")
 NUMBER = re.compile(r"(?i)\b(?:\d+\.\d+\b|(?:chapter|part|unit) \d+)")
 PAGE_START = '<!DOCTYPE html><html lang="en"><meta charset="utf-8">'
 
@@ -90,5 +90,5 @@ def _unnumbered_blocks(page: etree._Element) -> list[str]:
     return [
         f"<{tag}>{escape(NUMBER.sub('', element.xpath('string()')).strip())}</{tag}>"
         for element in page.iter(etree.Element)
-        if (tag := _tag_of(element)) in BLOCKS
+        if (tag := _tag_of(element)) in TEXT_TAGS
     ]

@@ -13,7 +13,7 @@ from lti_app.web.context import CoursePages, current_db, current_launch, save_an
 
 pages = CoursePages("history", STAFF)
 
-PAGE_LENGTH = 100
+EDITS_A_PAGE = 100
 
 
 def _visible_edits() -> Select[Edit]:
@@ -28,9 +28,9 @@ def changes() -> str:
     query = _visible_edits().options(joinedload(Edit.author)).order_by(Edit.id.desc())
     if 0 < (before := request.args.get("before", 0, type=int)) < 2**31:
         query = query.where(Edit.id < before)
-    edits = current_db().scalars(query.limit(PAGE_LENGTH + 1)).all()
-    shown = [(edit, summary_of(edit)) for edit in edits[:PAGE_LENGTH]]
-    return render_template("curation/history.html", edits=shown, more=len(edits) > PAGE_LENGTH)
+    edits = current_db().scalars(query.limit(EDITS_A_PAGE + 1)).all()
+    shown = [(edit, summary_of(edit)) for edit in edits[:EDITS_A_PAGE]]
+    return render_template("curation/history.html", edits=shown, more=len(edits) > EDITS_A_PAGE)
 
 
 @pages.post("/changes/<int(max=2147483647):edit_id>")

@@ -10,7 +10,7 @@ FILLER = section("filler", *["The rain fell on the hills and ran down to the sea
 
 def marked(index, written, concept):
     mentions = index.mentions[written.id]
-    return [written.text[it.start : it.end] for it in mentions if it.concept == concept]
+    return [written.text[use.start : use.end] for use in mentions if use.concept == concept]
 
 
 def test_a_person_is_not_the_unit_that_is_named_after_her():
@@ -82,7 +82,7 @@ def test_each_paragraph_means_the_ventricle_of_its_own_organ():
     index = find_concepts(written, read_prose(written))
 
     def homes(name):
-        concepts = (index.concepts[it.concept] for it in index.mentions[name])
+        concepts = (index.concepts[use.concept] for use in index.mentions[name])
         return [concept.home for concept in concepts if concept.name == "ventricle"]
 
     assert homes("newborn") == ["heart", "brain"]
