@@ -34,7 +34,6 @@ from lti_app.course.changes import (
     Value,
 )
 from lti_app.course.edits import in_force, setting_in_force
-from lti_app.course.quotations import with_quotations
 from lti_app.tables.books import Analysis, CourseBook
 from lti_app.tables.courses import Course
 from lti_app.tables.stamps import stamp_of
@@ -159,9 +158,7 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
         if isinstance(new, NewConcept)
     ]
     dropped = {key for key, new in edits(ConceptChange).items() if new == "removed"}
-    found = load_findings(held.edition) or Findings(sections={}, concepts={}, quoted=True)
-    if not found.quoted:
-        found = _quoted(whole, held.edition.revision, found)
+    found = load_findings(held.edition) or Findings(sections={}, concepts={})
     findings = correct(
         with_concepts(found, added, dropped),
         definitions=edits(DefinitionChange),
@@ -194,12 +191,6 @@ def _added(
     whole: Callable[[], Book], revision: str, key: str, name: str, home: str
 ) -> AddedConcept:
     return find_concept(whole(), key, name, home)
-
-
-@remembered(4, key=lambda whole, revision, found: revision)
-def _quoted(whole: Callable[[], Book], revision: str, found: Findings) -> Findings:
-    """Findings as 0.1.0 stored them. This reads the whole book, which an edit need not repeat."""
-    return with_quotations(whole(), found)
 
 
 def aid_path(aid_id: str) -> str:

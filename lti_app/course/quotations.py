@@ -13,6 +13,7 @@ from epub_tools.write.edited_quotations import flattened, reworded, unflattened
 from epub_tools.write.quotations import Quotation, quote, verbatim
 
 DRAWN_BLANK = '<span class="blank"><span class="visually-hidden">blank</span></span>'
+_BLANK_IN_TEXT = re.compile(f"{BLANK}(?![^<>]*>)")  # a book may have one in an attribute too
 
 
 def with_quotations(book: Book, findings: Findings) -> Findings:
@@ -45,7 +46,7 @@ def meaning_of(concept: Concept) -> Quotation:
 
 def stem_of(check: Check, concept: Concept) -> Quotation:
     stem = _drawn(_unflattened(check, concept).stem, concept)
-    return replace(stem, html=stem.html.replace(BLANK, DRAWN_BLANK))
+    return replace(stem, html=_BLANK_IN_TEXT.sub(DRAWN_BLANK, stem.html))
 
 
 def solution_of(check: Check, concept: Concept) -> Quotation:

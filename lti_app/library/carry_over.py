@@ -31,7 +31,8 @@ def adopt_edition(db: Session, course: Course, edition: Edition, *, shown: bool 
 
     A book that is new to the course stays with its staff, unless it is `shown`.
     """
-    mover = _Mover(db, course, edition)
+    revisions = select(Edition.revision).filter_by(book_id=edition.book_id)
+    prepared_for, mover = set(db.scalars(revisions)), _Mover(db, course, edition)
     # The slow part is done before anything is written, since other writers wait from then on.
     for note in _elsewhere(db, Note, course, edition):
         mover.selector_for(note)
@@ -41,6 +42,9 @@ def adopt_edition(db: Session, course: Course, edition: Edition, *, shown: bool 
     if not shown:
         withhold_if_new(db, course, edition.book_id)
     add_to_course(db, course, edition)
+    if set(db.scalars(revisions)) != prepared_for:  # a renewal may have moved the text meanwhile
+        db.expire_all()
+        mover = _Mover(db, course, edition)
     notes = _elsewhere(db, Note, course, edition)
     _remember_anchors(db, notes)
     for note in notes:

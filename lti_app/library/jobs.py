@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from datetime import timedelta
 
+import msgspec
 from sqlalchemy import ColumnElement, case, select, update
 from sqlalchemy.orm import Session
 
@@ -18,6 +19,7 @@ from lti_app.core.leases import Lease, on_one_thread
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.core.subprocess import BrokeOff, run_alone
+from lti_app.course.books import load_book, load_findings
 from lti_app.course.quotations import with_quotations
 from lti_app.course.versions import analysis_version
 from lti_app.library.enrichment_models import load_model
@@ -32,24 +34,27 @@ ANALYSIS_LEASE = Lease(Edition, Edition.claimed_until, timedelta(seconds=30))
 MAX_ATTEMPTS = 3
 OWED = Edition.analysis == Analysis.OWED
 
+Work = Callable[[Site, str], None]  # on an edition, by its id
+
 logger = logging.getLogger(__name__)
 
 
 @on_one_thread
 def sweep(site: Site) -> None:
-    while edition := _claim_next(site):
+    while claim := _claim_next(site):
+        edition, work = claim
         if edition.attempts > MAX_ATTEMPTS:
             cause = "It broke off each time that it was tried; the operator's log says why."
             _fail(site, edition.id, cause)
         else:
-            _supervise(site, edition.id)
+            _supervise(site, edition.id, work)
 
 
 def _having(**versions: str) -> ColumnElement[bool]:
     return Edition.id.in_(select(EditionVersions.edition_id).filter_by(**versions))
 
 
-def _claim_next(site: Site) -> Edition | None:
+def _claim_next(site: Site) -> tuple[Edition, Work] | None:
     """An edition that no course reads now waits until one does. Each version gets its own tries."""
     version = analysis_version()
     attempted = _having(attempted=version)
@@ -58,20 +63,25 @@ def _claim_next(site: Site) -> Edition | None:
     first = (
         select(Edition.id)
         .where(due, ANALYSIS_LEASE.free())
-        .order_by(~OWED, Edition.created_at)
+        .order_by(~OWED, _having(), Edition.created_at)
         .limit(1)
     )
     attempts = case((OWED | attempted, Edition.attempts + 1), else_=1)
     with site.session() as db:
-        if edition := ANALYSIS_LEASE.take(
+        edition = ANALYSIS_LEASE.take(
             db, Edition.id == first.scalar_subquery(), due, attempts=attempts
-        ):
-            upsert(db, EditionVersions, {"edition_id": edition.id}, attempted=version)
-            db.commit()
-        return edition
+        )
+        if edition is None:
+            return None
+        # Quoting is much quicker than renewing, so all the books of 0.1.0 are quoted first.
+        is_flat = edition.analysis is Analysis.DONE and not db.get(EditionVersions, edition.id)
+        tried = None if is_flat else version
+        upsert(db, EditionVersions, {"edition_id": edition.id}, attempted=tried)
+        db.commit()
+        return edition, quote_stored if is_flat else _analyse_alone
 
 
-def _supervise(site: Site, edition_id: str) -> None:
+def _supervise(site: Site, edition_id: str, work: Work) -> None:
     extended = now()
 
     def keep_claim() -> None:
@@ -82,7 +92,7 @@ def _supervise(site: Site, edition_id: str) -> None:
 
     _update(site, edition_id, OWED, step="Starting")
     try:
-        run_alone(site.settings, _analyse_alone, edition_id, meanwhile=keep_claim)
+        run_alone(site.settings, work, edition_id, meanwhile=keep_claim)
     except Refusal as excess:
         _fail(site, edition_id, str(excess))
     except (BrokeOff, OSError):
@@ -93,6 +103,19 @@ def _supervise(site: Site, edition_id: str) -> None:
         except OSError:  # no fault of the book's, so it was no attempt
             _update(site, edition_id, attempts=Edition.attempts - 1)
             _update(site, edition_id, OWED, step="Waiting for the server's storage to come back")
+
+
+def quote_stored(site: Site, edition_id: str) -> None:
+    """Give the findings of 0.1.0 their formulas. It reads the whole book, which no page may do."""
+    with site.session() as db:
+        before = db.get_one(Edition, edition_id)
+        book, found = load_book(db, edition_id), load_findings(before)
+    quoted = found and with_quotations(book, found)
+    with site.session() as db:
+        edition = _release(db, edition_id)
+        if edition and quoted and edition.revision == before.revision:
+            edition.findings = msgspec.json.encode(quoted)
+        _commit(site, db)
 
 
 def _analyse_alone(site: Site, edition_id: str) -> None:

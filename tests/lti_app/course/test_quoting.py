@@ -8,6 +8,8 @@ import pytest
 from click.testing import CliRunner
 from lxml import html
 
+from analysis.findings import Concept, Passage
+from analysis.learning.checks import BLANK, Check
 from analysis.pipeline import analyze
 from epub_tools.read import read_book
 from lti_app.cli.commands.analyze import command as analyze_command
@@ -18,9 +20,10 @@ from lti_app.course.checks import check_token
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_user
-from lti_app.course.quotations import with_quotations
+from lti_app.course.quotations import DRAWN_BLANK, stem_of, with_quotations
 from lti_app.course.summaries import Wording
 from lti_app.library.carry_over import adopt_edition
+from lti_app.library.jobs import quote_stored
 from lti_app.tables.books import Analysis
 from lti_app.tables.courses import Launch
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
@@ -53,7 +56,7 @@ def epub(tmp_path):
 
 @pytest.fixture
 def guide(site, db, course):
-    """With findings as 0.1.0 stored them: flattened, and with no ranges."""
+    """With findings as 0.1.0 stored them: flattened, and with no ranges, then quoted."""
     upload = read_upload("motion.epub", zipped(files(MOTION)))
     edition = store_edition(site, db, local_user(db, "Uploader"), upload, None)
     found = analyze(load_book(db, edition.id))
@@ -63,7 +66,8 @@ def guide(site, db, course):
     edition.analysis = Analysis.DONE
     adopt_edition(db, course, edition, shown=True)
     db.commit()
-    db.refresh(course)
+    quote_stored(site, edition.id)
+    db.expire_all()
     return course_guides(db, course)[edition.book_id]
 
 
@@ -116,6 +120,14 @@ def test_a_check_approved_while_flat_is_shown_truly_and_marked_as_before(
     outcome = press(student, ask, "Answer", chosen="kinetic energy")
     assert "Right at the second try" in words(outcome)
     assert_typeset(outcome)
+
+
+def test_a_blank_is_drawn_in_the_text_and_never_in_a_formulas_attribute():
+    formula = f'<math><mi width="{BLANK}">x</mi></math>'
+    markup = f'<span class="quotation">A tide is {formula}.</span>'
+    concept = Concept("tide", "tide", "a", Passage("a", 0, 9), "A tide is x.", markup=markup)
+    stem = stem_of(Check("tide", f"A {BLANK} is x.", "tide", ("ebb",)), concept)
+    assert f"A {DRAWN_BLANK} is {formula}." in stem.html
 
 
 def test_analyze_gives_formulas_in_a_linear_form(epub):

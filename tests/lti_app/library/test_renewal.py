@@ -18,6 +18,7 @@ from epub_tools.book import BookError
 from epub_tools.sections import ids
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
+from lti_app.core.subprocess import run_alone
 from lti_app.course import versions
 from lti_app.course.books import (
     add_to_course,
@@ -30,7 +31,7 @@ from lti_app.course.changes import PrerequisiteChange
 from lti_app.course.checks import check_token
 from lti_app.course.edits import as_stored
 from lti_app.course.guides import course_guides
-from lti_app.library import jobs
+from lti_app.library import carry_over, jobs
 from lti_app.tables.books import Analysis, CourseBook, Edition, EditionVersions
 from lti_app.tables.courses import Course, User
 from lti_app.tables.edits import Edit
@@ -125,13 +126,23 @@ def test_any_change_to_the_code_or_a_model_is_a_new_version(tmp_path):
     assert len({first[1], model[1], parser[1]}) == 3
 
 
-def test_the_books_of_the_first_release_are_renewed_and_nothing_else_changes(tmp_path):
+def test_the_books_of_the_first_release_are_renewed_and_nothing_else_changes(tmp_path, monkeypatch):
     ZipFile(ROOT / "tests/releases/0.1.0.zip").extractall(tmp_path / "old")
     site = open_site(Settings(home=tmp_path / "old"))
     before, old = rows_of(site), guide_now(site, 2)
+    assert not old.findings.quoted  # no page pays for that
+    steps = []
+
+    def run(settings, work, edition_id, meanwhile):
+        steps.append((work is jobs.quote_stored, guide_now(site, 2).findings.quoted))
+        run_alone(settings, work, edition_id, meanwhile=meanwhile)
+
+    monkeypatch.setattr(jobs, "run_alone", run)
 
     jobs.sweep(site)
 
+    assert [is_quoting for is_quoting, _ in steps] == [True, True, False, False]
+    assert steps[2] == (False, True)
     with site.session() as db:
         made_with = db.execute(select(EditionVersions.parser, EditionVersions.analysis)).all()
         assert made_with == 2 * [(versions.parser_version(), versions.analysis_version())]
@@ -160,6 +171,29 @@ def test_notes_places_and_search_follow_a_parser_that_reads_otherwise(
     assert text[db.scalars(select(Place.start)).one() :].startswith("Carry a")
     assert "Zeppelins" in student.text(f"books/{guide.book_id}/{old.id}")
     assert "Zeppelins aside" in student.text(f"search/{guide.book_id}?q=zeppelins")
+
+
+def test_notes_follow_a_renewal_that_ends_while_their_course_changes_edition(
+    site, db, course, guide, student, instructor, sample_epub, monkeypatch, change_parser
+):
+    note = write(student, guide, section_numbered(db, guide, "1.1"), "a glass tube")
+    file = read_upload("book.epub", BytesIO(sample_epub.read_bytes()))
+    first = db.get_one(Edition, guide.edition_id)
+    second = store_edition(site, db, db.get_one(User, instructor.user_id), file, first)
+    db.commit()
+    change_parser(("You live at", "Zeppelins aside, you live at"))
+    outdate(site)
+
+    def renew(*arguments):
+        jobs.analyse_now(site, second.id, lambda step, share: None)
+
+    monkeypatch.setattr(carry_over, "withhold_if_new", renew)
+    carry_over.adopt_edition(db, db.get_one(Course, course.id), second)
+
+    note = db.get(Note, note)
+    text = load_section(db, second.id, note.section_id).text
+    assert "Zeppelins" in text
+    assert text[note.start : note.end] == "a glass tube"
 
 
 @pytest.mark.parametrize("assigned", [True, False])
