@@ -62,7 +62,7 @@ def against_best(grid: Floats) -> Floats:
 
 def rank(grid: Floats) -> Floats:
     """The logarithm of each match's place in its row. Those that tie share the last place."""
-    return np.log((grid[:, :, None] <= grid[:, None, :]).sum(axis=2))
+    return np.asarray(np.log((grid[:, :, None] <= grid[:, None, :]).sum(axis=2)))
 
 
 def _batches(count: int) -> Iterator[slice]:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from analysis.text.tf_idf import count_terms
-from epub_tools.book import BlockKind, Section, SectionKind
+from epub_tools.book import BlockKind, Section, SectionKind, Span
 
 LONGEST_SHAPE = 4  # tokens
 # Operators in formulas, to a character of the book: a chemistry text has the first, algebra more.
@@ -49,7 +49,7 @@ def read_notation(sections: Sequence[Section]) -> Notation:
 
 
 def _formulas(section: Section) -> Iterator[str]:
-    displayed = (block for block in section.blocks if block.kind is BlockKind.FORMULA)
+    displayed = (Span(b.start, b.end) for b in section.blocks if b.kind is BlockKind.FORMULA)
     for span in chain(section.symbols, displayed):
         yield section.text[span.start : span.end]
 

@@ -80,7 +80,8 @@ def _first_dense(counts: csr_array, candidates: Candidates) -> Floats:
     sizes = np.sqrt(sizes + (np.median(sizes[sizes > 0]) if sizes.any() else 1))
     density = csr_array(diags_array(sizes.mean() / sizes) @ counts)
     new = _share_so_far(density.power(2), candidates.eligible, doubt=STRAY_DENSITY)
-    stress = weighted(counts, rarity_of(spread_of(counts), len(sizes))).power(1.5)
+    stress = weighted(counts, rarity_of(spread_of(counts), len(sizes)))
+    stress.data **= 1.5
     shares = csr_array(diags_array(1 / stress.sum(axis=1).clip(min=1e-9)) @ stress)
     return np.sqrt(candidates.match(shares, new.power(2)))
 
