@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from analysis.aids.trouble import SCREEN, Trouble, words_in
+from analysis.aids.trouble import SCREEN, Trouble, spelling, words_in
 from analysis.findings import Passage
 from analysis.text.english.aid_cues import EXAMPLE_LABEL, FIGURE_LABEL, PHOTOGRAPH, SOLUTION
-from analysis.text.english.normal_form import name_stems
 from epub_tools.book import Block, BlockKind, Figure, Section
 
 LEAST_EXAMPLE_FIT = 0.1
@@ -92,7 +91,7 @@ def _is_short(section: Section, block: Block) -> bool:
 
 def best_figure(trouble: Trouble, sections: Sequence[Section]) -> tuple[Section, Figure] | None:
     """One that a hard passage cites, or else a diagram whose caption is about the same ideas."""
-    text, names = trouble.text, [name_stems(name) for name in trouble.concepts]
+    text, names = trouble.text, [spelling(name) for name in trouble.concepts]
     figures = [
         (part, figure)
         for part in sections
@@ -106,8 +105,7 @@ def best_figure(trouble: Trouble, sections: Sequence[Section]) -> tuple[Section,
         cited = {found[1] for found in FIGURE_LABEL.finditer(text)} if trouble.passages else set()
         if label and label[1] in cited and part is trouble.section:
             return 0 if _fits_one_screen(trouble, figure) else 1 + fit
-        caption = f" {' '.join(name_stems(figure.caption))} "
-        names_concept = any(f" {' '.join(name)} " in caption for name in names)
+        names_concept = any(name in spelling(figure.caption) for name in names)
         is_apt = fit >= (LEAST_FIGURE_FIT if names_concept else SURE_FIGURE_FIT)
         is_in_view = trouble.is_near_passage(place) or trouble.is_near_badge(place)
         return fit if is_apt and not is_in_view and not PHOTOGRAPH.search(figure.caption) else 0

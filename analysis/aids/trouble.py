@@ -1,6 +1,7 @@
 """What an aid must help with, and the two tests that every aid passes: apt, and not in view."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from analysis.findings import Passage
@@ -10,6 +11,7 @@ from analysis.text.tf_idf import count_terms, rarity_of, spread_of, unit_rows, w
 from epub_tools.book import Block, BlockKind, Section
 
 SCREEN = 150  # words, which is about what a phone shows at once
+REPEATED = 0.7  # the share of its phrases from which a text only repeats another
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,19 @@ class Trouble:
         return any(self._words_apart(place, p.start, p.end) < SCREEN / 2 for p in self.passages)
 
     def shows(self, text: str) -> bool:
-        """Whether these very words stand under the badge or in a hard passage."""
+        """Whether nearly these words stand under the badge or in a hard passage."""
         opening = self.section.text.split(maxsplit=SCREEN)[:SCREEN]
         in_view = [" ".join(opening), *(words_in(self.section, span) for span in self.passages)]
-        return any(_letters(text) in _letters(shown) for shown in in_view)
+        phrases = _phrases(text)
+        return len(phrases & _phrases(" ".join(in_view))) > REPEATED * len(phrases)
+
+    def most_used(self, topics: Iterable[str]) -> list[str]:
+        """Those that the section names, and first those that its hard passages do."""
+        texts = [spelling(self.text), spelling(self.section.text)]
+        uses = {topic: [text.count(spelling(topic)) for text in texts] for topic in topics}
+        return sorted(
+            (topic for topic in uses if any(uses[topic])), key=uses.__getitem__, reverse=True
+        )
 
     def fit(self, texts: Sequence[str]) -> list[float]:
         """How like the hard passages each text is, from 0 to 1."""
@@ -66,8 +77,14 @@ def likeness(
     return rows
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalpha, text.lower()))
+def spelling(text: str) -> str:
+    """A form in which one text is in another if its words are, whatever their case or number."""
+    return f" {' '.join(name_stems(text))} "
+
+
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False))
 
 
 def _content_words(text: str) -> list[str]:

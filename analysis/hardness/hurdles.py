@@ -147,6 +147,8 @@ def _weigh(section: str, paragraphs: list[Paragraph], ideas: _Ideas) -> Iterator
     passage = Passage(section, paragraphs[0].start, paragraphs[-1].end)
     text = " ".join(paragraph.text for paragraph in paragraphs if paragraph.words)
     words = sum(len(paragraph.words) for paragraph in paragraphs)
+    for title in chain.from_iterable(paragraph.titles for paragraph in paragraphs):
+        text = text.replace(title, "")  # to cite a section is not to use the ideas in its title
     named = named_in(text, [*ideas.new, *ideas.earlier])
     named.sort(key=lambda concept: text.find(concept.name.lower()))
     new = [

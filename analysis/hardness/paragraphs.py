@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from analysis.text.prose import Sentence
 from epub_tools.book import BlockKind, Section
 
+SHORTEST_TITLE = 3  # words; a shorter link is more often a term
 _SET_APART = frozenset({BlockKind.FORMULA, BlockKind.CODE})
 
 
@@ -20,6 +21,7 @@ class Paragraph:
     text: str  # of prose: in lower case, with single spaces
     words: list[str]  # as written
     symbols: list[str]  # formulas and pieces of code among the words
+    titles: tuple[str, ...] = ()  # of the sections that it cites, in the form of `text`
 
 
 def read_runs(section: Section, sentences: tuple[Sentence, ...]) -> list[list[Paragraph]]:
@@ -29,6 +31,8 @@ def read_runs(section: Section, sentences: tuple[Sentence, ...]) -> list[list[Pa
         tokens[sentence.block] += sentence.tokens
     spans = sorted(section.symbols, key=lambda span: span.start)
     starts = [span.start for span in spans]
+    links = (section.text[link.start : link.end].lower().split() for link in section.links)
+    titles = sorted({" ".join(words) for words in links if len(words) >= SHORTEST_TITLE})
     runs: list[list[Paragraph]] = [[]]
     is_read = True  # a formula or listing belongs to the block that leads up to it
     for index, block in enumerate(section.blocks):
@@ -42,8 +46,9 @@ def read_runs(section: Section, sentences: tuple[Sentence, ...]) -> list[list[Pa
             inside = spans[bisect_left(starts, block.start) : bisect_left(starts, block.end)]
             symbols = [section.text[span.start : span.end] for span in inside]
             plain = " ".join(text.lower().split())
+            cited = tuple(title for title in titles if title in plain)
             runs[-1].append(
-                Paragraph(BlockKind.PROSE, block.start, block.end, plain, words, symbols)
+                Paragraph(BlockKind.PROSE, block.start, block.end, plain, words, symbols, cited)
             )
         elif block.kind not in (BlockKind.CAPTION, BlockKind.FOOTNOTE):
             is_read = block.kind is BlockKind.TABLE or (is_read and block.kind is BlockKind.HEADING)

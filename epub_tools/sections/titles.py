@@ -18,7 +18,7 @@ _KINDS = {
     r"|(review|reading|discussion|study|conceptual|critical thinking|self-check|interactive link)"
     r" questions|questions for \w+|exercise (hints|solutions)|homework|(\w+ )?quiz|research topics"
     r"|answers?( key| to .*)|solutions to .*(exercises|problems)|(practice|solution) ?:.*"
-    r"|(review exercises|practice (tests?|exams?))\b.*|exercise [\d.-]+(:.*)?",
+    r"|((chapter )?review exercises|practice (tests?|exams?))\b.*|exercise [\d.-]+(:.*)?",
     BlockKind.SUMMARY: r"((chapter|section) )?summary|chapter review"
     r"|key (takeaways?|points|concepts( and summary)?|equations)",
     BlockKind.FOOTNOTE: r"(foot|end)notes",
@@ -67,7 +67,11 @@ def is_bare_label(title: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def kind_of_title(title: str) -> BlockKind | None:
-    """What stands under a heading such as "4.9 Exercises"."""
+    """What stands under a heading such as "4.9 Exercises".
+
+    >>> print(kind_of_title("Chapter Review Exercises"), kind_of_title("Chapter Review"))
+    exercise summary
+    """
     name = _name(title)
     return next((kind for kind, words in _KIND_PATTERNS.items() if words.fullmatch(name)), None)
 

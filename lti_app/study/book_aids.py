@@ -78,13 +78,14 @@ def book_aids(
         ),
     )
     steps = class_steps(syllabus, Goals((key,)))
-    background = tuple(dict.fromkeys(step.section for step in steps if step.section != key))
+    background = dict.fromkeys(step.section for step in steps if step.section != key)
     pictured = {key: section} | {earlier: load(earlier) for earlier in background}
     aids = [*_quoted(guide, trouble), *_figure(trouble, pictured)]
     for remedy, terms in helpful_terms(syllabus, guide, trouble, hardness).items():
         aids.append(BookAid(remedy, terms=tuple(terms[:MOST_TERMS])))
-    topics = tuple(dict.fromkeys(step.heading for step in steps))
-    aids.append(BookAid(Remedy.REFRESHER, topics=topics, sources=background))
+    if topics := tuple(trouble.most_used(step.heading for step in steps)[:MOST_TERMS]):
+        sources = dict.fromkeys(step.section for step in steps if step.heading in topics)
+        aids.append(BookAid(Remedy.REFRESHER, topics=topics, sources=tuple(sources)))
     found = {aid.remedy: aid for aid in aids if aid.terms or aid.sources}
     causes = [hurdle.cause for hurdle in hardness.hurdles]
     return tuple(found[remedy] for remedy in best_remedies(causes, found))

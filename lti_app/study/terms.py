@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from analysis.aids.selection import Remedy
-from analysis.aids.trouble import Trouble
+from analysis.aids.trouble import Trouble, spelling
 from analysis.course.several_books import is_better_explained, section_key
 from analysis.course.term_marks import is_technical
 from analysis.findings import SURE_TERM, Concept, Hardness, Use
@@ -50,7 +50,7 @@ def helpful_terms(
     uses = [use for use in syllabus.findings.sections[key].uses if use.concept not in barred]
     uses.sort(key=lambda use: (use.concept not in named, -use.significance))
     terms = (term_for(syllabus, guide, use) for use in uses)
-    defined = {term.key: term for term in terms if term.concept.definition}
+    defined = {term.key: term for term in terms if _explains_itself(term.concept)}
 
     pairs = ([defined[c] for c in joined(pair) if c in defined] for pair in hardness.confusable)
     apart = (two for two in pairs if len({term.concept.definition for term in two}) == 2)
@@ -64,6 +64,12 @@ def helpful_terms(
         ),
         Remedy.EARLIER_TERMS: _leant_on(syllabus, key, trouble.text.lower(), others, named),
     }
+
+
+def _explains_itself(concept: Concept) -> bool:
+    """A definition such as "The last term is the product of the last terms" needs its context."""
+    opening = concept.definition.partition(". ")[0]
+    return bool(opening) and spelling(opening).count(spelling(concept.name)) < 2
 
 
 def _leant_on(

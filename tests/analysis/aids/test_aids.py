@@ -100,6 +100,16 @@ def test_what_is_on_the_screen_is_no_aid():
     assert lines(trouble, objectives_of(trouble)) == [aim[1]]
 
 
+def test_a_point_that_nearly_repeats_a_hard_passage_is_no_aid():
+    reworded = HARD.replace("far ocean", "far one")
+    assert summary_of(trouble_in(section("tides", HARD, SCREENFUL, *summary(reworded)))) == ()
+
+
+def test_only_topics_that_the_section_uses_are_named_and_the_hard_passages_first():
+    trouble = trouble_in(section("tides", HARD, SCREENFUL))
+    assert trouble.most_used(["Sailor", "Quartz", "Oceans"]) == ["Oceans", "Sailor"]
+
+
 def test_the_example_is_the_one_on_the_same_idea_unless_it_is_in_view():
     sand = ("Example 1", "Weighing sand", "A bucket holds two litres of quartz.")
     moon = ("Example 2", "Timing a tide", "The moon passes over the ocean at noon.")

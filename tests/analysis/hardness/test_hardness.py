@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import msgspec
 import pytest
 from scipy.stats import spearmanr
@@ -7,11 +9,12 @@ from analysis.findings import Cause, Label, SectionFindings
 from analysis.fitting.datasets.hardness import hardness_ratings
 from analysis.fitting.hardness import fit_hardness, rated_book
 from analysis.hardness.model import shipped_model
+from analysis.hardness.paragraphs import read_runs
 from analysis.hardness.scores import label_by_rank
 from analysis.pipeline import analyze
 from analysis.text.english.phrasing import why_hurdle
 from analysis.text.prose import read_prose
-from epub_tools.book import BlockKind, SectionKind
+from epub_tools.book import BlockKind, Link, SectionKind
 from tests.analysis.written import book, section
 from tests.sample_book import analysed_sample
 
@@ -133,6 +136,15 @@ def test_a_passage_leaves_out_the_label_before_it():
 def test_the_parts_of_a_problem_are_no_chain_of_reasoning():
     parts = [f"{mark} It is even, because two divides it." for mark in "ⓐⓑⓒⓓ"]
     assert hurdles_in(PLAIN, *parts) == []
+
+
+def test_the_title_of_a_cited_section_is_no_part_of_a_passage():
+    title = "Supply Curves on the Vertical Axis"
+    cited = section("one", f"Recall {title}, where a curve shifts left. {PLAIN}")
+    start = cited.text.index(title)
+    linked = replace(cited, links=(Link(start, start + len(title), "two"),))
+    ((paragraph,),) = read_runs(linked, read_prose(book(linked))["one"])
+    assert paragraph.titles == (title.lower(),)
 
 
 def test_letters_are_notation_but_bare_numbers_are_not():
