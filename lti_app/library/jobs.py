@@ -26,7 +26,7 @@ from lti_app.library.enrichment_models import load_model
 from lti_app.library.readerships import saved_readerships
 from lti_app.search.index import make_index
 from lti_app.tables import now
-from lti_app.tables.books import Analysis, CourseBook, Edition, EditionVersions
+from lti_app.tables.books import Analysis, CourseBook, Edition, EditionVersions, Release
 from lti_app.tables.courses import Course
 from lti_app.tables.stamps import take_restamped
 
@@ -54,11 +54,20 @@ def _having(**versions: str) -> ColumnElement[bool]:
     return Edition.id.in_(select(EditionVersions.edition_id).filter_by(**versions))
 
 
+def _tried_by_later(version: str) -> ColumnElement[bool]:
+    """Else two machines on different releases would undo each other's renewals for ever."""
+    ours = select(Release.first_run_at).filter_by(analysis=version).correlate(None)
+    later = select(Release.analysis).where(Release.first_run_at > ours.scalar_subquery())
+    tried = select(EditionVersions.edition_id).where(EditionVersions.attempted.in_(later))
+    return Edition.id.in_(tried)
+
+
 def _claim_next(site: Site) -> tuple[Edition, Work] | None:
     """An edition that no course reads now waits until one does. Each version gets its own tries."""
     version = analysis_version()
     attempted = _having(attempted=version)
-    stale = Edition.id.in_(select(CourseBook.edition_id)) & ~_having(analysis=version)
+    is_read = Edition.id.in_(select(CourseBook.edition_id))
+    stale = is_read & ~_having(analysis=version) & ~_tried_by_later(version)
     due = OWED | stale & (~attempted | (Edition.attempts <= MAX_ATTEMPTS))
     first = (
         select(Edition.id)
@@ -68,6 +77,7 @@ def _claim_next(site: Site) -> tuple[Edition, Work] | None:
     )
     attempts = case((OWED | attempted, Edition.attempts + 1), else_=1)
     with site.session() as db:
+        upsert(db, Release, {"analysis": version})
         edition = ANALYSIS_LEASE.take(
             db, Edition.id == first.scalar_subquery(), due, attempts=attempts
         )

@@ -63,6 +63,15 @@ class EditionVersions(Table):
     attempted: Mapped[str | None]  # the analysis whose tries `Edition.attempts` counts
 
 
+class Release(Table):
+    """Puts the versions in order, which digests cannot do."""
+
+    __tablename__ = "releases"
+
+    analysis: Mapped[str] = mapped_column(primary_key=True)
+    first_run_at: Mapped[Created]
+
+
 class StoredSection(Table):
     __tablename__ = "sections"
 

@@ -31,7 +31,7 @@ from lti_app.course.changes import PrerequisiteChange
 from lti_app.course.checks import check_token
 from lti_app.course.edits import as_stored
 from lti_app.course.guides import course_guides
-from lti_app.library import carry_over, jobs
+from lti_app.library import carry_over, jobs, renewal
 from lti_app.tables.books import Analysis, CourseBook, Edition, EditionVersions
 from lti_app.tables.courses import Course, User
 from lti_app.tables.edits import Edit
@@ -301,6 +301,19 @@ def test_a_failure_keeps_the_old_results_and_waits_for_the_next_upgrade(
     monkeypatch.setattr(jobs, "analysis_version", lambda: "later")
     jobs.sweep(site)
     assert len(tried) == 2
+
+
+def test_machines_on_two_releases_do_not_undo_each_others_renewals(site, guide, monkeypatch, tried):
+    jobs.sweep(site)
+    with monkeypatch.context() as later:
+        for module in (jobs, renewal):
+            later.setattr(module, "analysis_version", lambda: "later")
+        jobs.sweep(site)
+    assert tried == [guide.edition_id]
+
+    jobs.sweep(site)
+
+    assert tried == [guide.edition_id]
 
 
 def test_a_file_that_the_new_parser_refuses_is_analysed_as_it_was_parsed(
