@@ -13,14 +13,12 @@ from lti_app.assignments.tasks import ALWAYS, AssignedSection, Spell, Task, adva
 from lti_app.core.caches import remembered
 from lti_app.core.database import FRESH
 from lti_app.course.changes import (
-    CheckChange,
-    CheckStatus,
-    ConceptChange,
     DueDateChange,
     ExtensionChange,
     GradingChange,
     WithdrawalChange,
 )
+from lti_app.course.checks import approved_ids
 from lti_app.course.edits import in_force
 from lti_app.tables import now
 from lti_app.tables.activities import Activity, Grading
@@ -75,15 +73,6 @@ def grading_of(db: Session, course: Course, activity: Activity) -> Grading:
     return in_force(db, course, GradingChange).get(activity.key, activity.grading)
 
 
-def _approved(db: Session, course: Course, book: str) -> list[str]:
-    concepts = in_force(db, course, ConceptChange, book)
-    return [
-        key
-        for key, ruling in in_force(db, course, CheckChange, book).items()
-        if ruling.status is CheckStatus.APPROVED and concepts.get(key) != "removed"
-    ]
-
-
 def _checks_set(
     book: str, approved: Sequence[str], found: Contents, history: Sequence[Task]
 ) -> list[Task]:
@@ -115,7 +104,7 @@ def assignment_of(
     )
     grading = grading_of(db, course, activity)
     books = dict.fromkeys(book for book, _ in named) if grading is Grading.CHECKS else {}
-    approved = {book: _approved(db, course, book) for book in books}
+    approved = {book: approved_ids(db, course, book) for book in books}
     checked = [book for book in books if approved[book] and book in contents]
     checks = [
         task

@@ -9,7 +9,7 @@ from analysis.findings import Concept, Passage
 from analysis.learning.checks import Check, CheckMaker, index_definitions
 from lti_app.core.digests import digest_of
 from lti_app.core.errors import Refusal
-from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus
+from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus, ConceptChange
 from lti_app.course.edits import in_force
 from lti_app.course.guides import Guide, once_per_guide
 from lti_app.course.quotations import true_names
@@ -93,11 +93,20 @@ def reworded(question: Question, stem: str, answer: str, wrong: Iterable[str]) -
     return replace(question, check=Check(question.check.concept, stem, answer, others))
 
 
+def approved_ids(db: Session, course: Course, book_id: str) -> list[str]:
+    """The checks that count for a grade, whether or not today's edition has their concepts."""
+    concepts = in_force(db, course, ConceptChange, book_id)
+    return [
+        key
+        for key, ruling in in_force(db, course, CheckChange, book_id).items()
+        if ruling.status is CheckStatus.APPROVED and concepts.get(key) != "removed"
+    ]
+
+
 def approved_checks(db: Session, course: Course, guide: Guide) -> dict[str, list[str]]:
-    """The ids of the checks that count for a grade, by the section that teaches each."""
+    """Their ids, by the section that teaches each."""
     approved: dict[str, list[str]] = {}
-    for concept_id, ruling in in_force(db, course, CheckChange, guide.book_id).items():
-        concept = guide.findings.concepts.get(concept_id)
-        if concept and ruling.status is CheckStatus.APPROVED:
+    for concept_id in approved_ids(db, course, guide.book_id):
+        if concept := guide.findings.concepts.get(concept_id):
             approved.setdefault(concept.home, []).append(concept_id)
     return approved
