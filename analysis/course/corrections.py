@@ -21,6 +21,7 @@ from analysis.findings import (
     Why,
 )
 from analysis.terms import READERSHIPS
+from analysis.text.english.normal_form import PLURAL_ENDING
 from epub_tools.book import BlockKind, Book
 
 Edge = tuple[str, str]  # the later thing, and the earlier one that it needs
@@ -37,7 +38,7 @@ class AddedConcept:
 def find_concept(book: Book, key: str, name: str, home: str) -> AddedConcept:
     """Look for a name in the prose, in any letter case, singular or plural."""
     stem = r"\s+".join(map(re.escape, name.split()))
-    pattern = re.compile(rf"(?<!\w){stem}(?:e?s)?(?!\w)", re.IGNORECASE)
+    pattern = re.compile(rf"(?<!\w){stem}{PLURAL_ENDING}(?!\w)", re.IGNORECASE)
     uses = {}
     for section in book.sections:
         prose = (block for block in section.blocks if block.kind == BlockKind.PROSE)

@@ -21,6 +21,7 @@ from analysis.findings import (
     SectionFindings,
     Use,
 )
+from analysis.text.english.normal_form import both_numbers
 from analysis.text.tokens import tokenize
 
 BORROWED_WEIGHT = 0.9  # the most that a section can owe to one in another book
@@ -211,10 +212,7 @@ def name_table(concepts: Mapping[str, Concept]) -> Names:
     """Each name, and each of its beginnings (with no concept), so that a search can stop early."""
     whole: Names = {}
     for concept in concepts.values():
-        name = concept.name.lower()
-        # "Barriers" has a singular, but "mores" and "physics" have none: trust only a phrase's.
-        singular = name.removesuffix("s") if " " in name else name
-        for form in (name, singular, f"{singular}s"):
+        for form in both_numbers(concept.name.lower()):
             whole[tuple(tokenize(form)[0])] = concept.id
     return {name[:length]: "" for name in whole for length in range(1, len(name))} | whole
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from analysis.findings import SURE_TERM, Concept
+from analysis.text.english.normal_form import PLURAL_ENDING
 
-_ENDING = re.compile(r"(?:e?s)?(?![\w-])")
+_ENDING = re.compile(rf"{PLURAL_ENDING}(?![\w-])")
 
 
 def is_idea(concept: Concept) -> bool:

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from analysis.text.tokens import tokenize
 
+PLURAL_ENDING = "(?:e?s)?"  # to follow a name in a pattern that takes either number
+
 _IRREGULAR_PAIRS = """
     axes:axis matrices:matrix vertices:vertex indices:index apices:apex cortices:cortex
     helices:helix appendices:appendix phenomena:phenomenon criteria:criterion
@@ -91,6 +93,12 @@ def singular(word: str) -> str:
             if plural := pattern.search(word, len(word) - len("ies")):  # the longest ending
                 return word[: plural.start()] + ending
     return word
+
+
+def both_numbers(name: str) -> tuple[str, ...]:
+    """Only a phrase is trusted to have a singular, since "mores" and "physics" have none."""
+    bare = name.removesuffix("s") if " " in name else name
+    return name, bare, f"{bare}s"
 
 
 def _american(word: str) -> str:
