@@ -31,7 +31,7 @@ export const newId = () => crypto.randomUUID().replaceAll('-', '')
 // By revision, so that two tabs that edit one note do not write over each other here either.
 export const keyOf = ({ note }) => prefix + (note.revisions?.at(-1) ?? note.id)
 
-export const entries = () => storage.keysFrom(prefix).map(storage.read).filter(Boolean).sort((one, other) => one.since - other.since)
+export const entries = () => storage.keysFrom(prefix).map(storage.read).filter(Boolean).sort((left, right) => left.since - right.since)
 
 export const isDiscarded = ({ note }) => Boolean(note.intent)
 

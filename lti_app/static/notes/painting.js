@@ -34,7 +34,7 @@ function label(element, passages) {
 export function paint(passages) {
   const focused = book.contains(document.activeElement) && document.activeElement.dataset.threads?.split(' ')[0]
   clear()
-  passages = [...passages].sort((one, other) => one.end - one.start - (other.end - other.start))
+  passages = [...passages].sort((left, right) => left.end - left.start - (right.end - right.start))
   const over = (start, end) => passages.filter(passage => passage.start < end && passage.end > start)
   const reachable = new Set()
   const islands = new Map() // each formula or drawing, and the passages that touch it
@@ -57,7 +57,7 @@ export function paint(passages) {
       continue
     }
     const edges = [piece.start, piece.end, ...here.flatMap(({ start, end }) => [start, end])]
-    const cuts = [...new Set(edges)].filter(edge => edge >= piece.start && edge <= piece.end).sort((one, other) => one - other)
+    const cuts = [...new Set(edges)].filter(edge => edge >= piece.start && edge <= piece.end).sort((left, right) => left - right)
     const parts = cuts.slice(1).map((end, index) => {
       const text = piece.node.data.slice(within(piece, cuts[index]), within(piece, end))
       const covering = over(cuts[index], end)

@@ -21,7 +21,7 @@ function voiceFor(language) {
   const base = tag => tag.toLowerCase().split(/[-_]/)[0]
   const fitting = speechSynthesis.getVoices().filter(voice => base(voice.lang) === base(language))
   const merit = voice => 4 * voice.localService + 2 * voice.default + (voice.lang === navigator.language)
-  return fitting.sort((one, other) => merit(other) - merit(one))[0] ?? null
+  return fitting.sort((left, right) => merit(right) - merit(left))[0] ?? null
 }
 
 /** Without a voice of our choosing, the browser would pick one, and that may be remote. */
