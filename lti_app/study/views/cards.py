@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from analysis.findings import Passage
 from analysis.learning.plans.planner import Step
+from epub_tools.book import BlockKind
 from epub_tools.write.excerpts import excerpt
 from lti_app.course.books import load_section
 from lti_app.course.guides import Guide
@@ -50,4 +51,9 @@ def excerpt_of(journey: Journey, passage: Passage) -> Markup:
         return journey.url("reader.section", **place)
 
     whole = load_section(current_db(), guide.edition_id, section.id)
-    return Markup(excerpt(whole, passage.start, passage.end, address))
+    # A heading of the book's would only repeat ours.
+    blocks = (b for b in whole.blocks if b.end > passage.start and b.kind is not BlockKind.HEADING)
+    start = next((max(block.start, passage.start) for block in blocks), passage.start)
+    return Markup(
+        excerpt(whole, start if start < passage.end else passage.start, passage.end, address)
+    )
