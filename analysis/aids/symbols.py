@@ -9,7 +9,7 @@ from analysis.aids.trouble import Trouble, words_in
 from analysis.findings import Passage
 from analysis.text.english.aid_cues import GLOSS, GLOSSES_FOLLOW
 from analysis.text.tokens import sentence_bounds, tokenize
-from epub_tools.book import BlockKind, Section
+from epub_tools.book import BlockKind, Section, Span
 
 LEAST_SHARED = 2  # symbols; a lone x means something new on every page
 LEAST_SHARE = 0.6  # of those that a legend explains
@@ -48,7 +48,7 @@ def _explains(legend: _Legend, formula: str) -> bool:
 
 def _formulas(section: Section, passage: Passage) -> list[str]:
     """Without the words in them, whose letters would pass for symbols."""
-    displayed = [block for block in section.blocks if block.kind is BlockKind.FORMULA]
+    displayed = [Span(b.start, b.end) for b in section.blocks if b.kind is BlockKind.FORMULA]
     return [
         re.sub(r"[a-z]{4,}|\s", "", section.text[span.start : span.end])
         for span in (*displayed, *section.symbols)

@@ -44,7 +44,8 @@ class Trouble:
     def most_used(self, topics: Iterable[str]) -> list[str]:
         """Those that the section names, and first those that its hard passages do."""
         texts = [spelling(self.text), spelling(self.section.text)]
-        uses = {topic: [text.count(spelling(topic)) for text in texts] for topic in topics}
+        distinct = {spelling(topic): topic for topic in topics}
+        uses = {topic: [text.count(name) for text in texts] for name, topic in distinct.items()}
         return sorted(
             (topic for topic in uses if any(uses[topic])), key=uses.__getitem__, reverse=True
         )

@@ -9,6 +9,7 @@ from analysis.aids.trouble import Trouble, spelling
 from analysis.course.several_books import is_better_explained, section_key
 from analysis.course.term_marks import is_technical
 from analysis.findings import SURE_TERM, Concept, Hardness, Use
+from analysis.text.english.aid_cues import RECALLS_A_CASE
 from lti_app.course.guides import Guide
 from lti_app.course.quotations import meaning_of
 from lti_app.study.curriculum import Curriculum
@@ -67,9 +68,10 @@ def helpful_terms(
 
 
 def _explains_itself(concept: Concept) -> bool:
-    """A definition such as "The last term is the product of the last terms" needs its context."""
+    """Not "The last term is the product of the last terms", nor "The method that we used…"."""
     opening = concept.definition.partition(". ")[0]
-    return bool(opening) and spelling(opening).count(spelling(concept.name)) < 2
+    is_circular = spelling(opening).count(spelling(concept.name)) > 1
+    return bool(opening) and not is_circular and not RECALLS_A_CASE.search(opening)
 
 
 def _leant_on(

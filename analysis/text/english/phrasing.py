@@ -62,11 +62,11 @@ def why_hurdle(hurdle: Hurdle, concepts: Mapping[str, Concept]) -> str:
             steps = f"in {_spelt(hurdle.count)} steps" if hurdle.count else "to follow step by step"
             return f"A {hurdle.cause} {steps}."
         case Cause.NOTATION:
-            return "Much of this is said in symbols."
+            return "Many symbols meet here: keep track of what each stands for."
         case Cause.REASONING:
             return "A chain of reasoning: take it one step at a time."
         case Cause.GRAPH:
-            return "This traces a graph: look at it, or sketch it, as you read."
+            return "This puts a graph into words: look at it, or sketch it, as you read."
         case Cause.CODE:
             return "Code to trace line by line."
 

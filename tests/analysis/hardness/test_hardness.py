@@ -150,7 +150,7 @@ def test_the_title_of_a_cited_section_is_no_part_of_a_passage():
 def test_letters_are_notation_but_bare_numbers_are_not():
     assert hurdles_in(PLAIN + "Take $2·3$ and $2.24$. " * 8) == []
     [(reason, _)] = hurdles_in(PLAIN + "Take $2x$ and $f(y)$. " * 8)
-    assert reason == "Much of this is said in symbols."
+    assert reason == "Many symbols meet here: keep track of what each stands for."
 
 
 def test_a_program_is_to_be_traced_but_its_output_is_not():
