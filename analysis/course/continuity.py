@@ -79,7 +79,4 @@ def _restored(old: Findings, concept: Concept, follow: Follow) -> AddedConcept:
     }
     passage = follow(concept.passage) or Passage(concept.home, 0, 0)
     source = tuple(filter(None, map(follow, concept.source)))
-    reminder = None
-    if concept.reminder and (place := follow(concept.reminder.passage)):
-        reminder = replace(concept.reminder, passage=place, concepts=(concept.id,))
-    return AddedConcept(replace(concept, passage=passage, source=source, reminder=reminder), uses)
+    return AddedConcept(replace(concept, passage=passage, source=source), uses)

@@ -64,8 +64,9 @@ def place_of(db: Session, guides: Mapping[str, Guide], quoted: QuotedPassage) ->
 @remembered(1024, key=lambda db, guide, quoted: (guide.edition_revision, quoted))
 def _placed(db: Session, guide: Guide, quoted: QuotedPassage) -> Reminder | None:
     section = load_section(db, guide.edition_id, split_key(quoted.section)[1])
-    span = _find(section, quoted.words)
-    return span and chosen_passage(replace(section, id=quoted.section), span.start, span.end)
+    if (span := _find(section, quoted.words)) is None:
+        return None
+    return chosen_passage(replace(section, id=quoted.section), span.start, span.end)
 
 
 def _find(section: Section, words: str) -> Span | None:

@@ -35,9 +35,11 @@ def test_a_joined_concept_keeps_an_id_that_is_relied_on():
 def explained(key, start=0):
     place = Passage("sources", start, start + 9)
     reminder = Reminder(place, "", 1.0, 1.0, Why.TERMS, (key,))
-    concept = Concept(key, "emf", "sources", place, reminder=reminder)
+    concept = Concept(key, "emf", "sources", place)
     hardness = Hardness(50.0, Label.DONT, confusable=((key, "current"),))
-    section = SectionFindings("sources", "Sources", 9, 1.0, hardness=hardness)
+    section = SectionFindings(
+        "sources", "Sources", 9, 1.0, hardness=hardness, reminders=(reminder,)
+    )
     return Findings({"sources": section}, {key: concept})
 
 
