@@ -1,18 +1,21 @@
 """The chosen readings as steps, each with its heading and its reason."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from analysis.course.reminders import explanation_of
-from analysis.findings import Concept, Passage, Reminder
+from analysis.findings import Concept, Passage, Reminder, Why
 from analysis.learning.plans.course_map import CourseMap
 from analysis.learning.plans.wants import Goal, Want, section_minutes
 from analysis.text.english.phrasing import listed, why_reminded
 
 WIDEST_GAP = 60  # characters between two passages that are shown as one: a heading at most
 NAMED = 3  # concepts, in a reason
+
+_NUMBERING = re.compile(r"^[\d.]+\s+")
 
 
 class StepKind(StrEnum):
@@ -42,7 +45,10 @@ class Step:
 
 def passage_steps(course: CourseMap, wants: Iterable[Want], sole_goal: str | None) -> list[Step]:
     """Passages that overlap or adjoin make one step, so that nothing is read twice."""
-    return [_passage_step(course, run, sole_goal) for run in _runs(wants)]
+    steps: list[Step] = []
+    for run in _runs(wants):
+        steps.append(_passage_step(course, run, sole_goal, taken={step.heading for step in steps}))
+    return steps
 
 
 def section_step(
@@ -120,7 +126,7 @@ def _runs(wants: Iterable[Want]) -> Iterator[list[Want]]:
         yield run
 
 
-def _passage_step(course: CourseMap, wants: Sequence[Want], sole_goal: str | None) -> Step:
+def _passage_step(course: CourseMap, wants: Sequence[Want], sole_goal: str | None, taken: set[str]) -> Step:
     findings, reminders = course.findings, _reminders(wants)
     lead, section = reminders[0], reminders[0].passage.section
     reader = next(want.risk.reader for want in wants if want.need is lead)
@@ -131,8 +137,10 @@ def _passage_step(course: CourseMap, wants: Sequence[Want], sole_goal: str | Non
         fresh = max(0, passage.end - max(end, passage.start))
         minutes += reminder.minutes * fresh / max(1, passage.end - passage.start)
         end = max(end, passage.end)
-    alike = [w for w in wants if w.risk.reader == reader and getattr(w.need, "why", 0) is lead.why]
+    alike = [w for w in wants if w.risk.reader == reader]
     names = _names(course, dict.fromkeys((*lead.concepts, *_concepts(alike))))
+    title = _NUMBERING.sub("", findings.sections[section].title)
+    headings = filter(None, (lead.heading, *map(_as_heading, names)))
     return Step(
         section,
         StepKind.WRITTEN if lead.written else StepKind.PASSAGE,
@@ -141,7 +149,7 @@ def _passage_step(course: CourseMap, wants: Sequence[Want], sole_goal: str | Non
         _concepts(wants),
         _readers(wants),
         None if lead.written else Passage(section, start, end),
-        lead.heading or (_as_heading(names[0]) if names else findings.sections[section].title),
+        next((each for each in headings if each not in taken or lead.why is Why.STAFF), title),
         reminders,
     )
 

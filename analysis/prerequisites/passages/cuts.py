@@ -26,11 +26,12 @@ _OBJECTIVES = re.compile(
     r"(?i)(?:by|at) the end of this \w+, you|after \w+ing this \w+, you|learning (?:objec|outco)"
 )
 _PART_OF_AN_EXAMPLE = re.compile(r"(?i)(?:solutions?|strategy|answer|analysis|discussion)\b")
+_LABEL = re.compile(r"Example\s[\d.]+")
 _PRACTICE = re.compile(
     r"(?i)(?:try it|check your|checkpoint|concepts in practice|your turn|link to learning"
     r"|interactive link|media|be prepared|phet|think it through|collaborative exercise"
     r"|practice makes|for the following exercises|as an exercise|write a (?:program|function)"
-    r"|(?:watch|visit|view|access|click on) (?:this|these)|take-home)\b"
+    r"|(?:watch|visit|view|access|click on) (?:this|these|the (?:web|univ)\w+)|take-home)\b"
 )
 _CARRIES_ON = re.compile(
     r"""(?:This|These|That|Those|Such|It(?![ ](?:is|turns|can|may)\b)|Its|They|Their|He|She|His|Her
@@ -151,6 +152,8 @@ def _blocks(section: Section) -> Iterator[tuple[str, BlockKind]]:
         kind = _KIND_OF_PIECE.get(block.kind, BlockKind.EXERCISE)
         if block.worked or (kind is BlockKind.HEADING and _PART_OF_AN_EXAMPLE.match(text)):
             kind = BlockKind.PROSE
+        if _LABEL.fullmatch(text):
+            kind = BlockKind.HEADING
         if kind in (BlockKind.PROSE, BlockKind.HEADING) and _PRACTICE.match(text):
             passing = kind
         elif _OBJECTIVES.match(text):

@@ -12,6 +12,7 @@ from analysis.findings import Concept, Passage, Reminder, Use, Why
 from analysis.prerequisites.passages.signs import names_in_code
 from analysis.prerequisites.passages.stock import Stock
 from analysis.prerequisites.significance import Uses
+from analysis.text.english.word_lists import FUNCTION_WORDS
 from analysis.text.pace import minutes_to_read
 from analysis.text.prose import Prose
 from epub_tools.book import BlockKind, Section
@@ -64,8 +65,8 @@ class Grounds:
         else:
             return None
 
-        heading = _heading_at(section, cut.heading)
-        if self._heading_spread[heading] >= STOCK_HEADING or (explained and not cut.is_headed):
+        heading = _heading_at(section, cut.heading) if cut.is_headed else ""
+        if self._heading_spread[heading] >= STOCK_HEADING:
             heading = ""
         leant_on = explained or (treated if why is Why.WORDING else [])
         return Reminder(
@@ -112,7 +113,7 @@ class Grounds:
         shared = [
             name
             for name in dict.fromkeys(shown)
-            if name in asked and len(name) > 2 and spread[name] <= self._common
+            if name in asked and len(name) > 2 and name not in FUNCTION_WORDS and spread[name] <= self._common
         ]
         return tuple(sorted(shared, key=lambda name: spread[name] / asked[name])[:NAMED])
 
