@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from analysis.course.reminders import explanation_of
 from analysis.course.several_books import section_key
-from analysis.findings import Findings
+from analysis.findings import Concept, Findings
 from analysis.order.chapters import chapters_of, subtrees, words_by_section
 from analysis.order.coverage import Rulings, Teachers, needs_in
 from epub_tools.book import Book, Section
@@ -58,6 +59,17 @@ class Want:
     addable: tuple[int, ...]  # less those of its own book that teach it again later, more deeply
 
 
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """The passage that explains a concept, for a class that does not read its section first."""
+
+    key: str  # the source and the concept's id there, by which a syllabus names it
+    part: int
+    start: int
+    end: int
+    minutes: float
+
+
 @dataclass(frozen=True)
 class Collection:
     sources: dict[str, str]  # their titles, by id
@@ -67,6 +79,12 @@ class Collection:
     homes: tuple[tuple[int, ...], ...]  # for each concept, the parts that teach it
     needs: Debts
     shared_text: csr_array  # for each pair of parts, the sampled runs of words that both have
+    explanations: dict[int, Explanation]  # by concept
+
+    @cached_property
+    def explained(self) -> dict[str, int]:
+        """The concepts, by the keys of their explanations."""
+        return {found.key: concept for concept, found in self.explanations.items()}
 
     @cached_property
     def number(self) -> dict[str, int]:
@@ -134,6 +152,14 @@ def _parts(source: str, book: Book, findings: Findings, first: int) -> Iterator[
         )
 
 
+def _explanation(source: str, concept: Concept, number: Mapping[str, int]) -> Explanation | None:
+    if (reminder := explanation_of(concept)) is None:
+        return None
+    passage = reminder.passage
+    key, part = section_key(source, concept.id), number[section_key(source, passage.section)]
+    return Explanation(key, part, passage.start, passage.end, reminder.minutes)
+
+
 def collect(
     books: Mapping[str, Book], findings: Mapping[str, Findings], rulings: Rulings | None = None
 ) -> Collection:
@@ -165,6 +191,11 @@ def collect(
             user.astype(np.intp), concept.astype(np.intp), weight, strong > 0, foreseen > 0
         ),
         shared_text=_shared(runs),
+        explanations={
+            place: found
+            for concept, place in column.items()
+            if (found := _explanation(*teachers.best(concept), number))
+        },
     )
 
 

@@ -1,13 +1,16 @@
 """The least extra reading that closes a syllabus's gaps."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from analysis.order.collection import Collection, Want
-from analysis.order.syllabus import Reading, lay_out
+from analysis.order.collection import Collection, Explanation, Want
+from analysis.order.review import check
+from analysis.order.syllabus import Reading, distinct_passages, lay_out
+from analysis.text.pace import MOST_OF_A_SECTION
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +19,7 @@ class Mend:
     added: tuple[int, ...]  # parts that it lacked
     moved: tuple[int, ...]  # parts that it had, but too late
     minutes: float  # of what is added
+    passages: tuple[Explanation, ...] = ()  # that are added, each before its first use
 
 
 def _cheapest_cover(collection: Collection, held: set[int], read: set[int]) -> set[int]:
@@ -55,21 +59,64 @@ def _cheapest_cover(collection: Collection, held: set[int], read: set[int]) -> s
 
 
 def mend(collection: Collection, readings: Sequence[Reading], known: Sequence[int] = ()) -> Mend:
+    """Put the passage that explains each missing concept before the first reading that needs it.
+
+    A section that comes too late moves up, and one is added whole where most of it is needed.
+    """
+    read = {part for parts in lay_out(collection, readings).parts for part in parts}
+    usable = read | set(known)
+    while True:
+        ordered = _brought_forward(collection, readings, known, usable)
+        gaps = check(collection, ordered.readings, known).gaps
+        explained = [gap for gap in gaps if gap.concept in collection.explanations]
+        needed: dict[int, float] = defaultdict(float)
+        for passage in distinct_passages(collection, (gap.concept for gap in explained)):
+            needed[passage.part] += passage.minutes
+        whole = {gap.home for gap in gaps if gap.concept not in collection.explanations} | {
+            part
+            for part, minutes in needed.items()
+            if minutes >= MOST_OF_A_SECTION * collection.parts[part].minutes
+        }
+        if whole <= usable:
+            break
+        usable |= whole  # and these bring needs of their own
+
+    lines = list(ordered.readings)
+    for gap in explained:
+        line, key = gap.used_in[0], collection.explanations[gap.concept].key
+        lines[line] = replace(lines[line], passages=(*lines[line].passages, key))
+    passages = distinct_passages(collection, (gap.concept for gap in explained))
+    minutes = ordered.minutes + sum(passage.minutes for passage in passages)
+    return replace(ordered, readings=tuple(lines), minutes=minutes, passages=tuple(passages))
+
+
+def mend_with_sections(
+    collection: Collection, readings: Sequence[Reading], known: Sequence[int] = ()
+) -> Mend:
     """Put each missing or late section just before the first reading that needs it.
 
     Two sections that need each other cannot both come first, so such a gap stays.
     """
-    layout = lay_out(collection, readings)
-    read = {part for parts in layout.parts for part in parts}
+    read = {part for parts in lay_out(collection, readings).parts for part in parts}
     held = read | set(known)
     usable = held | _cheapest_cover(collection, held, read)
+    return _brought_forward(collection, readings, known, usable)
+
+
+def _brought_forward(
+    collection: Collection, readings: Sequence[Reading], known: Sequence[int], usable: set[int]
+) -> Mend:
+    """Each of the `usable` parts that a reading needs, put just before it."""
+    layout = lay_out(collection, readings)
+    read = {part for parts in layout.parts for part in parts}
     place = layout.place.tolist()
     done = set(known)
     lines: list[Reading] = []
     brought: dict[int, None] = {}  # in order
 
     def wants_of(parts: list[int]) -> Iterator[Want]:
-        return (want for part in parts for want in collection.wants.get(part, ()))
+        wants = (want for part in parts for want in collection.wants.get(part, ()))
+        return (want for want in wants if not usable.isdisjoint(want.addable))
 
     def teachers_for(parts: list[int]) -> list[int]:
         """What must be read before these, each after what it needs in turn."""

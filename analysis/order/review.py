@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.order.collection import Collection, Numbers
-from analysis.order.syllabus import ABSENT, Layout, Reading, lay_out
+from analysis.order.syllabus import ABSENT, Layout, Reading, lay_out, reminded_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +101,14 @@ def _ties(
     )
 
 
+def _reminded_at(collection: Collection, readings: Sequence[Reading]) -> Numbers:
+    """For each concept, the first reading that has its passage."""
+    first = np.full(len(collection.concepts), ABSENT)
+    for line in reversed(range(len(readings))):
+        first[reminded_of(collection, readings[line])] = line
+    return first
+
+
 def check(
     collection: Collection, readings: Sequence[Reading], known: Sequence[int] = ()
 ) -> OrderCheck:
@@ -110,6 +118,7 @@ def check(
     home = first_homes(collection, place)
     read = (layout.place[needs.part] != ABSENT) & (place[home[needs.concept]] >= 0)
     early = read & (place[home[needs.concept]] > layout.place[needs.part])
+    early &= _reminded_at(collection, readings)[needs.concept] > layout.reading[needs.part]
     elsewhere = layout.reading[home[needs.concept]] != layout.reading[needs.part]
     opened = early & ~needs.foreseen
     passing = np.setdiff1d(needs.concept[opened], needs.concept[opened & needs.strong])

@@ -24,6 +24,7 @@ class Assigned:
     book_id: str
     sections: tuple[Section, ...]  # in reading order; the first gives the line its title
     minutes: float
+    passages: tuple[str, ...] = ()  # see `Reading.passages`
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ def _weeks(readings: Sequence[Reading], guides: Shelf) -> list[Week]:
     for (line, book), sections in sorted(held.items()):
         found = guides[book].findings.sections
         minutes = sum(found[section.id].minutes for section in sections if section.id in found)
-        weeks[readings[line].week].append(Assigned(book, tuple(sections), minutes))
+        weeks[readings[line].week].append(
+            Assigned(book, tuple(sections), minutes, readings[line].passages)
+        )
     return [Week(number, tuple(assigned)) for number, assigned in weeks.items()]
 
 

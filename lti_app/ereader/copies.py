@@ -1,16 +1,17 @@
 """A person's annotated copy of a book: what the reader shows them, written into the EPUB."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import BinaryIO
 
 from sqlalchemy.orm import Session
 
-from analysis.course.several_books import section_key
-from analysis.findings import Concept
-from analysis.learning.plans.course_map import Knowledge
+from analysis.course.several_books import section_key, split_key
+from analysis.findings import Concept, Passage
 from analysis.learning.plans.planner import Step, StepKind, make_plan
+from epub_tools.book import Section
 from epub_tools.write.annotated_copy import (
     Additions,
     AidLine,
@@ -20,6 +21,7 @@ from epub_tools.write.annotated_copy import (
     Popup,
     annotate,
 )
+from epub_tools.write.quotations import Quotation, quote, verbatim
 from lti_app.assignments.activities import course_assignments
 from lti_app.core.site import Site
 from lti_app.course.books import edition_path, load_book
@@ -32,8 +34,8 @@ from lti_app.notes.passages import Quoter
 from lti_app.notes.threads import own_notes
 from lti_app.study.aids import Help, Term, help_for
 from lti_app.study.curriculum import Curriculum, syllabus_of
-from lti_app.study.learners import learner_of
-from lti_app.study.refreshers import effort_of
+from lti_app.study.learners import Learner, learner_of
+from lti_app.study.refreshers import Goals, effort_of, range_of, refresher_for
 from lti_app.tables.courses import Course, Role
 from lti_app.tables.notes import Note
 
@@ -45,7 +47,17 @@ def write_copy(
     # Whoever makes it, a copy may be passed on, so it quotes no other book that is withheld.
     guides = guides_for(db, course, Role.STUDENT, also=guide.book_id)
     syllabus = syllabus_of(db, course, guides)
-    author = _Author(site, syllabus, guide, learner_of(db, syllabus, user_id).knowledge)
+
+    @cache
+    def sections_of(book_id: str) -> dict[str, Section]:
+        return {part.id: part for part in load_book(db, guides[book_id].edition_id).sections}
+
+    @cache
+    def quoted(passage: Passage) -> Quotation:
+        book_id, section_id = split_key(passage.section)
+        return quote(sections_of(book_id)[section_id], passage.start, passage.end)
+
+    author = _Author(site, syllabus, guide, learner_of(db, syllabus, user_id), quoted)
     notes = own_notes(db, course.id, user_id, guide)
     assigned = [
         section_key(*reading)
@@ -100,7 +112,8 @@ class _Author:
     site: Site
     syllabus: Curriculum
     guide: Guide
-    knowledge: Knowledge
+    learner: Learner
+    quoted: Callable[[Passage], Quotation]
 
     def link(self, key: str, detail: str = "") -> AidLine:
         guide, section = self.syllabus.place(key)
@@ -141,18 +154,29 @@ class _Author:
 
     def before_reading(self, section_id: str) -> Iterator[Box]:
         key = section_key(self.guide.book_id, section_id)
-        if not self.syllabus.map.needs.get(key):
+        if key not in self.syllabus.findings.sections:
             return
-        plan = make_plan(self.syllabus.map, self.knowledge, sections=[key])
-        if steps := plan.preparation:
-            yield Box(f"Before you read: {effort_of(steps)}", tuple(self.steps(steps)))
+        if steps := refresher_for(self.syllabus, self.learner, Goals((key,))).due:
+            lines = (line for step in steps for line in self.passage(step))
+            yield Box(f"Before you read: {effort_of(steps)}", tuple(lines))
+
+    def passage(self, step: Step) -> Iterator[AidLine]:
+        yield AidLine(f"{step.heading}:", detail=step.reason, bold=True)
+        if step.written:
+            yield AidLine(verbatim(step.written))
+        elif shown := range_of(step):
+            yield AidLine(self.quoted(shown))
+            yield self.link(step.section, "has this passage, with any figures.")
+        else:
+            yield self.link(step.section, f"({math.ceil(step.minutes)} min)")
 
     def path(self, assigned: Iterable[str]) -> Iterator[Box]:
         """Through the assigned sections that are still unread."""
         analysed = self.syllabus.findings.sections
-        goals = [key for key in assigned if key in analysed and key not in self.knowledge.sections]
+        knowledge = self.learner.knowledge
+        goals = [key for key in assigned if key in analysed and key not in knowledge.sections]
         if goals:
-            plan = make_plan(self.syllabus.map, self.knowledge, sections=goals)
+            plan = make_plan(self.syllabus.map, knowledge, sections=goals)
             yield Box("Your path through the assigned reading", tuple(self.steps(plan.steps)))
 
     def steps(self, steps: Iterable[Step]) -> Iterator[AidLine]:

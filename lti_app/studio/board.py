@@ -9,7 +9,7 @@ from analysis.order.duplicates import near_duplicates
 from analysis.order.gap_fillers import Mend, mend
 from analysis.order.reasons import reasons
 from analysis.order.review import Gap, OrderCheck, Tie, check, free_ranges
-from analysis.order.syllabus import ABSENT, Reading, Syllabus
+from analysis.order.syllabus import ABSENT, Reading, Syllabus, reminded_of
 from analysis.text.english.phrasing import listed
 
 NAMED = 4
@@ -30,6 +30,7 @@ class BoardLine:
     prepares: list[Tie] = field(default_factory=list)
     lacks: list[str] = field(default_factory=list)  # concepts
     cautions: list[str] = field(default_factory=list)
+    reminded_of: list[str] = field(default_factory=list)  # the concepts of its passages
 
     @property
     def arcs(self) -> str:
@@ -153,6 +154,7 @@ def board_of(collection: Collection, syllabus: Syllabus, known: Sequence[int] = 
     _add_cautions(collection, syllabus, found, lines)
     week_minutes: dict[int, float] = defaultdict(float)
     for each in lines:
+        each.reminded_of.extend(collection.names(reminded_of(collection, each.reading)))
         week_minutes[each.reading.week] += each.minutes
     return Board(
         syllabus,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from analysis.order.collection import Collection
-from analysis.order.gap_fillers import mend
+from analysis.order.gap_fillers import Mend, mend, mend_with_sections
 from analysis.order.suggestions import suggest
 from analysis.order.syllabus import Reading, Syllabus, lay_out
 from analysis.order.weeks import in_weeks
@@ -103,7 +103,8 @@ def _lines_for(collection: Collection, chapter: Reading, parts: list[int]) -> li
         part = collection.parts[number]
         whole = part.key != chapter.key and left.issuperset(part.beneath)
         if number in left and (whole or part.checksum):
-            lines.append(Reading(part.key, whole, chapter.week))
+            passages = () if lines else chapter.passages
+            lines.append(Reading(part.key, whole, chapter.week, passages=passages))
         left -= set(part.beneath) if whole else {number}
     return lines
 
@@ -167,9 +168,20 @@ def suggested(desk: Desk) -> Outcome:
 
 
 def mended(desk: Desk) -> Outcome:
-    found = mend(desk.collection, desk.syllabus.readings, desk.known)
-    done = {"Added": found.added, "Moved up": found.moved}
-    lines = (f"{verb} {count_of(len(some), 'section')}." for verb, some in done.items() if some)
+    return _with_mend(desk, mend(desk.collection, desk.syllabus.readings, desk.known))
+
+
+def mended_with_sections(desk: Desk) -> Outcome:
+    return _with_mend(desk, mend_with_sections(desk.collection, desk.syllabus.readings, desk.known))
+
+
+def _with_mend(desk: Desk, found: Mend) -> Outcome:
+    done = (
+        ("Added", "passage", found.passages),
+        ("Added", "section", found.added),
+        ("Moved up", "section", found.moved),
+    )
+    lines = (f"{verb} {count_of(len(some), noun)}." for verb, noun, some in done if some)
     said = " ".join(lines) or "There is no gap to mend."
     return replace(desk.syllabus, readings=found.readings), said
 
@@ -185,4 +197,5 @@ CHANGES: dict[str, Callable[[Desk], Outcome]] = {
     "weeks": weeks,
     "suggest": suggested,
     "mend": mended,
+    "mend-with-sections": mended_with_sections,
 }

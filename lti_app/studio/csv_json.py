@@ -20,7 +20,7 @@ _WEEK = re.compile(r"(?:week|wk|w)?\.?\s*(\d{1,3})(?:[.,]0+)?", re.IGNORECASE)
 
 def as_csv(board: Board) -> bytes:
     return write_table(
-        ["Week", "Title", "Source", "Extent", "Minutes", "Reason", "ID"],
+        ["Week", "Title", "Source", "Extent", "Minutes", "Reason", "ID", "Passages"],
         (
             [
                 line.reading.week or "",
@@ -30,6 +30,7 @@ def as_csv(board: Board) -> bytes:
                 round(line.minutes),
                 line.reason,
                 line.part.key,
+                "; ".join(line.reminded_of),
             ]
             for line in board.lines
         ),
@@ -48,6 +49,7 @@ def as_data(collection: Collection, board: Board) -> dict[str, Any]:
                 "minutes": round(line.minutes, 1),
                 "reason": line.reason,
                 "free_to_move": [line.earliest + 1, line.latest + 1],
+                "passages": line.reminded_of,
                 "cautions": line.cautions,
             }
             for line in board.lines
@@ -67,6 +69,15 @@ def as_data(collection: Collection, board: Board) -> dict[str, Any]:
         "mend": [
             {"title": part.title, "section": part.section, "minutes": part.minutes}
             for part in (collection.parts[n] for n in (board.mend.added if board.mend else ()))
+        ],
+        "mend_passages": [
+            {
+                "concept": collection.concepts[collection.explained[passage.key]],
+                "title": collection.parts[passage.part].title,
+                "section": collection.parts[passage.part].section,
+                "minutes": passage.minutes,
+            }
+            for passage in (board.mend.passages if board.mend else ())
         ],
     }
 
@@ -127,17 +138,29 @@ def _week_in(row: SheetRow, above: int) -> int:
     raise Refusal(f"Line {row.line}: “{cell}” is not a week. Use a number from 1 to {MOST_WEEKS}.")
 
 
+def _passages_in(row: SheetRow, explained: dict[str, str]) -> tuple[str, ...]:
+    names = [name.strip() for name in row.cells["passages"].split(";") if plain(name)]
+    for name in names:
+        if plain(name) not in explained:
+            raise Refusal(
+                f"Line {row.line} asks for a passage on “{name}”, which no source explains. "
+                "Correct it or delete it; a semicolon parts two concepts."
+            )
+    return tuple(explained[plain(name)] for name in names)
+
+
 def read_csv(content: bytes, collection: Collection) -> tuple[Reading, ...]:
     """The readings in order of week, and within a week in the order of the rows."""
     rows = read_table(
         content,
         required={"title": ["reading", "readings", "chapter", "section"]},
-        optional={"week": [], "source": ["book"], "extent": [], "id": []},
+        optional={"week": [], "source": ["book"], "extent": [], "id": [], "passages": []},
     )
     parts = defaultdict(list)
     for part in collection.parts:
         for name in set(names_of(part)):
             parts[name].append(part)
+    explained = {plain(collection.concepts[n]): key for key, n in collection.explained.items()}
     readings, lines, week = [], dict[str, int](), 0
     for row in rows:
         week = _week_in(row, week)
@@ -151,7 +174,8 @@ def read_csv(content: bytes, collection: Collection) -> tuple[Reading, ...]:
                 f"Lines {lines[part.key]} and {row.line} both list “{part.title}”. "
                 "Keep one of them."
             )
-        readings.append(Reading(part.key, plain(row.cells["extent"]) != OWN_PAGE, week))
+        whole, passages = plain(row.cells["extent"]) != OWN_PAGE, _passages_in(row, explained)
+        readings.append(Reading(part.key, whole, week, passages=passages))
     if not readings:
         raise Refusal("The table lists no readings. Put one title on each row, under “Title”.")
     return tuple(sorted(readings, key=lambda reading: reading.week))

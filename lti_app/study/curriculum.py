@@ -3,6 +3,7 @@
 Here a section goes by its *key*, "book:section", and a concept by its id in the joined findings.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from analysis.course.corrections import correct
+from analysis.course.reminders import explanation_of, with_passages
 from analysis.course.several_books import (
     Loan,
     concept_key,
@@ -32,7 +34,7 @@ from lti_app.course.books import load_texts
 from lti_app.course.changes import CrossBookChange, ReadershipChange
 from lti_app.course.edits import in_force, setting_in_force
 from lti_app.course.guides import Guide, Shelf
-from lti_app.course.publications import published_order
+from lti_app.course.publications import Week, published_order, published_weeks
 from lti_app.course.staff_passages import with_staff_passages
 from lti_app.tables.courses import Course
 
@@ -107,6 +109,7 @@ def _join(db: Session, course: Course, shelf: Shelf) -> Curriculum:
     findings = join_books(_by_book(guides), _loans(db, guides))
     if requirements := in_force(db, course, CrossBookChange):
         findings = correct(findings, definitions={}, prerequisites={}, requirements=requirements)
+    findings = _with_mending_passages(findings, published_weeks(db, course, shelf))
     findings = with_staff_passages(db, course, guides, findings)
     sections = {}
     for key, section in findings.sections.items():
@@ -125,6 +128,21 @@ def _join(db: Session, course: Course, shelf: Shelf) -> Curriculum:
     readership = setting_in_force(db, course, ReadershipChange) or DEFAULT_READERSHIP
     domain = domain_of(findings, readership, course_map.knowing(covered).concepts)
     return Curriculum(course.id, guides, course_map, domain, covered, readership)
+
+
+def _with_mending_passages(findings: Findings, weeks: list[Week]) -> Findings:
+    """What the syllabus puts before a reading goes to the first of its sections to use it."""
+    added = defaultdict(list)
+    for assigned in (reading for week in weeks for reading in week.readings):
+        keys = (section_key(assigned.book_id, section.id) for section in assigned.sections)
+        sections = [findings.sections[key] for key in keys if key in findings.sections]
+        for passage in assigned.passages:
+            concept = findings.concepts.get(concept_key(findings, *split_key(passage)))
+            if concept and (reminder := explanation_of(concept)):
+                users = [s for s in sections if any(use.concept == concept.id for use in s.uses)]
+                for section in users[:1] or sections[:1]:
+                    added[section.id].append(reminder)
+    return with_passages(findings, added=added, removed={})
 
 
 def is_doubtful(concept: Concept) -> bool:

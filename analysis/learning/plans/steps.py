@@ -126,7 +126,9 @@ def _runs(wants: Iterable[Want]) -> Iterator[list[Want]]:
         yield run
 
 
-def _passage_step(course: CourseMap, wants: Sequence[Want], sole_goal: str | None, taken: set[str]) -> Step:
+def _passage_step(
+    course: CourseMap, wants: Sequence[Want], sole_goal: str | None, taken: set[str]
+) -> Step:
     findings, reminders = course.findings, _reminders(wants)
     lead, section = reminders[0], reminders[0].passage.section
     reader = next(want.risk.reader for want in wants if want.need is lead)

@@ -9,11 +9,10 @@ from analysis.course.reminders import explanation_of
 from analysis.findings import Passage, Reminder, Why
 from analysis.learning.plans.course_map import CourseMap, Dependence, Knowledge
 from analysis.learning.plans.solver import SECTION_INTERRUPTION, Material, Risk
-from analysis.text.pace import PASSAGE_RISK
+from analysis.text.pace import MOST_OF_A_SECTION, PASSAGE_RISK
 
 SECTION_RISK = 300.0  # the minutes lost without a section of weight 1, or what staff set
 UNPREPARED_LOSS = 0.4  # the share of a step's good that is lost if its own needs go unmet
-MOST_OF_A_SECTION = 0.7  # of its minutes; where passages take less, they are never replaced by it
 FOUNDATIONS, BACKGROUND = 3, 2  # for a concept: passages on what it needs, and what its home needs
 
 

@@ -23,7 +23,7 @@ from epub_tools.book import Book
 
 PASSAGE_MODEL = "passages.json"
 MOST_SOURCES = 10  # sections in which to look
-LEAST_SOURCE = 0.2  # the weight of a requirement
+LEAST_SOURCE = 0.15  # the weight of a requirement
 NEEDS_NOTHING = 0.3  # a section whose surest requirement is less sure than this
 MOST_MINUTES = 8.0
 
@@ -61,7 +61,7 @@ def find_reminders(
         name, required = sources[offers.pair[row]]
         weight = round(float(weights[row]), 3)
         reminder = grounds.reminder(places[name], offers.passage[row], weight, required.cited)
-        if reminder and is_worth_reading(weight, reminder.minutes):
+        if reminder and is_worth_reading(reminder.weight, reminder.minutes):
             spent = sum(earlier.minutes for earlier in found[name])
             found[name] += [reminder] if spent + reminder.minutes <= MOST_MINUTES else []
-    return {name: tuple(found[name]) for name in places}
+    return {name: tuple(sorted(found[name], key=lambda each: -each.weight)) for name in places}

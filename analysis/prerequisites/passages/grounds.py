@@ -21,6 +21,7 @@ NAMED = 3
 LEAST_TERM = 0.15  # a concept of less weight is often a word from an example
 LEAST_USE = 0.03  # the significance of a use
 LESSER_USE = 0.25  # a share of the first use's strength, below which another is not named
+MERE_WORDING = 0.75  # of its weight is left to a passage that explains no term the reader uses
 DWELT_ON = 2  # mentions in a passage
 COMMON_NAME = 0.25  # a share of the sections with code; a name in more, such as "print", is no news
 STOCK_HEADING = 3  # sections; a heading in so many, such as "Note", tells nothing
@@ -59,7 +60,7 @@ class Grounds:
         elif words := self._shared_code(reader, number, passage):
             why = Why.CODE
         elif words := tuple(names[use.concept] for use in treated):
-            why = Why.WORDING
+            why, weight = Why.WORDING, round(weight * MERE_WORDING, 3)
         elif cited:
             why = Why.CITED
         else:
@@ -113,7 +114,10 @@ class Grounds:
         shared = [
             name
             for name in dict.fromkeys(shown)
-            if name in asked and len(name) > 2 and name not in FUNCTION_WORDS and spread[name] <= self._common
+            if name in asked
+            and len(name) > 2
+            and name not in FUNCTION_WORDS
+            and spread[name] <= self._common
         ]
         return tuple(sorted(shared, key=lambda name: spread[name] / asked[name])[:NAMED])
 

@@ -128,10 +128,14 @@ def _as_text(result: dict[str, Any]) -> str:
         lines += [f"{words}: {some_of(names, 20)}"] if names else []
     if result["in_passing"]:
         lines.append(f"Met only in passing: {some_of(result['in_passing'], 20)}")
-    if mend := result["mend"]:
-        minutes = sum(part["minutes"] for part in mend)
-        lines.append(f"To mend it, add {count_of(len(mend), 'section')} ({minutes:.0f} min):")
-        lines += [f"     {part['title']}" for part in mend]
+    sections, passages = result["mend"], result["mend_passages"]
+    if sections or passages:
+        minutes = sum(part["minutes"] for part in (*sections, *passages))
+        counts = ((len(passages), "passage"), (len(sections), "section"))
+        added = " and ".join(count_of(count, noun) for count, noun in counts if count)
+        lines.append(f"To mend it, add {added} ({minutes:.0f} min):")
+        lines += [f"     {part['concept']}, from {part['title']}" for part in passages]
+        lines += [f"     {part['title']}" for part in sections]
     if apart := result.get("distance"):
         lines.append(
             f"Against the given order: Euclidean {apart['euclidean']:.3f}, "

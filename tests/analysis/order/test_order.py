@@ -22,11 +22,11 @@ from analysis.order.arrangement import arrange
 from analysis.order.collection import collect
 from analysis.order.depth import depths, shipped_model
 from analysis.order.duplicates import near_duplicates
-from analysis.order.gap_fillers import mend
+from analysis.order.gap_fillers import mend, mend_with_sections
 from analysis.order.review import check, free_ranges
 from analysis.order.signals import Signals, signals_of
 from analysis.order.suggestions import suggest
-from analysis.order.syllabus import Reading, Syllabus, lay_out, own_order
+from analysis.order.syllabus import Reading, Syllabus, lay_out, own_order, tidied
 from analysis.order.vocabulary import vocabulary_of
 from analysis.order.weeks import split_evenly
 from analysis.pipeline import analyze
@@ -122,6 +122,32 @@ def test_the_mend_adds_the_needed_sections_and_what_they_need():
     assert mended.minutes == 30
 
 
+def with_explanations(length):
+    book, findings = source(
+        "b", ("1", 10, ["lever"], []), ("2", 10, ["pulley"], ["lever"]), ("3", 10, [], ["pulley"])
+    )
+    concepts = {
+        key: replace(concept, passage=Passage(concept.home, 0, length))
+        for key, concept in findings.concepts.items()
+    }
+    return collected((book, replace(findings, concepts=concepts)))
+
+
+def test_the_mend_adds_a_passage_where_that_will_do_and_drops_it_once_its_section_is_back():
+    collection = with_explanations(1200)
+    mended = mend(collection, [Reading("b:3")])
+    assert (mended.readings, mended.minutes) == ((Reading("b:3", passages=("b:pulley",)),), 1)
+    after = check(collection, mended.readings)
+    assert (after.gaps, after.layout.minutes) == ((), [11])
+    restored = tidied(Syllabus((Reading("b:2"), *mended.readings)), collection)
+    assert restored.readings == (Reading("b:2"), Reading("b:3"))
+
+
+def test_the_mend_adds_a_whole_section_where_most_of_it_is_needed():
+    mended = mend(with_explanations(10_000), [Reading("b:3")])
+    assert (ids(mended.readings), mended.passages) == (["1", "2", "3"], ())
+
+
 def test_the_mend_moves_late_sections_up_and_adds_nothing():
     mended = mend(BOOK, order(*"1324"))
     assert ids(mended.readings) == ["1", "2-1", "2-2", "3", "2", "4"]
@@ -133,7 +159,7 @@ def test_the_mend_takes_the_cheaper_source_counting_what_each_needs():
     def added(minutes):
         notes = source("notes", ("n", minutes, ["dot product"], []))
         both = collected(PHYSICS, notes)
-        return [both.parts[part].key for part in mend(both, order(*"13")).added]
+        return [both.parts[part].key for part in mend_with_sections(both, order(*"13")).added]
 
     assert added(25) == ["notes:n"]
     assert added(35) == ["physics:2-1", "physics:2-2"]

@@ -1,6 +1,7 @@
 import io
 import subprocess
 from datetime import timedelta
+from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
@@ -16,6 +17,7 @@ from lti_app.course.members import local_course
 from lti_app.course.publications import published_order
 from lti_app.course.summaries import Wording
 from lti_app.library.course_copy import copy_course
+from lti_app.study.curriculum import syllabus_of
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
 from lti_app.tables.studio import SignInLink
@@ -85,6 +87,31 @@ def test_a_dropped_chapter_is_named_and_mended_in_one_click(designer):
     after = exported(designer)
     assert after["gaps"] == []
     assert sum(item["minutes"] for item in after["order"]) < whole
+
+
+def test_the_mends_passages_reach_students_the_course_pack_and_the_table(designer, db, course):
+    do(designer, "leave-out", WATER)
+    do(designer, "mend")
+    mended = exported(designer)
+    assert "latent heat" in [name for line in mended["order"] for name in line["passages"]]
+    with ZipFile(io.BytesIO(designer.get("studio/syllabus.epub").data)) as pack:
+        assert any(b"Before you read: " in pack.read(name) for name in pack.namelist())
+    assert imported(designer, designer.get("studio/syllabus.csv").data).status_code == 200
+    assert exported(designer)["gaps"] == []
+
+    do(designer, "published")
+    db.refresh(course)
+    reminders = syllabus_of(db, course, course_guides(db, course)).map.reminders
+    certain = [each for some in reminders.values() for each in some if each.weight == 1]
+    assert ("latent-heat",) in [each.concepts for each in certain]
+
+
+def test_a_dropped_chapter_can_be_mended_with_whole_sections(designer):
+    do(designer, "leave-out", WATER)
+    do(designer, "mend-with-sections")
+    after = exported(designer)
+    assert after["gaps"] == []
+    assert not any(line["passages"] for line in after["order"])
 
 
 def test_a_chapter_that_the_class_has_covered_is_not_missed(designer, instructor, guide):

@@ -50,3 +50,22 @@ def test_an_unknown_goal_is_refused_with_the_nearest_names(plan):
     result = plan("--goal", "dew piont")
     assert result.exit_code == 1
     assert "Did you mean 'dew point'" in result.stderr
+
+
+def test_a_step_is_the_books_own_words_and_shorter_than_its_section(plan):
+    *passages, goal = json.loads(plan("--goal", "2.3", "--json").stdout)["steps"]
+    *sections, _ = json.loads(plan("--goal", "2.3", "--sections", "--json").stdout)["steps"]
+    assert "text" not in goal
+    assert {step["kind"] for step in sections} == {"section"}
+    whole = {step["section"]: step["text"] for step in sections}
+    parts = [step for step in passages if step["kind"] == "passage" and step["section"] in whole]
+    assert parts
+    for step in parts:
+        assert step["text"] in whole[step["section"]] != step["text"]
+    assert f"| {passages[0]['text'][:40]}" in plan("--goal", "2.3").stdout
+
+
+def test_a_concept_as_goal_prints_its_own_passage(plan):
+    goal = json.loads(plan("--goal", "dew point", "--json").stdout)["steps"][-1]
+    assert (goal["kind"], goal["heading"]) == ("goal", "Dew point")
+    assert "dew point" in goal["text"]

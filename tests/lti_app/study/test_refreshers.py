@@ -212,4 +212,4 @@ def test_every_step_gives_a_reason_of_substance(student, guide):
         )
     ]
     assert len(reasons) > 20
-    assert all(reason.startswith(("Explains ", "Introduces ")) for reason in reasons)
+    assert all(reason.startswith(("Explains ", "Gives background on ")) for reason in reasons)
