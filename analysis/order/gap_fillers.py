@@ -72,7 +72,7 @@ def mend(collection: Collection, readings: Sequence[Reading], known: Sequence[in
         needed: dict[int, float] = defaultdict(float)
         for passage in distinct_passages(collection, (gap.concept for gap in explained)):
             needed[passage.part] += passage.minutes
-        whole = {gap.home for gap in gaps if gap.concept not in collection.explanations} | {
+        whole = {min(collection.homes[gap.concept]) for gap in gaps if gap not in explained} | {
             part
             for part, minutes in needed.items()
             if minutes >= MOST_OF_A_SECTION * collection.parts[part].minutes

@@ -145,7 +145,7 @@ def test_the_mend_adds_a_passage_where_that_will_do_and_drops_it_once_its_sectio
 
 def test_the_mend_adds_a_whole_section_where_most_of_it_is_needed():
     mended = mend(with_explanations(10_000), [Reading("b:3")])
-    assert (ids(mended.readings), mended.passages) == (["1", "2", "3"], ())
+    assert (ids(mended.readings), mended.passages) == (["b:1", "b:2", "b:3"], ())
 
 
 def test_the_mend_moves_late_sections_up_and_adds_nothing():
