@@ -19,11 +19,11 @@ from analysis.course.several_books import section_key
 from analysis.findings import Concept, Findings
 from analysis.order.chapters import chapters_of, subtrees, words_by_section
 from analysis.order.coverage import Rulings, Teachers, needs_in
+from analysis.text.pace import WORDS_PER_MINUTE
 from epub_tools.book import Book, Section
 
 Numbers = NDArray[np.intp]
 
-WORDS_A_MINUTE = 200  # for a source that has no analysis yet
 SHINGLE_WORDS = 4
 SHINGLE_SAMPLE = 4  # one run of words in this many stands for the text
 
@@ -54,7 +54,7 @@ class Debts:
 
 
 @dataclass(frozen=True, slots=True)
-class Want:
+class HomeChoice:
     homes: tuple[int, ...]  # the parts of which one must be read first
     addable: tuple[int, ...]  # less those of its own book that teach it again later, more deeply
 
@@ -98,7 +98,7 @@ class Collection:
         return concepts, parts
 
     @cached_property
-    def wants(self) -> dict[int, list[Want]]:
+    def wants(self) -> dict[int, list[HomeChoice]]:
         """For each part, the strong needs that a mend must meet."""
         needs, found = self.needs, defaultdict(list)
         rows = needs.strong & ~needs.foreseen
@@ -106,7 +106,7 @@ class Collection:
         for part, homes in dict.fromkeys((part, self.homes[concept]) for part, concept in pairs):
             source = self.parts[part].source
             fit = tuple(home for home in homes if home < part or self.parts[home].source != source)
-            found[part].append(Want(homes, homes if fit == homes else fit))
+            found[part].append(HomeChoice(homes, homes if fit == homes else fit))
         return dict(found)
 
     @property
@@ -147,7 +147,7 @@ def _parts(source: str, book: Book, findings: Findings, first: int) -> Iterator[
             title=section.title,
             number=section.number,
             checksum=zlib.crc32(section.text.strip().encode()),
-            minutes=found.minutes if found else len(section.text.split()) / WORDS_A_MINUTE,
+            minutes=found.minutes if found else len(section.text.split()) / WORDS_PER_MINUTE,
             beneath=tuple(number[below.id] for below in tree[section.id]),
         )
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import coo_array
 
-from analysis.order.collection import Collection, Explanation, Want
+from analysis.order.collection import Collection, Explanation, HomeChoice
 from analysis.order.review import check
 from analysis.order.syllabus import Reading, distinct_passages, lay_out
 from analysis.text.pace import MOST_OF_A_SECTION
@@ -114,7 +114,7 @@ def _brought_forward(
     lines: list[Reading] = []
     brought: dict[int, None] = {}  # in order
 
-    def wants_of(parts: list[int]) -> Iterator[Want]:
+    def wants_of(parts: list[int]) -> Iterator[HomeChoice]:
         wants = (want for part in parts for want in collection.wants.get(part, ()))
         return (want for want in wants if not usable.isdisjoint(want.addable))
 

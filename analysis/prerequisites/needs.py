@@ -37,15 +37,15 @@ def find_needs(
 ) -> Needs:
     """A concept counts more if few sections use it, or if what the section teaches needs it."""
     teachers = _teachers(prose, index)
-    spread = Counter(use.concept for its in uses.values() for use in its)
+    spread = Counter(use.concept for section_uses in uses.values() for use in section_uses)
     built_on: dict[tuple[str, str], float] = {}
     for edge in prerequisites:
         key = index.concepts[edge.concept].home, edge.needs
         built_on[key] = max(built_on.get(key, 0), edge.probability)
 
     needs: Needs = defaultdict(list)
-    for section, its in uses.items():
-        for use in its:
+    for section, section_uses in uses.items():
+        for use in section_uses:
             home = index.concepts[use.concept].home
             if use.significance < LEAST_USE or home == section:
                 continue
@@ -55,7 +55,7 @@ def find_needs(
                 if use.significance * sureness >= LEAST_USE:
                     need = Need(use.concept, amount * sureness, use.significance, teacher == home)
                     needs[section, teacher].append(need)
-    return {pair: sorted(its, key=lambda need: -need.amount) for pair, its in needs.items()}
+    return {pair: sorted(found, key=lambda need: -need.amount) for pair, found in needs.items()}
 
 
 def _teachers(prose: Prose, index: ConceptIndex) -> dict[str, dict[str, float]]:
@@ -73,8 +73,8 @@ def _teachers(prose: Prose, index: ConceptIndex) -> dict[str, dict[str, float]]:
     keyed = {(s, key.concept): key.weight for s, keys in index.key_concepts.items() for key in keys}
 
     teachers = {}
-    for name, its in counts.items():
-        most = max(2 * DWELT_ON, *its.values(), 0)
+    for name, by_section in counts.items():
+        most = max(2 * DWELT_ON, *by_section.values(), 0)
         headings = headed[name]
         if len(headings) >= STOCK_HEADING:
             headings = {section: sure for section, sure in headings.items() if sure == IN_THE_TITLE}
@@ -84,7 +84,7 @@ def _teachers(prose: Prose, index: ConceptIndex) -> dict[str, dict[str, float]]:
                 headings.get(section, 0),
                 MOST_MENTIONS * count / most * (count >= DWELT_ON),
             )
-            for section, count in its.items()
+            for section, count in by_section.items()
         }
         surest = sorted(signs.items(), key=lambda pair: -pair[1])[:MOST_TEACHERS]
         teachers[name] = dict(surest) | {index.concepts[name].home: 1.0}

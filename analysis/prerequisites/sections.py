@@ -1,6 +1,6 @@
 """Which earlier sections a section builds on, and for which concepts.
 
-A logistic model gives the chance that a teacher would agree. It weighs the concepts that one
+A logistic model gives the chance that an edge is in the labels. It weighs the concepts that one
 section uses and the other explains, the likeness of their words, formulas and code, and their
 places.
 """

@@ -26,7 +26,7 @@ from lti_app.tables.courses import Platform
 PROBE_BYTES = 8 * 1024 * 1024  # a modest textbook, and more than nginx lets through by default
 
 
-class Verdict(StrEnum):
+class Health(StrEnum):
     OK = "ok"
     NOTE = "note"
     FAULT = "FAULT"
@@ -34,7 +34,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: Verdict
+    verdict: Health
     subject: str
     words: str
 
@@ -44,7 +44,7 @@ class _Probe(Struct):
 
 
 def _judge(subject: str, sound: bool, well: str, fault: str) -> Finding:
-    return Finding(Verdict.OK if sound else Verdict.FAULT, subject, well if sound else fault)
+    return Finding(Health.OK if sound else Health.FAULT, subject, well if sound else fault)
 
 
 def _unreached(url: str, error: PlatformError) -> str:
@@ -65,7 +65,7 @@ def _check_proxy(url: str) -> Iterator[Finding]:
     policy = response.headers.get("Content-Security-Policy", "")
     if "frame-ancestors" in policy:
         yield Finding(
-            Verdict.NOTE, "Frames", "The proxy sets frame-ancestors: list every LMS there."
+            Health.NOTE, "Frames", "The proxy sets frame-ancestors: list every LMS there."
         )
     else:
         yield _judge(
@@ -85,10 +85,10 @@ def _check_proxy(url: str) -> Iterator[Finding]:
     )
     try:
         call("POST", probe, data=secrets.token_bytes(PROBE_BYTES))
-        yield Finding(Verdict.OK, "Uploads", "A book of 8 MB gets through.")
+        yield Finding(Health.OK, "Uploads", "A book of 8 MB gets through.")
     except PlatformError as error:
         remedy = "Raise the proxy's limit on a request's body (nginx: client_max_body_size)."
-        yield Finding(Verdict.FAULT, "Uploads", f"A book of 8 MB is stopped ({error}). {remedy}")
+        yield Finding(Health.FAULT, "Uploads", f"A book of 8 MB is stopped ({error}). {remedy}")
 
 
 def _check_address(db: Session, settings: Settings) -> Iterator[Finding]:
@@ -105,13 +105,13 @@ def _check_address(db: Session, settings: Settings) -> Iterator[Finding]:
                 f"{url} is another Foreread, with other keys. Check FOREREAD_PUBLIC_URL, and that "
                 "this command has the server's FOREREAD_HOME."
             )
-        yield Finding(Verdict.OK, "Public URL", f"{url} is this installation, and serves its keys.")
+        yield Finding(Health.OK, "Public URL", f"{url} is this installation, and serves its keys.")
         yield from _check_proxy(url)
     except PlatformError as error:
         raise Refusal(_unreached(url, error)) from None
     if is_local(url) or urlsplit(url).port not in (None, 443):
         yield Finding(
-            Verdict.NOTE,
+            Health.NOTE,
             "Public URL",
             "Moodle calls no private address and no port but 80 and 443, unless its HTTP security "
             "settings allow them. Hosted Canvas can call only a public address.",
@@ -135,28 +135,28 @@ def _check_platform(db: Session, platform: Platform) -> Iterator[Finding]:
     try:
         if not fetch_keys(platform.keys_url):
             raise PlatformError("It holds no RS256 key.")
-        yield Finding(Verdict.OK, f"{name}: keys", "Its launches can be verified.")
+        yield Finding(Health.OK, f"{name}: keys", "Its launches can be verified.")
         yield from _check_clock(name, call("GET", platform.keys_url))
     except PlatformError as error:
         remedy = f"If it is wrong: `foreread platform edit {platform.id} --keys-url URL`."
-        yield Finding(Verdict.FAULT, f"{name}: keys", f"{platform.keys_url}: {error} {remedy}")
+        yield Finding(Health.FAULT, f"{name}: keys", f"{platform.keys_url}: {error} {remedy}")
     services = services_of(db, platform)
     uses = ("sending grades", "reading grades", "reading points", "roster")
     for scope, service in zip(SCOPES, uses, strict=True):
         try:
             services.token(scope)
-            yield Finding(Verdict.OK, f"{name}: {service}", "Allowed.")
+            yield Finding(Health.OK, f"{name}: {service}", "Allowed.")
         except PlatformError as error:
-            yield Finding(Verdict.FAULT, f"{name}: {service}", str(error))
+            yield Finding(Health.FAULT, f"{name}: {service}", str(error))
 
 
 def check_up(db: Session, settings: Settings) -> Iterator[Finding]:
     try:
         yield from _check_address(db, settings)
     except Refusal as error:
-        yield Finding(Verdict.FAULT, "Public URL", str(error))
+        yield Finding(Health.FAULT, "Public URL", str(error))
     platforms = db.scalars(select(Platform).filter_by(enabled=True).order_by(Platform.id)).all()
     if not platforms:
-        yield Finding(Verdict.NOTE, "LMS", "None is registered. Run `foreread platform invite`.")
+        yield Finding(Health.NOTE, "LMS", "None is registered. Run `foreread platform invite`.")
     for platform in platforms:
         yield from _check_platform(db, platform)

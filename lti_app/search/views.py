@@ -38,7 +38,7 @@ NEAR = 600  # characters: about a phone's screen
 
 
 @dataclass(frozen=True)
-class Stop:
+class StoppingPlace:
     url: str
     title: str
     section_id: str
@@ -103,7 +103,7 @@ def _bare(typed: str) -> str:
     return re.sub(r"^(pages?|pp?g?)\.?\s*|\s*[-–].*", "", typed.casefold())
 
 
-def reading_place(guide: Guide) -> Stop | None:
+def reading_place(guide: Guide) -> StoppingPlace | None:
     launch = current_launch()
     key = {"course": launch.course_id, "user": launch.user_id, "book": guide.book_id}
     place = current_db().connection().execute(OWN_PLACE, key).first()
@@ -111,7 +111,7 @@ def reading_place(guide: Guide) -> Stop | None:
         return None
     anchor = f"at={place.start}"
     url = url_for("reader.section", book=guide.book_id, section=section.id, _anchor=anchor)
-    return Stop(url, guide.title(section.id), section.id, place.start)
+    return StoppingPlace(url, guide.title(section.id), section.id, place.start)
 
 
 @pages.get("/places/<book>")
@@ -124,7 +124,7 @@ def has_just_arrived() -> bool:
     return f"/{current_launch().id}/" not in (request.referrer or "")
 
 
-def place_to_offer(guide: Guide, section: Section) -> dict[str, Stop]:
+def place_to_offer(guide: Guide, section: Section) -> dict[str, StoppingPlace]:
     """Where someone who has just come in from the course stopped, unless they are there."""
     place = reading_place(guide) if has_just_arrived() else None
     if place and (place.section_id != section.id or place.start > NEAR):

@@ -20,7 +20,7 @@ LARGEST_GOAL = 25  # sections; nobody prepares for a whole part of a book at one
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class Invitation:
     lead: str
     words: str
     url: str
@@ -38,7 +38,7 @@ def journey_to(assignment: Assignment, start: AssignedSection) -> Journey:
     return journey.but(sections=journey.sections[:1]) if is_long else journey
 
 
-def offer_for(journey: Journey) -> Offer | None:
+def offer_for(journey: Journey) -> Invitation | None:
     """None where nothing is needed, by this reader or any other."""
     syllabus, goals, launch = journey.syllabus, journey.goals, current_launch()
     if not 0 < len(goals.sections) <= LARGEST_GOAL:
@@ -46,17 +46,21 @@ def offer_for(journey: Journey) -> Offer | None:
     url, steps = journey.url(Station.REFRESHER), class_steps(syllabus, goals)
     if launch.role in STAFF:
         words = effort_of(steps) if steps else "nothing yet"
-        return Offer("Before you read", words, url, is_due=bool(steps))
+        return Invitation("Before you read", words, url, is_due=bool(steps))
     path = chosen_path(current_db(), launch, syllabus, current_learner(), goals)
     if path and path.ahead:
-        return Offer("Before you read", path.effort, journey.url(Station.SECTIONS), is_due=True)
+        return Invitation(
+            "Before you read", path.effort, journey.url(Station.SECTIONS), is_due=True
+        )
     refresher = current_refresher(journey)
     if refresher.due:
-        return Offer("Before you read", effort_of(refresher.due), url, is_due=True)
+        return Invitation("Before you read", effort_of(refresher.due), url, is_due=True)
     if refresher.faded:
         url = journey.url(Station.REFRESHER, remind=1)
-        return Offer("If you would like a reminder", effort_of(refresher.faded), url, is_due=False)
-    return Offer("Before you read", "you are ready", url, is_due=False) if steps else None
+        return Invitation(
+            "If you would like a reminder", effort_of(refresher.faded), url, is_due=False
+        )
+    return Invitation("Before you read", "you are ready", url, is_due=False) if steps else None
 
 
 def current_refresher(journey: Journey) -> Refresher:

@@ -13,7 +13,7 @@ from tests.sample_book import analysed_sample
 
 def requirements_of(number):
     sample, findings = analysed_sample()
-    numbers = {one.id: one.number for one in sample.sections}
+    numbers = {found.id: found.number for found in sample.sections}
     [name] = [name for name in numbers if numbers[name] == number]
     return {numbers[need.section]: need for need in findings.sections[name].requires}
 
@@ -29,18 +29,18 @@ def test_a_section_needs_the_homes_of_the_concepts_that_it_leans_on():
 def test_requirements_are_few_earlier_ranked_and_true_to_their_reasons():
     _, findings = analysed_sample()
     order = list(findings.sections)
-    for one in findings.sections.values():
-        weights = [need.weight for need in one.requires]
+    for found in findings.sections.values():
+        weights = [need.weight for need in found.requires]
         assert len(weights) <= 5 and weights == sorted(weights, reverse=True)
-        for need in one.requires:
-            assert order.index(need.section) < order.index(one.id)
+        for need in found.requires:
+            assert order.index(need.section) < order.index(found.id)
             assert all(findings.concepts[name].home == need.section for name in need.concepts)
-            assert set(need.concepts) <= {use.concept for use in one.uses}
+            assert set(need.concepts) <= {use.concept for use in found.uses}
 
 
-def linked(one, words, target):
-    start = one.text.index(words)
-    return replace(one, links=(Link(start, start + len(words), target),))
+def linked(citing, words, target):
+    start = citing.text.index(words)
+    return replace(citing, links=(Link(start, start + len(words), target),))
 
 
 def cited(last, *pairs):
