@@ -3,9 +3,10 @@
 `templates/curation/strip.html` draws it, and `static/curation/strip.css` colours it.
 """
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from analysis.findings import Findings, Label
 from epub_tools.book import Book, Section
@@ -16,6 +17,9 @@ LABEL_WORDS = {
     Label.DONT: "Fine as it is",
 }
 NUMBER_WIDTH = 2.2  # per cent of the strip that a chapter's number needs
+LOWEST = 6  # per cent of the strip's height
+FLOOR_SHARE = 0.05  # of the book's words, whose sections all get the lowest bar
+LEAST_RANGE = 30  # points, so that an even book looks even
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,11 @@ class Bar:
     score: float | None
     label: Label | None
     observed: float | None  # in the class
+    scale: tuple[float, float]  # the scores of the lowest bar and the tallest
+
+    def height_of(self, score: float) -> float:
+        low, high = self.scale
+        return LOWEST + (100 - LOWEST) * max(score - low, 0) / (high - low)
 
     @property
     def verdict(self) -> str:
@@ -47,14 +56,15 @@ def lay_out_strip(
 ) -> list[Chapter]:
     """`labels` are a course's own, which overrule those of the findings."""
     total = sum(section.words for section in findings.sections.values())
-    bars, left = [], 0.0
+    bars, left, scale = [], 0.0, _scale(findings, (observed or {}).values())
     for section in book.sections:
         found = findings.sections.get(section.id)
         if found and found.words:
             hardness, width = found.hardness, 100 * found.words / total
             score, label = (hardness.score, hardness.label) if hardness else (None, None)
             label = (labels or {}).get(section.id, label)
-            bars.append(Bar(section, left, width, score, label, (observed or {}).get(section.id)))
+            seen = (observed or {}).get(section.id)
+            bars.append(Bar(section, left, width, score, label, seen, scale))
             left += width
 
     heads = _chapter_of_each(book)
@@ -67,6 +77,16 @@ def lay_out_strip(
             free = first.left + NUMBER_WIDTH
         chapters.append(Chapter(head, [first, *others], mark))
     return chapters
+
+
+def _scale(findings: Findings, observed: Iterable[float]) -> tuple[float, float]:
+    """Most of a book's scores lie close together, and from 0 to 100 would all be one height."""
+    scored = sorted((s.hardness.score, s.words) for s in findings.sections.values() if s.hardness)
+    if not scored:
+        return 0, 100
+    passed = list(accumulate(words for _, words in scored))
+    low, _ = scored[bisect_left(passed, FLOOR_SHARE * passed[-1])]
+    return low, max(low + LEAST_RANGE, scored[-1][0], *observed)
 
 
 def _chapter_of_each(book: Book) -> dict[str, Section]:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from lxml import html
 
-from analysis.findings import Findings, Label, SectionFindings
+from analysis.findings import Findings, Hardness, Label, SectionFindings
 from analysis.pipeline import analyze
 from epub_tools.book import Book, Section
 from lti_app.cli.report import render_report
@@ -58,6 +58,17 @@ def test_the_report_is_accessible_on_a_phone(browser, scheme):
         page.set_content(render_report(book, findings))
         assert accessibility_faults(page) == []
         assert not scrolls_sideways(page)
+
+
+def test_the_strip_spreads_a_books_scores_over_its_height():
+    scored = {"a": (10, 5), "b": (1000, 50), "c": (1000, 65), "d": (1000, 80)}
+    book = Book("", tuple(Section(key, "", key) for key in scored))
+    sections = {
+        key: SectionFindings(key, key, words, 0, hardness=Hardness(score, Label.EXAMINE))
+        for key, (words, score) in scored.items()
+    }
+    bars = [bar for chapter in lay_out_strip(book, Findings(sections, {})) for bar in chapter.bars]
+    assert [bar.height_of(bar.score) for bar in bars] == [6, 6, 53, 100]
 
 
 def test_the_strip_is_divided_by_words_and_by_chapters_rather_than_parts():
