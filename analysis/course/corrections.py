@@ -46,8 +46,8 @@ def find_concept(book: Book, key: str, name: str, home: str) -> AddedConcept:
         if found:
             uses[section.id] = Use(key, len(found), *found[0].span(), significance=1.0)
     first = uses.get(home, Use(key, 0, 0, 0))
-    section = next((section for section in book.sections if section.id == home), None)
-    passage = passage_around(section, first.start) if section else Passage(home, 0, 0)
+    teaching = next((section for section in book.sections if section.id == home), None)
+    passage = passage_around(teaching, first.start) if teaching else Passage(home, 0, 0)
     difficulty = dict.fromkeys(READERSHIPS, 5.0)
     concept = Concept(key, name, home, passage, weight=1.0, difficulty=difficulty)
     return AddedConcept(concept, uses)

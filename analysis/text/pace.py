@@ -2,14 +2,16 @@
 
 from typing import Any
 
+from analysis.findings import Passage
 from epub_tools.book import Block, BlockKind
 
 WORDS_PER_MINUTE = 200  # for study, which is slower than reading for pleasure
 CHARACTERS_PER_WORD = 6
 LEAST_MINUTES = 0.1
-PASSAGE_RISK = 24.0  # the minutes lost by reading a section without a passage of weight 1
+PASSAGE_RISK = 30.0  # the minutes lost by reading a section without a passage of weight 1
 PASSAGE_INTERRUPTION = 0.5  # the minutes that a passage costs beyond its length
 MOST_OF_A_SECTION = 0.7  # of its minutes; where passages take less, it never replaces them
+WIDEST_GAP = 60  # characters between two passages that are read as one: a heading at most
 SKIPPED = frozenset({BlockKind.EXERCISE, BlockKind.GLOSSARY, BlockKind.INDEX, BlockKind.REFERENCE})
 
 
@@ -30,3 +32,8 @@ def minutes_of_length(characters: int) -> float:
 def is_worth_reading(weight: Any, minutes: Any) -> Any:
     """For one passage, or for arrays of them."""
     return PASSAGE_RISK * weight > minutes + PASSAGE_INTERRUPTION
+
+
+def adjoin(first: Passage, second: Passage) -> bool:
+    gap = max(first.start, second.start) - min(first.end, second.end)
+    return first.section == second.section and gap <= WIDEST_GAP

@@ -32,10 +32,11 @@ from lti_app.course.visibility import guides_for
 from lti_app.notes.exports import FLAG_WORDS, UNPLACED
 from lti_app.notes.passages import Quoter
 from lti_app.notes.threads import own_notes
-from lti_app.study.aids import Help, Term, help_for
+from lti_app.study.aids import Help, help_for
 from lti_app.study.curriculum import Curriculum, syllabus_of
 from lti_app.study.learners import Learner, learner_of
 from lti_app.study.refreshers import Goals, effort_of, range_of, refresher_for
+from lti_app.study.terms import Term
 from lti_app.tables.courses import Course, Role
 from lti_app.tables.notes import Note
 

@@ -11,8 +11,8 @@ from analysis.findings import Concept, Passage, Reminder, Why
 from analysis.learning.plans.course_map import CourseMap
 from analysis.learning.plans.wants import Goal, Want, section_minutes
 from analysis.text.english.phrasing import listed, why_reminded
+from analysis.text.pace import WIDEST_GAP
 
-WIDEST_GAP = 60  # characters between two passages that are shown as one: a heading at most
 NAMED = 3  # concepts, in a reason
 
 _NUMBERING = re.compile(r"^[\d.]+\s+")
@@ -142,7 +142,8 @@ def _passage_step(
     alike = [w for w in wants if w.risk.reader == reader]
     names = _names(course, dict.fromkeys((*lead.concepts, *_concepts(alike))))
     title = _NUMBERING.sub("", findings.sections[section].title)
-    headings = filter(None, (lead.heading, *map(_as_heading, names)))
+    opening = min(reminders, key=lambda reminder: reminder.passage.start)
+    headings = filter(None, (opening.heading, lead.heading, *map(_as_heading, names)))
     return Step(
         section,
         StepKind.WRITTEN if lead.written else StepKind.PASSAGE,

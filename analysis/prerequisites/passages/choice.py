@@ -17,15 +17,16 @@ from analysis.prerequisites.passages.signs import describe_offers, offers_for
 from analysis.prerequisites.passages.stock import take_stock
 from analysis.prerequisites.significance import Uses
 from analysis.prerequisites.wording import read_wording
-from analysis.text.pace import WORDS_PER_MINUTE, is_worth_reading
+from analysis.text.pace import WORDS_PER_MINUTE, adjoin, is_worth_reading
 from analysis.text.prose import Prose
 from epub_tools.book import Book
 
 PASSAGE_MODEL = "passages.json"
 MOST_SOURCES = 10  # sections in which to look
-LEAST_SOURCE = 0.15  # the weight of a requirement
+LEAST_SOURCE = 0.12  # the weight of a requirement
 NEEDS_NOTHING = 0.3  # a section whose surest requirement is less sure than this
 MOST_MINUTES = 8.0
+MOST_STEPS = 8
 
 
 def find_reminders(
@@ -61,7 +62,22 @@ def find_reminders(
         name, required = sources[offers.pair[row]]
         weight = round(float(weights[row]), 3)
         reminder = grounds.reminder(places[name], offers.passage[row], weight, required.cited)
-        if reminder and is_worth_reading(reminder.weight, reminder.minutes):
-            spent = sum(earlier.minutes for earlier in found[name])
-            found[name] += [reminder] if spent + reminder.minutes <= MOST_MINUTES else []
+        if reminder and _adds_to(found[name], reminder):
+            found[name].append(reminder)
     return {name: tuple(sorted(found[name], key=lambda each: -each.weight)) for name in places}
+
+
+def _adds_to(chosen: Sequence[Reminder], new: Reminder) -> bool:
+    """Each step has its own subject. What adjoins a step only lengthens it."""
+    minutes = new.minutes + sum(old.minutes for old in chosen)
+    if minutes > MOST_MINUTES or not is_worth_reading(new.weight, new.minutes):
+        return False
+    if any(adjoin(new.passage, old.passage) for old in chosen):
+        return True
+    steps = sum(
+        not any(adjoin(old.passage, earlier.passage) for earlier in chosen[:place])
+        for place, old in enumerate(chosen)
+    )
+    subjects = {subject for old in chosen for subject in (*old.concepts, *old.words)}
+    is_repeat = bool(new.concepts or new.words) and subjects >= {*new.concepts, *new.words}
+    return steps < MOST_STEPS and not is_repeat

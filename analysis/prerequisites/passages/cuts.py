@@ -31,7 +31,8 @@ _PRACTICE = re.compile(
     r"(?i)(?:try it|check your|checkpoint|concepts in practice|your turn|link to learning"
     r"|interactive link|media|be prepared|phet|think it through|collaborative exercise"
     r"|practice makes|for the following exercises|as an exercise|write a (?:program|function)"
-    r"|(?:watch|visit|view|access|click on) (?:this|these|the (?:web|univ)\w+)|take-home)\b"
+    r"|(?:watch|visit|view|access|click on) (?:this|these|the (?:web|univ)\w+)"
+    r"|take-home|in your classroom|the student will)\b"
 )
 _CARRIES_ON = re.compile(
     r"""(?:This|These|That|Those|Such|It(?![ ](?:is|turns|can|may)\b)|Its|They|Their|He|She|His|Her
@@ -39,7 +40,8 @@ _CARRIES_ON = re.compile(
       |Conversely|Also|Both|Notice|Note[ ]that|Substituting|Solving|Finally|Next|Second|Third
       |For[ ](?:example|instance)|In[ ](?:this|that|these|other[ ]words|contrast|addition|either)
       |On[ ]the[ ]other|As[ ](?:a[ ]result|you[ ]can[ ]see)|The[ ](?:above|latter|former|result
-      |output|first[ ]line|same|other|previous|preceding|second|last)|Step[ ]\d)\b
+      |output|first[ ]line|same|other|previous|preceding|second|last)|Step[ ]\d
+      |Now|Whichever|A[ ]similar|As[ ]another|Another[ ]example)\b
     |(?:\S+[ ]){1,5}(?:this|these|above|however|therefore|thus)\b(?![ ](?:chapter|section|book))""",
     re.VERBOSE,
 )
@@ -146,7 +148,7 @@ def _is_bound(before: Block, text_before: str, block: Block, text: str) -> bool:
 
 def _blocks(section: Section) -> Iterator[tuple[str, BlockKind]]:
     """Each block's text, and the kind of piece that it belongs in."""
-    passing = None  # over what, where the book does not mark it up
+    passing: BlockKind | None = None  # over what, where the book does not mark it up
     for block in section.blocks:
         text = section.text[block.start : block.end]
         kind = _KIND_OF_PIECE.get(block.kind, BlockKind.EXERCISE)

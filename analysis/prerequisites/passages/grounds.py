@@ -4,11 +4,13 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
 from analysis.concepts.index import ConceptIndex
 from analysis.findings import Concept, Passage, Reminder, Use, Why
+from analysis.prerequisites.passages.cuts import Cut
 from analysis.prerequisites.passages.signs import names_in_code
 from analysis.prerequisites.passages.stock import Stock
 from analysis.prerequisites.significance import Uses
@@ -27,7 +29,17 @@ COMMON_NAME = 0.25  # a share of the sections with code; a name in more, such as
 STOCK_HEADING = 3  # sections; a heading in so many, such as "Note", tells nothing
 LONGEST_HEADING = 80  # characters
 LONGEST_LEAD = 900  # characters taken in before a passage that carries on from them
+LONGEST_EXHIBIT = 1200  # and after one that promises them
+TELLING_USE = 0.15  # the significance from which a lone word that is explained elsewhere counts
 
+_EXHIBITS = {
+    BlockKind.HEADING,
+    BlockKind.CODE,
+    BlockKind.FORMULA,
+    BlockKind.CAPTION,
+    BlockKind.TABLE,
+}
+_PROMISE = re.compile(r":$|\b(?:following|below|Here (?:is|are))\b[^.]*\.?$")
 _LABEL = re.compile(r"(?i)^(?:(?:example|figure|table|(?:sub)?section)\s+\S+|[\d.]+)(?:\s+|$)")
 
 
@@ -51,7 +63,9 @@ class Grounds:
         """For the section at place `reader`, of the passage with that number."""
         stock, needing = self._stock, self._stock.sections[reader]
         section, cut = stock.sections[stock.section[number]], stock.cuts[number]
-        passage = self._with_lead(section, number)
+        passage = _standing_alone(section, cut)
+        if passage is None:
+            return None
         explained, treated = self._shared_concepts(needing.id, number)
         names = {concept.id: concept.name for concept in self._concepts_in(number)}
         words: tuple[str, ...] = ()
@@ -103,7 +117,9 @@ class Grounds:
             strength = (use.significance + LEAST_USE) * counts[concept.id] ** 0.5
             if is_prominent and (concept.home == source or use.significance >= LEAST_USE):
                 explained[use] = strength
-            elif use.significance >= LEAST_USE or counts[concept.id] >= DWELT_ON:
+            elif _is_telling(concept, use, source) and (
+                use.significance >= LEAST_USE or counts[concept.id] >= DWELT_ON
+            ):
                 treated[use] = strength * (1 + (concept.home == source))
         return _strongest(explained), _strongest(treated)
 
@@ -121,21 +137,42 @@ class Grounds:
         ]
         return tuple(sorted(shared, key=lambda name: spread[name] / asked[name])[:NAMED])
 
-    def _with_lead(self, section: Section, number: int) -> Passage:
-        """One that opens "This means" takes in the paragraph that it means."""
-        passage, cut = self._stock.passage(number), self._stock.cuts[number]
-        if cut.carries_on and not cut.is_headed:
-            for block in reversed(section.blocks[: cut.first]):
-                if block.kind is BlockKind.HEADING or passage.start - block.start > LONGEST_LEAD:
-                    break
-                if block.kind is BlockKind.PROSE and not section.text[block.start].islower():
-                    return Passage(section.id, block.start, passage.end)
-        return passage
-
     def _sentence(self, section: str, offset: int) -> Passage:
         sentences = self._prose[section]
         sentence = sentences[bisect_right(sentences, offset, key=lambda each: each.start) - 1]
         return Passage(section, sentence.start, sentence.end)
+
+
+def _standing_alone(section: Section, cut: Cut) -> Passage | None:
+    """With the paragraph that its first words point back to, and the exhibit that its last promise.
+
+    None where that paragraph is out of reach.
+    """
+    blocks, text = section.blocks, section.text
+    start, end = blocks[cut.first].start, blocks[cut.last - 1].end
+    if cut.carries_on and not cut.is_headed:
+        before = takewhile(
+            lambda block: (
+                block.kind is not BlockKind.HEADING and block.start > start - LONGEST_LEAD
+            ),
+            reversed(blocks[: cut.first]),
+        )
+        leads = (b for b in before if b.kind is BlockKind.PROSE and not text[b.start].islower())
+        if (lead := next(leads, None)) is None:
+            return None
+        start = lead.start
+    last = blocks[cut.last - 1]
+    if last.kind is BlockKind.PROSE and _PROMISE.search(text, max(last.start, end - 200), end):
+        after = takewhile(lambda block: block.kind in _EXHIBITS, blocks[cut.last :])
+        shown = [block.end for block in after if block.kind is not BlockKind.HEADING]
+        if shown and shown[-1] - end <= LONGEST_EXHIBIT:
+            end = shown[-1]
+    return Passage(section.id, start, end)
+
+
+def _is_telling(concept: Concept, use: Use, source: str) -> bool:
+    """That two sections both say "function" is no reason to read one before the other."""
+    return " " in concept.name or concept.home == source or use.significance >= TELLING_USE
 
 
 def _strongest(strengths: dict[Use, float]) -> list[Use]:

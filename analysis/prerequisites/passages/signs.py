@@ -18,11 +18,12 @@ from analysis.prerequisites.significance import Uses
 from analysis.prerequisites.wording import Wording
 from analysis.text.tf_idf import count_terms, rarity_of, spread_of, unit_rows, weighted
 from analysis.text.token_arrays import Flags, Ints, Text, changes
-from epub_tools.book import BlockKind, Section
+from epub_tools.book import Block, BlockKind, Section, Span
 
 SECTIONS_AT_ONCE = 100
 FAINT = 0.3  # of the usual match; a section's best counts in full only if it is well above this
 _NAME_IN_CODE = re.compile(r"[A-Za-z_][\w-]+")
+_NOT_CODE = re.compile(r"""(?:#|//) .*|"[^"\n]*"|\B'[^'\n]*'\B""")  # comments and strings
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +82,10 @@ def names_in_code(section: Section) -> Iterator[tuple[int, list[str]]]:
     """The offset of each listing or piece of code in a sentence, and the names in it."""
     listings = [block for block in section.blocks if block.kind is BlockKind.CODE]
     # Where a section has no listing, the symbols in its sentences are more often formulas.
-    for span in (*listings, *section.symbols) if listings else ():
-        yield span.start, _NAME_IN_CODE.findall(section.text, span.start, span.end)
+    spans: list[Block | Span] = [*listings, *section.symbols] if listings else []
+    for span in spans:
+        code = _NOT_CODE.sub("", section.text[span.start : span.end])
+        yield span.start, _NAME_IN_CODE.findall(code)
 
 
 def _placing(stock: Stock) -> Features:
@@ -136,8 +139,8 @@ def _wording(stock: Stock, text: Text, wording: Wording, offers: Offers) -> Feat
 
 
 def _heading_counts(stock: Stock, text: Text, wording: Wording) -> csr_array:
-    sentence_of = {
-        (text.section[number], text.sentences[number].block): number
+    sentence_of: dict[tuple[int, int | None], int] = {
+        (text.section[number], text.sentences[number].block): int(number)
         for number in np.flatnonzero(text.within(text.first, BlockKind.HEADING))
     }
     places = zip(stock.section, (cut.heading for cut in stock.cuts), strict=True)
