@@ -15,7 +15,7 @@ from tests import needs
         ("analysis", "openstax-python-converted", {"concepts": 0.45, "found": 0.68, "home": 0.89}),
         # Its glossaries have files of their own, so `concepts` and `home` say nothing.
         ("analysis", "think-python-2e", {"found": 0.69, "requires": 0.37}),
-        ("passages", "think-python-2e", {"met": 0.4}),
+        ("passages", "think-python-2e", {"met": 0.6}),
     ],
 )
 def test_a_real_book_is_analysed_no_worse_than_it_was(trial, book, floors):

@@ -23,7 +23,7 @@ from epub_tools.book import Book
 
 PASSAGE_MODEL = "passages.json"
 MOST_SOURCES = 10  # sections in which to look
-LEAST_SOURCE = 0.12  # the weight of a requirement
+LEAST_SOURCE = 0.15  # the weight of a requirement
 NEEDS_NOTHING = 0.3  # a section whose surest requirement is less sure than this
 MOST_MINUTES = 8.0
 MOST_STEPS = 8
@@ -68,7 +68,7 @@ def find_reminders(
 
 
 def _adds_to(chosen: Sequence[Reminder], new: Reminder) -> bool:
-    """Each step has its own subject. What adjoins a step only lengthens it."""
+    """Whether the refresher has room for it. What adjoins a step only lengthens it."""
     minutes = new.minutes + sum(old.minutes for old in chosen)
     if minutes > MOST_MINUTES or not is_worth_reading(new.weight, new.minutes):
         return False
@@ -78,6 +78,4 @@ def _adds_to(chosen: Sequence[Reminder], new: Reminder) -> bool:
         not any(adjoin(old.passage, earlier.passage) for earlier in chosen[:place])
         for place, old in enumerate(chosen)
     )
-    subjects = {subject for old in chosen for subject in (*old.concepts, *old.words)}
-    is_repeat = bool(new.concepts or new.words) and subjects >= {*new.concepts, *new.words}
-    return steps < MOST_STEPS and not is_repeat
+    return steps < MOST_STEPS

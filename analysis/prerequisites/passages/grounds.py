@@ -30,7 +30,6 @@ STOCK_HEADING = 3  # sections; a heading in so many, such as "Note", tells nothi
 LONGEST_HEADING = 80  # characters
 LONGEST_LEAD = 900  # characters taken in before a passage that carries on from them
 LONGEST_EXHIBIT = 1200  # and after one that promises them
-TELLING_USE = 0.15  # the significance from which a lone word that is explained elsewhere counts
 
 _EXHIBITS = {
     BlockKind.HEADING,
@@ -117,10 +116,8 @@ class Grounds:
             strength = (use.significance + LEAST_USE) * counts[concept.id] ** 0.5
             if is_prominent and (concept.home == source or use.significance >= LEAST_USE):
                 explained[use] = strength
-            elif _is_telling(concept, use, source) and (
-                use.significance >= LEAST_USE or counts[concept.id] >= DWELT_ON
-            ):
-                treated[use] = strength * (1 + (concept.home == source))
+            elif use.significance >= LEAST_USE or counts[concept.id] >= DWELT_ON:
+                treated[use] = strength * (1 + (concept.home == source) + (" " in concept.name))
         return _strongest(explained), _strongest(treated)
 
     def _shared_code(self, reader: int, number: int, passage: Passage) -> tuple[str, ...]:
@@ -168,11 +165,6 @@ def _standing_alone(section: Section, cut: Cut) -> Passage | None:
         if shown and shown[-1] - end <= LONGEST_EXHIBIT:
             end = shown[-1]
     return Passage(section.id, start, end)
-
-
-def _is_telling(concept: Concept, use: Use, source: str) -> bool:
-    """That two sections both say "function" is no reason to read one before the other."""
-    return " " in concept.name or concept.home == source or use.significance >= TELLING_USE
 
 
 def _strongest(strengths: dict[Use, float]) -> list[Use]:
