@@ -1,5 +1,6 @@
 """The choice of readings as an integer programme: least effort plus risk, both in minutes."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
@@ -50,6 +51,8 @@ def choose(
     effort = dict(options)
     if not effort:
         return frozenset()
+    if budget is not None and all(reading.passage for reading in effort):
+        return _packed(effort, risks, budget)
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     # The variables: 1 for each reading that is chosen, then 1 for each risk that is run.
@@ -86,3 +89,21 @@ def choose(
         if np.abs(shares - shares.round()).max() < 1e-9:
             break
     return frozenset(compress(effort, shares > 0.5))
+
+
+def _packed(
+    effort: dict[Material, float], risks: tuple[Risk, ...], budget: float
+) -> frozenset[Material]:
+    """With passages alone it is a knapsack, which a table solves far sooner than `milp` does."""
+    removed: dict[Material, float] = defaultdict(float)
+    for risk in risks:
+        removed[risk.remedy] += risk.minutes
+    # By the tenths of a minute that they take, the best readings and what they gain.
+    best: dict[int, tuple[float, tuple[Material, ...]]] = {0: (0.0, ())}
+    for reading, minutes in effort.items():
+        gain = removed[reading] - minutes - reading.interruption
+        for tenths, (gained, readings) in list(best.items()):
+            taken = tenths + round(10 * minutes)
+            if taken <= round(10 * budget, 6) and gained + gain > best.get(taken, best[0])[0]:
+                best[taken] = gained + gain, (*readings, reading)
+    return frozenset(max(best.values(), key=lambda entry: entry[0])[1])

@@ -96,6 +96,7 @@ def test_a_plan_keeps_its_order_and_budget_and_leaves_out_what_is_known(situatio
 @given(situations(most=6), st.booleans())
 def test_a_plan_costs_no_more_than_the_best_found_by_brute_force(situation, thorough):
     course, knowledge, goals, budget = situation
+    budget = budget if thorough or budget is None else budget / 10
     wants = (section_wants if thorough else passage_wants)(course, knowledge, [*map(Goal, goals)])
     # Every reading that any risk names, including those that the planner ruled out early.
     minutes = {
