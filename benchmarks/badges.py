@@ -50,7 +50,8 @@ def print_badges(book, findings, draw):
         for aid in book_aids(syllabus, guide, section, lambda k: guide.sections[split_key(k)[1]]):
             print(f"  {aid.heading}")
             terms = (f"{term.concept.name}: {term.concept.definition}" for term in aid.terms)
-            for line in (*(words.line for words in aid.quotations), *terms, *aid.topics):
+            headings = (step.heading for step in aid.steps)
+            for line in (*(words.line for words in aid.quotations), *terms, *headings):
                 print(f"      {line}")
 
 

@@ -10,6 +10,7 @@ from analysis.aids.symbols import legend_of
 from analysis.aids.trouble import Trouble
 from analysis.course.several_books import section_key
 from analysis.findings import Hardness, Label, Passage
+from analysis.learning.plans.steps import Step
 from analysis.order.chapters import chapters_of
 from epub_tools.book import Figure, Section
 from epub_tools.write.quotations import Quotation, quote
@@ -45,7 +46,7 @@ class BookAid:
     remedy: Remedy
     quotations: tuple[Quotation, ...] = ()
     terms: tuple[Term, ...] = ()
-    topics: tuple[str, ...] = ()  # the headings of a refresher's passages
+    steps: tuple[Step, ...] = ()  # of a refresher
     sources: tuple[str, ...] = ()  # the keys of the sections that it comes from
     offset: int = 0  # in the first of them
     figure: Figure | None = None
@@ -83,9 +84,10 @@ def book_aids(
     aids = [*_quoted(guide, trouble), *_figure(trouble, pictured)]
     for remedy, terms in helpful_terms(syllabus, guide, trouble, hardness).items():
         aids.append(BookAid(remedy, terms=tuple(terms[:MOST_TERMS])))
-    if topics := tuple(trouble.most_used(step.heading for step in steps)[:MOST_TERMS]):
-        sources = dict.fromkeys(step.section for step in steps if step.heading in topics)
-        aids.append(BookAid(Remedy.REFRESHER, topics=topics, sources=tuple(sources)))
+    headed = {step.heading: step for step in steps}
+    apt = tuple(headed[heading] for heading in trouble.most_used(headed)[:MOST_TERMS])
+    sources = tuple(dict.fromkeys(step.section for step in apt))
+    aids.append(BookAid(Remedy.REFRESHER, steps=apt, sources=sources))
     found = {aid.remedy: aid for aid in aids if aid.terms or aid.sources}
     causes = [hurdle.cause for hurdle in hardness.hurdles]
     return tuple(found[remedy] for remedy in best_remedies(causes, found))

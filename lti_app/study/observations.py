@@ -82,7 +82,7 @@ def _responses(db: Session, course: Course) -> dict[str, Responses]:
             key = section_key(event.book_id, section_id)
             if meaning := MEANINGS.get(Sign(event.sign)):
                 signs[key, meaning[0], event.user_id].append(meaning[1])
-            else:  # whoever read it could have flagged it
+            elif event.is_section:  # its reader could have flagged it, unlike a refresher's
                 signs[key, Signal.FLAG, event.user_id] = [False]
     for user_id, book_id, section_id in flagged:
         signs[section_key(book_id, section_id), Signal.FLAG, user_id] = [True]

@@ -19,7 +19,7 @@ from lti_app.tables.books import Analysis, CourseBook, Edition
 from lti_app.tables.courses import Course
 from lti_app.tables.wiki import OfferSearch, WikiAnswer
 from lti_app.wiki.client import WikiClient, WikiError
-from lti_app.wiki.offers import PICTURES, Found, basis_of, offered_pictures
+from lti_app.wiki.offers import PICTURES, Found, basis_of, needy_sections, offered_pictures
 
 # It is extended before each request, so it must outlast the slowest.
 SEARCH_LEASE = Lease(OfferSearch, OfferSearch.claimed_until, timedelta(minutes=4))
@@ -105,12 +105,14 @@ def _search(site: Site, search: OfferSearch) -> WikiError | None:
 
     def gatherer() -> Gatherer:
         with site.session() as db:
-            guides = course_guides(db, db.get_one(Course, search.course_id))
+            course = db.get_one(Course, search.course_id)
+            guides = course_guides(db, course)
+            needy = needy_sections(db, course, guides[search.book_id])
             shelf = {guide: load_book(db, guide.edition_id) for guide in guides.values()}
-        return Gatherer(site, guides[search.book_id], shelf, report)
+        return Gatherer(site, guides[search.book_id], needy, shelf, report)
 
     def keep(found: Found) -> None:
-        basis = basis_of(gather.guide, gather.shelf)
+        basis = basis_of(gather.needy, gather.guide, gather.shelf)
         _update(site, search, found=msgspec.json.encode(found), basis=basis)
 
     gather = gatherer()

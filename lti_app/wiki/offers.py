@@ -9,12 +9,12 @@ import msgspec
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from analysis.findings import Label
 from lti_app.core.files import write_file
 from lti_app.core.site import Site
 from lti_app.course.changes import Aid, AidChange, AidKind, Change, RejectionChange
 from lti_app.course.edits import in_force
 from lti_app.course.guides import Guide, aid_path
+from lti_app.study.verdicts import is_dense
 from lti_app.tables.courses import Course
 from lti_app.tables.wiki import OfferSearch
 
@@ -53,14 +53,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:24]
 
 
-def needy_sections(guide: Guide) -> list[str]:
-    return [name for name in guide.findings.sections if guide.labels.get(name) is Label.ENRICH]
+def needy_sections(db: Session, course: Course, guide: Guide) -> list[str]:
+    return [name for name in guide.findings.sections if is_dense(db, course, guide, name)]
 
 
-def basis_of(guide: Guide, guides: Iterable[Guide]) -> str:
+def basis_of(needy: list[str], guide: Guide, guides: Iterable[Guide]) -> str:
     """What a course can change that calls for a new search."""
     books = sorted(held.edition_id for held in guides)
-    return digest(needy_sections(guide), sorted(guide.findings.concepts), books)
+    return digest(needy, sorted(guide.findings.concepts), books)
 
 
 def found_by(search: OfferSearch | None) -> Found:

@@ -28,7 +28,7 @@ from lti_app.course.quotations import caption_of
 from lti_app.wiki.client import WikiError
 from lti_app.wiki.licences import is_free, stated_licence
 from lti_app.wiki.mediawiki import MediaWiki
-from lti_app.wiki.offers import PICTURES, Found, LinkedTerm, Offer, digest, needy_sections
+from lti_app.wiki.offers import PICTURES, Found, LinkedTerm, Offer, digest
 from lti_app.wiki.pictures import fetch_pictures
 
 LONGEST_AID_TITLE = 200
@@ -40,6 +40,7 @@ IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp", "image/svg+
 class Gatherer:
     site: Site
     guide: Guide
+    needy: list[str]  # the ids of its sections that have a badge
     shelf: Mapping[Guide, Book]  # all the course's books, with their text
     report: Callable[[str], None]
 
@@ -48,7 +49,7 @@ class Gatherer:
 
     def from_wiki(self, wiki: MediaWiki, matches: Matches) -> tuple[Found, WikiError | None]:
         """The offers, and why a picture is still missing. Our own figures fill any room left."""
-        book, findings, needy = self._book, self.guide.findings, needy_sections(self.guide)
+        book, findings, needy = self._book, self.guide.findings, self.needy
         offers = []
         for pick in pick_articles(book, findings, needy, matches):
             article, credit = pick.item, wiki.credit(pick.item)
@@ -112,7 +113,7 @@ class Gatherer:
     def _figures(self, offered: list[Offer]) -> Iterator[Offer]:
         self.report("Looking through the course's figures")
         images = [offer.aid.section for offer in offered if offer.aid.kind is AidKind.IMAGE]
-        room = {section: IMAGES - images.count(section) for section in needy_sections(self.guide)}
+        room = {section: IMAGES - images.count(section) for section in self.needy}
         figures: dict[str, tuple[Figure, list[str]]] = {}
         origins: dict[str, tuple[Guide, str]] = {}
         for guide, book in self.shelf.items():

@@ -72,7 +72,8 @@ def _search_again(book: str) -> OfferSearch:
 @pages.get("/teach/<book>/offers")
 def queue(book: str) -> str:
     guide, search = find_guide(book), _search(book)
-    basis = basis_of(guide, current_guides().values())
+    needy = needy_sections(current_db(), current_launch().course, guide)
+    basis = basis_of(needy, guide, current_guides().values())
     outdated = search is None or (search.basis != basis and search.due_at is None)
     if outdated and guide.analysis == Analysis.DONE:
         search = _search_again(book)
@@ -86,7 +87,7 @@ def queue(book: str) -> str:
         search=search,
         minutes=search and search.due_at and round((search.due_at - now()).total_seconds() / 60),
         has_wiki=bool(wiki_jobs.wiki_in_use(current_site())),
-        needy=len(needy_sections(guide)),
+        needy=len(needy),
         shown=shown,
         counts=Counter(offers.values()),
         groups=[

@@ -1,3 +1,5 @@
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 
 from analysis.findings import Label
@@ -5,8 +7,10 @@ from lti_app.course.changes import BadgeChange
 from lti_app.privacy.erasure import erase_person
 from lti_app.reader import views as reader_views
 from lti_app.study import observations
+from lti_app.study.verdicts import verdict_on
 from lti_app.tables.courses import User
-from lti_app.tables.study import Answer
+from lti_app.tables.study import Answer, Claim, ConceptClaim
+from lti_app.wiki.offers import needy_sections
 from tests.browsing import accessibility_faults, scrolls_sideways
 from tests.lti_app.notes.noting import section_numbered, write
 from tests.lti_app.study.pages import open_link, words
@@ -61,6 +65,28 @@ def test_a_badge_names_the_passages_of_the_refresher_to_which_it_leads(student, 
     topics = [words(topic) for topic in aid.xpath(".//li")]
     assert topics
     assert all(topic in refresher for topic in topics)
+
+
+def test_on_a_detour_the_aids_keep_the_way_back(student, at, key, edit):
+    edit(BadgeChange, at("3.1").split("/")[-1], Label.ENRICH)
+    (aid,) = student.page(f"{at('3.1')}?goal={key('4.1')}").find_class("refresher-aid")
+    goals = [parse_qs(urlsplit(address).query)["goal"] for address in aid.xpath(".//a/@href")]
+    assert goals == [[key("4.1")]]
+
+
+def test_to_read_a_passage_in_a_refresher_is_not_to_read_its_section(
+    site, db, course, guide, readers, struggle
+):
+    struggle(readers[:5])
+    home = section_numbered(db, guide, "3.1").id
+    concept = next(each.id for each in guide.findings.concepts.values() if each.home == home)
+    row = {"course_id": course.id, "book_id": guide.book_id, "concept_id": concept}
+    db.add_all(ConceptClaim(**row, user_id=r.user_id, claim=Claim.READ) for r in readers[5:])
+    db.commit()
+    observations.sweep(site)
+    db.refresh(course)
+    assert verdict_on(db, course, guide, home).observed.readers == 5
+    assert home in needy_sections(db, course, guide)
 
 
 def test_the_class_earns_a_section_a_badge_and_no_other_page_is_drawn_again(

@@ -51,7 +51,7 @@ def offers_for(db, course, guide):
 def test_a_free_books_figures_are_offered_by_caption(
     site, db, course, guide, sample_epub, instructor, rights, described, offered
 ):
-    hard, queue = needy_sections(guide)[0], f"teach/{guide.book_id}/offers"
+    hard, queue = needy_sections(db, course, guide)[0], f"teach/{guide.book_id}/offers"
     wiki_jobs.sweep(site)
     uses = guide.findings.sections[hard].uses
     caption = ", ".join(guide.findings.concepts[use.concept].name for use in uses)

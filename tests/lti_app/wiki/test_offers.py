@@ -57,10 +57,12 @@ def listed(person, queue, verdict):
     return person.page(f"{queue}?show={verdict}").xpath("//input[@form='ticked']/@value")
 
 
-def test_hard_sections_get_a_few_articles_and_free_images_with_credit(offers, guide, standin):
+def test_hard_sections_get_a_few_articles_and_free_images_with_credit(
+    offers, guide, standin, db, course
+):
     aids = [offer.aid for offer in offers]
-    assert {aid.section for aid in aids} == set(needy_sections(guide))
-    for section in needy_sections(guide):
+    assert {aid.section for aid in aids} == set(needy_sections(db, course, guide))
+    for section in needy_sections(db, course, guide):
         links = [aid for aid in aids if aid.section == section and aid.kind == "link"]
         images = [aid for aid in aids if aid.section == section and aid.kind == "image"]
         assert 1 <= len(links) <= 3
@@ -183,14 +185,17 @@ def test_another_course_sees_none_of_it(image, app, queue):
 
 
 def test_a_failing_wiki_is_shown_as_pending_and_the_search_resumes(
-    site, standin, instructor, student, queue, guide
+    site, standin, instructor, student, queue, guide, db, course
 ):
     standin.script.extend([forward] * 5)
     standin.otherwise = cut
     wiki_jobs.sweep(site)
     answered = standin.calls[:5]
     assert "The search is not finished" in instructor.text(queue)
-    assert student.get(f"books/{guide.book_id}/{needy_sections(guide)[0]}").status_code == 200
+    assert (
+        student.get(f"books/{guide.book_id}/{needy_sections(db, course, guide)[0]}").status_code
+        == 200
+    )
 
     standin.calls.clear()
     standin.otherwise = forward
