@@ -9,7 +9,7 @@ concept is right if the glossary has it in the dropped chapter, and wrong if onl
 from statistics import median
 
 from analysis.order.collection import collect
-from analysis.order.gap_fillers import mend
+from analysis.order.gap_fillers import mend_with_sections
 from analysis.order.review import check
 from analysis.order.syllabus import Reading, lay_out
 from analysis.pipeline import analyze
@@ -43,7 +43,10 @@ def measure(name: str, book: Book, example: str) -> None:
         terms = set(map(term_key, named))
         right += len(terms & {term for href, term in glossary if href in files})
         judged += len(terms & every_term)
-        mended, whole = mend(collection, rest), lay_out(collection, [Reading(key)]).minutes[0]
+        mended, whole = (
+            mend_with_sections(collection, rest),
+            lay_out(collection, [Reading(key)]).minutes[0],
+        )
         unmended += len(check(collection, mended.readings).gaps)
         shares.append(mended.minutes / whole)
         if chapter.title.endswith(example):

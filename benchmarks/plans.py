@@ -36,7 +36,7 @@ def newcomer(course, read=()):
 
 def report(title, course, goals, **options):
     """`goals` holds the arguments that name each goal."""
-    knowledge, plans, seconds = newcomer(course), [], []
+    knowledge, plans, seconds = Knowledge(), [], []
     for goal in goals:
         choose.cache_clear()
         start = time.process_time()
