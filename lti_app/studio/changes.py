@@ -98,7 +98,8 @@ def add(desk: Desk) -> Outcome:
 
 def _lines_for(collection: Collection, chapter: Reading, parts: list[int]) -> list[Reading]:
     """The fewest lines, short of the chapter's own, that hold just these parts of it."""
-    lines, left = [], set(parts)
+    lines: list[Reading] = []
+    left = set(parts)
     for number in parts:
         part = collection.parts[number]
         whole = part.key != chapter.key and left.issuperset(part.beneath)
