@@ -47,12 +47,17 @@ class Reminder:
     leaning: Passage | None = None  # the sentence of the later section that leans on it
     note: str = ""  # why it matters, in the words of staff
     written: str = ""  # by staff; `passage` is then empty, and in the section that needs it
+    digest: int = 0  # of its words, which outlast its offsets; 0 where they were not at hand
 
     @property
     def key(self) -> str:
         """By which a reader's having read it is remembered."""
-        passage, words = self.passage, self.written.encode()
-        return f"{passage.section}:{crc32(words) if words else f'{passage.start}-{passage.end}'}"
+        passage = self.passage
+        return f"{passage.section}:{self.digest or f'{passage.start}-{passage.end}'}"
+
+
+def digest_words(text: str) -> int:
+    return crc32(" ".join(text.split()).encode())
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,6 +225,7 @@ class SectionFindings:
     reminders: tuple[Reminder, ...] | None = None
     long_shots: tuple[Requirement, ...] = ()  # the next likeliest, too unsure to show to anyone
     not_needed: tuple[str, ...] = ()  # sections that staff ruled out for this one
+    trimmed: tuple[str, ...] = ()  # sections of which staff took a passage out of its refresher
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from analysis.findings import (
     Requirement,
     SectionFindings,
     Why,
+    digest_words,
 )
 from analysis.text.pace import minutes_of_length, minutes_to_read
 from epub_tools.book import Section
@@ -58,14 +59,15 @@ def chosen_passage(
     if not touched:
         return None
     passage = Passage(section.id, touched[0].start, touched[-1].end)
-    minutes = minutes_to_read(section.text[passage.start : passage.end])
-    return Reminder(passage, heading, minutes, 1.0, Why.STAFF, note=note)
+    text = section.text[passage.start : passage.end]
+    minutes, digest = minutes_to_read(text), digest_words(text)
+    return Reminder(passage, heading, minutes, 1.0, Why.STAFF, note=note, digest=digest)
 
 
 def written_passage(section: str, heading: str, text: str) -> Reminder:
     """What staff wrote to be read before `section`."""
-    place = Passage(section, 0, 0)
-    return Reminder(place, heading, minutes_to_read(text), 1.0, Why.STAFF, written=text)
+    place, minutes, digest = Passage(section, 0, 0), minutes_to_read(text), digest_words(text)
+    return Reminder(place, heading, minutes, 1.0, Why.STAFF, written=text, digest=digest)
 
 
 def with_passages(
@@ -83,7 +85,8 @@ def with_passages(
             for old in reminders_of(findings, section)
             if not any(_mostly_shared(old.passage, gone) for gone in removed.get(section.id, ()))
         )
-        return replace(section, reminders=(*own, *kept))
+        trimmed = tuple(gone.section for gone in removed.get(section.id, ()))
+        return replace(section, reminders=(*own, *kept), trimmed=trimmed)
 
     changed = (key for key in (*added, *removed) if key in findings.sections)
     sections = findings.sections | {key: revised(findings.sections[key]) for key in changed}

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from analysis.findings import Passage
+from analysis.findings import Passage, Why
 from analysis.learning.plans.course_map import Knowledge
 from analysis.learning.plans.planner import Plan, Step, StepKind, make_plan
 from analysis.text.english.phrasing import listed
@@ -19,6 +19,7 @@ from lti_app.core.templating import count_of
 from lti_app.study.curriculum import Curriculum
 from lti_app.study.learners import Learner
 
+MOST_MINUTES, MINUTES_PER_DOUBLING = 6, 2  # so 8 for two sections, and 12 for eight
 MOST_MARKS = 3  # in one section
 MARKS_APART = 400  # characters
 
@@ -34,7 +35,7 @@ class Goals:
         knowledge: Knowledge,
         *,
         thorough: bool = False,
-        budget: int | None = None,
+        budget: float | None = None,
     ) -> Plan:
         return make_plan(
             syllabus.map,
@@ -62,7 +63,14 @@ class Refresher:
 )
 def class_steps(syllabus: Curriculum, goals: Goals, *, thorough: bool = False) -> tuple[Step, ...]:
     """For a reader who knows nothing yet."""
-    return _to_read(goals.plan(syllabus, Knowledge(), thorough=thorough))
+    steps = _to_read(goals.plan(syllabus, Knowledge(), thorough=thorough))
+    if thorough or len(goals.sections) < 2:  # the analysis has kept one section's passages short
+        return steps
+    set_by_staff = sum(step.minutes for step in steps if _is_from_staff(step))
+    budget = set_by_staff + MOST_MINUTES + MINUTES_PER_DOUBLING * math.log2(len(goals.sections))
+    if sum(step.minutes for step in steps) <= budget:
+        return steps
+    return _to_read(goals.plan(syllabus, Knowledge(), budget=budget))
 
 
 # On the first day a whole lecture hall has one estimate, and opens one section.
@@ -89,7 +97,9 @@ def id_of(step: Step) -> str:
 
 
 def find_step(syllabus: Curriculum, goals: Goals, step_id: str) -> Step | None:
-    return next((step for step in class_steps(syllabus, goals) if id_of(step) == step_id), None)
+    """Also where the passage has since been joined to its neighbour."""
+    steps = class_steps(syllabus, goals)
+    return next((step for step in steps if step_id in map(digest_of, _parts(step))), None)
 
 
 def range_of(step: Step) -> Passage | None:
@@ -125,6 +135,10 @@ def effort_of(steps: Iterable[Step]) -> str:
 def _to_read(plan: Plan) -> tuple[Step, ...]:
     """A concept that is the goal has a passage too."""
     return tuple(step for step in plan.steps if step.kind is not StepKind.GOAL or step.reminders)
+
+
+def _is_from_staff(step: Step) -> bool:
+    return not step.reminders or any(part.why is Why.STAFF for part in step.reminders)
 
 
 def _parts(step: Step) -> Iterator[str]:

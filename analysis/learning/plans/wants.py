@@ -53,6 +53,7 @@ def passage_wants(course: CourseMap, knowledge: Knowledge, goals: Sequence[Goal]
                 wants.append(_want(course, knowledge, goal.section, reminder))
         # Staff may require a section in which no passage stands out. They then mean all of it.
         met = read | {reminder.passage.section for reminder in reminders}
+        met.update(course.findings.sections[goal.section].trimmed)
         for need in course.needs[goal.section]:
             if need.certainty == 1 and need.section not in met:
                 minutes = SECTION_RISK * need.weight * knowledge.lack(need)
@@ -61,7 +62,7 @@ def passage_wants(course: CourseMap, knowledge: Knowledge, goals: Sequence[Goal]
 
 
 def section_wants(course: CourseMap, knowledge: Knowledge, goals: Sequence[Goal]) -> list[Want]:
-    """The sections that the goals need, those that these need, and so on; and staff's passages.
+    """The sections that the goals need, those that these need, and so on.
 
     A section that takes longer than all the risk it could remove is in no best plan, so the walk
     back from the goals stops there. That keeps the programme small.
@@ -69,11 +70,7 @@ def section_wants(course: CourseMap, knowledge: Knowledge, goals: Sequence[Goal]
     sections = course.findings.sections
     own = {goal.section: needs_of(course, goal) for goal in goals}
     ruled_out = {other for goal in own for other in sections[goal].not_needed}
-    wants = [
-        want
-        for want in passage_wants(course, knowledge, goals)
-        if isinstance(want.need, Reminder) and want.need.why is Why.STAFF
-    ]
+    wants = []
     at_stake: dict[str, float] = defaultdict(float)
     queue = [(-course.rank[goal], goal) for goal in own]
     heapq.heapify(queue)

@@ -1,13 +1,14 @@
 """A step of a refresher, ready to be drawn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urldefrag
 
 from flask import url_for
 from markupsafe import Markup
 
-from analysis.findings import Passage
-from analysis.learning.plans.planner import Step
+from analysis.course.reminders import explanation_of
+from analysis.findings import Concept, Passage
+from analysis.learning.plans.planner import Step, StepKind
 from epub_tools.book import BlockKind
 from epub_tools.write.excerpts import excerpt
 from lti_app.course.books import load_section
@@ -37,6 +38,17 @@ def card_of(journey: Journey, step: Step) -> Card:
         excerpt_of(journey, passage) if passage else Markup(),
         journey.visit(step.section),
     )
+
+
+def explanation_card(journey: Journey, concept: Concept) -> Card | None:
+    """The passage that stands in for the definition which a concept lacks."""
+    reminder = None if concept.definition else explanation_of(concept)
+    if reminder is None:
+        return None
+    section, minutes = reminder.passage.section, reminder.minutes
+    step = Step(section, StepKind.PASSAGE, minutes, "", passage=reminder.passage)
+    step = replace(step, heading=concept.name, reminders=(reminder,))
+    return card_of(journey.but(station=None), step)
 
 
 def excerpt_of(journey: Journey, passage: Passage) -> Markup:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from flask import render_template
+from flask import redirect, render_template
+from flask.typing import ResponseReturnValue
 
 from analysis.course.several_books import section_key
 from analysis.learning.knowledge import KNOWN, Sign
 from analysis.learning.plans.next_steps import read_next, readers_of
+from lti_app.study.views.cards import explanation_card
 from lti_app.study.views.journeys import Journey, current_journey, current_learner, current_syllabus
 from lti_app.tables.study import Claim
 from lti_app.web.context import EVERYONE, CoursePages, find_guide, find_section
@@ -93,6 +95,7 @@ def concept(key: str) -> str:
         own_id=own_id,
         journey=journey,
         concept=concept,
+        explanation=explanation_card(journey, concept),
         prerequisites=prerequisites,
         dependents=dependents,
         beliefs={nearby: _belief_in(nearby) for nearby in near},
@@ -101,3 +104,12 @@ def concept(key: str) -> str:
         ][:COMPANIONS_SHOWN],
         readers=readers_of(syllabus.map, key),
     )
+
+
+@pages.get("/concepts/<key>/passage")
+def explanation(key: str) -> ResponseReturnValue:
+    """What a term with no definition opens in place."""
+    journey = current_journey()
+    if card := explanation_card(journey, journey.syllabus.concept(key)):
+        return render_template("study/passage.html", journey=journey, cards=[card])
+    return redirect(journey.url(".concept", key=key))

@@ -10,7 +10,7 @@ from analysis.learning.plans.planner import Step
 from analysis.text.english.phrasing import listed
 from lti_app.core.errors import Refusal
 from lti_app.study.learners import claim_concept, claim_passage, claim_section
-from lti_app.study.refreshers import class_steps, find_step, id_of
+from lti_app.study.refreshers import Goals, class_steps, find_step, id_of
 from lti_app.study.views.cards import card_of
 from lti_app.study.views.journeys import (
     Journey,
@@ -68,14 +68,14 @@ def path() -> str:
 def passage(passage: str) -> str:
     """One passage, as a sentence of the reading opens it."""
     journey = find_journey()
-    card = card_of(journey, _find_step(journey, passage))
+    card = card_of(journey, _find_step(journey, passage, Goals((journey.start,))))
     return render_template("study/passage.html", journey=journey, cards=[card])
 
 
 @pages.post("/path/passages/<passage>")
 def claim_step(passage: str) -> ResponseReturnValue:
     journey, word = find_journey(), Claim(chosen("claim", OUTCOMES))
-    step = _find_step(journey, passage)
+    step = _find_step(journey, passage, journey.goals)
     _record(journey, step, word)
     return save_and_go(OUTCOMES[word].format(f"“{step.heading}”"), anchor=f"passage-{passage}")
 
@@ -90,8 +90,8 @@ def finish() -> ResponseReturnValue:
     return save_and_go(to=journey.reading)
 
 
-def _find_step(journey: Journey, passage_id: str) -> Step:
-    if step := find_step(journey.syllabus, journey.goals, passage_id):
+def _find_step(journey: Journey, passage_id: str, goals: Goals) -> Step:
+    if step := find_step(journey.syllabus, goals, passage_id):
         return step
     raise Refusal("That passage is no longer in this refresher. Reload the page.", status=404)
 

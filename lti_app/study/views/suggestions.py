@@ -40,7 +40,8 @@ THANKS = "Thank you. Your instructor sees the votes, without names."
 def vote() -> ResponseReturnValue:
     form, syllabus = request.form, current_syllabus()
     needed = chosen("needed", ("yes", "no")) == "yes"
-    cast_vote(current_db(), current_launch(), syllabus, form["section"], form["candidate"], needed)
+    for section in form.getlist("section") or [""]:
+        cast_vote(current_db(), current_launch(), syllabus, section, form["candidate"], needed)
     return save_and_stay(THANKS, anchor="votes")
 
 
@@ -48,18 +49,30 @@ def vote() -> ResponseReturnValue:
 def ballot() -> str:
     journey, db, launch = find_journey(), current_db(), current_launch()
     syllabus, goals = journey.syllabus, journey.goals
-    steps = class_steps(syllabus, goals)
-    pairs = {step.section: step.serves[0] for step in steps if step.serves and not step.written}
-    pairs = {stop.section: stop.goal for stop in current_path(journey).stops} | pairs
+    stops = current_path(journey).stops
+    offered = {step.section for step in class_steps(syllabus, goals) if not step.written}
+    offered |= {stop.section for stop in stops}
+
+    def leaning_on(candidate: str) -> list[str]:
+        """A vote is for each of these, or the others would keep the section on offer."""
+        course = syllabus.map
+        return [
+            goal
+            for goal in goals.sections
+            if any(reminder.passage.section == candidate for reminder in course.reminders[goal])
+            or any(need.sure and need.section == candidate for need in course.needs[goal])
+            or any((stop.goal, stop.section) == (goal, candidate) for stop in stops)
+        ]
+
     return render_template(
         "study/ballot.html",
         journey=journey,
         votes=[
-            (section, candidate, own_vote(db, launch, syllabus, section, candidate))
-            for candidate, section in sorted(pairs.items(), key=lambda p: syllabus.map.rank[p[0]])
-            if candidate != section
+            (sections, candidate, own_vote(db, launch, syllabus, sections[0], candidate))
+            for candidate in sorted(offered, key=syllabus.map.rank.__getitem__)
+            if (sections := leaning_on(candidate))
         ],
-        earlier=[key for key in could_come_before(syllabus, journey.start) if key not in pairs],
+        earlier=[key for key in could_come_before(syllabus, journey.start) if key not in offered],
     )
 
 

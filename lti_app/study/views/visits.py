@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from flask import g, request
 from markupsafe import Markup
 
+from analysis.course.reminders import explanation_of
 from analysis.course.several_books import section_key
 from analysis.learning.plans.next_steps import needed_for
 from epub_tools.book import Section
@@ -84,6 +85,12 @@ def outlook(guide: Guide, section: Section) -> dict[str, Any]:
     return {
         "visit": visit,
         "passage_form": _passage_form(visit),
+        "explained": {
+            term.key
+            for term in visit.help.marked
+            if not syllabus.concept(term.key).definition
+            and explanation_of(syllabus.concept(term.key))
+        },
         "taught": syllabus.taught_in(visit.key)[:TAUGHT_SHOWN],
         "readers": needed_for(syllabus.map, section=visit.key, count=3),
     }

@@ -82,7 +82,7 @@ def test_the_help_loads_no_heavy_library():
 
 def test_a_web_process_starts_without_the_libraries_of_the_analysis(site):
     loaded = loaded_by(
-        "from lti_app import app, settings, site; "
+        "from lti_app.core import settings, site; from lti_app.server import app; "
         "app.create_app(site.open_site(settings.read_settings()))"
     )
     assert "lti_app.studio.views.studio" in loaded

@@ -158,6 +158,17 @@ def test_a_missing_step_is_decided_and_exported(instructor, student, at, key, de
     assert (row["votes_needed"], row["decided_by"]) == ("1", "instructor")
 
 
+def test_a_vote_on_a_shared_refresher_is_for_every_section_that_leans_on_it(
+    instructor, student, key
+):
+    goals = f"goal={key('2.3')}&goal={key('2.4')}"
+    press(student, f"votes?{goals}", "Not needed: 1.2")
+    assert "2 suggestions wait" in instructor.text("class")
+    for _ in range(2):
+        press(instructor, "suggestions", "Accept")
+    assert "1.2 " not in student.text(f"path?{goals}") + student.text(f"path/sections?{goals}")
+
+
 def test_only_an_earlier_section_can_be_missing(student, at, key):
     offered = student.page(ballot(student, at("2.2"))).xpath("//option/text()")
     assert offered[-1].startswith(("1.", "2 "))

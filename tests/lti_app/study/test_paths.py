@@ -74,7 +74,10 @@ def test_a_term_with_no_definition_opens_an_excerpt_that_says_what_it_is(student
     key = page.find_class("marked-term")[0].get("id").removeprefix("term-")
     quoted = f"From the text: “{concepts[key].excerpt}”"
     assert words(page.get_element_by_id(f"meaning-{key}")) == quoted
-    assert quoted in student.text(f"concepts/{key}")
+    address = link(page.get_element_by_id(f"definition-{key}"), "Show the passage")
+    passage = words(student.page(address).find_class("book")[0])
+    assert passage.startswith(words(student.page(f"concepts/{key}").find_class("book")[0]))
+    assert concepts[key].name in passage.lower()
     assert "quick check" not in student.text(link(page, "Before you read"))
 
 

@@ -1,11 +1,14 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import select, update
 
+from analysis.findings import Passage, Reminder, Why
 from lti_app.course.changes import ShowingChange, Standing, StandingChange
 from lti_app.course.edits import record_edit
 from lti_app.course.summaries import Wording
+from lti_app.study.refreshers import Goals, class_steps, effort_of
 from lti_app.tables import now
 from lti_app.tables.activities import Activity, Done, Grading
 from lti_app.tables.courses import Launch
@@ -60,7 +63,8 @@ def test_a_passage_with_no_concept_is_finished_and_doubted_too(student, at):
     press(student, page, "Start reading")
     assert passages(student, at("3.1")) == []
     press(student, at("2.1"), "Done")
-    press(student, page, "Not sure: 2.1")
+    heading = student.page(page).xpath("//summary/bdi/text()")[-1]
+    press(student, page, f"Not sure: {heading}")
     assert passages(student, at("3.1")) == ["2.1"]
 
 
@@ -110,6 +114,19 @@ def test_an_assignment_has_one_refresher_without_repeats(db, course, guide, stud
     assert "Marking an assigned section Done does" in student.text("activities/week")
     detour = student.page(f"{at('2.3')}?goal={key('3.1')}")
     assert "which counts for “Clouds”" in words(detour.find_class("step-end")[0])
+
+
+def test_the_refresher_of_many_sections_is_kept_short(syllabus):
+    late = tuple(key for key, reminders in syllabus.map.reminders.items() if reminders)[-2:]
+    source = next(iter(syllabus.findings.sections))
+    for number, key in enumerate(late):
+        starts = range(5000 * number, 5000 * (number + 1), 1000)
+        places = (Passage(source, start, start + 500) for start in starts)
+        syllabus.map.reminders[key] = tuple(
+            Reminder(place, "", 1.5, 0.9, Why.CITED) for place in places
+        )
+    syllabus.findings.sections[source] = replace(syllabus.findings.sections[source], minutes=60)
+    assert effort_of(class_steps(syllabus, Goals(late))) == "5 passages, 8 minutes"
 
 
 def test_a_leaning_sentence_opens_its_passage_and_leaves_the_text_whole(db, student, guide, at):

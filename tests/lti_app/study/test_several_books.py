@@ -5,7 +5,13 @@ import pytest
 
 from epub_tools.write.new_book import NewPage, write_epub
 from lti_app.course.books import load_section, read_upload
-from lti_app.course.changes import PassageChange, QuotedPassage, ShowingChange, StaffPassage
+from lti_app.course.changes import (
+    CrossBookChange,
+    PassageChange,
+    QuotedPassage,
+    ShowingChange,
+    StaffPassage,
+)
 from lti_app.course.edits import record_edit
 from lti_app.course.summaries import Wording
 from lti_app.demo.app import add_demo_book
@@ -63,6 +69,8 @@ def test_a_book_that_is_withheld_leaves_another_books_refresher_and_path(
     added = PassageChange(StaffPassage(goal, "Secret storms", "", source), "added")
     launch, summary = db.get(Launch, instructor.launch_id), Wording.SENTENCE(sentence=".")
     record_edit(db, launch, summary, [added])
+    db.commit()
+    record_edit(db, launch, summary, [CrossBookChange(True, (goal, key("2.2")))])
     db.commit()
     student.post(f"path/sections?goal={goal}")
     pages = [f"{page}?goal={goal}" for page in ("path", "path/sections", "votes")]

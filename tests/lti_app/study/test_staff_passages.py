@@ -57,6 +57,37 @@ def test_a_removed_passage_leaves_that_refresher_alone_until_undone(instructor, 
     assert passages(student, at("2.3")) == ["1.2", "2.2"]
 
 
+def test_removing_the_passage_of_a_required_section_does_not_set_all_of_it(
+    instructor, student, guide, at
+):
+    required = {"prerequisite": at("1.2").split("/")[-1], "add": ""}
+    section = f"teach/{guide.book_id}/sections/{at('2.3').split('/')[-1]}"
+    (action, *_) = instructor.page(section).xpath("//form[.//*[@name='prerequisite']]/@action")
+    instructor.post(action, data=required)
+    press(instructor, refresher(instructor, at("2.3")), "Remove: Air parcel")
+    assert passages(student, at("2.3")) == ["2.2"]
+
+
+def test_a_written_passage_takes_none_of_the_time_for_whole_sections(instructor, student, at, key):
+    path = f"path/sections?goal={key('2.3')}"
+    before = words(press(student, path, "Fit the path", minutes="2").get_element_by_id("effort"))
+    own = {"heading": "Units", "text": "word " * 400}
+    press(instructor, refresher(instructor, at("2.3")), "Add your passage", **own)
+    after = words(press(student, path, "Fit the path", minutes="2").get_element_by_id("effort"))
+    assert before == after == "1 section, 2 minutes."
+
+
+def test_a_passage_that_was_dismissed_stays_so_when_an_edition_moves_it(
+    site, instructor, student, guide, sample_epub, selection, at, key
+):
+    press(instructor, selection, "Add the passage", reading=key("2.3"), heading="Gauges")
+    press(student, refresher(student, at("2.3")), "I know this: Gauges")
+    edition = revised(sample_epub, "1.1 Air Pressure", "1.1 On the Air Pressure")
+    instructor.post(f"teach/{guide.book_id}/edition", data={"book": edition})
+    run_jobs(site)
+    assert "Gauges Known" in shown(student, at("2.3"))
+
+
 def test_an_empty_or_outdated_selection_is_refused(instructor, selection):
     assert instructor.get(selection.partition("&start")[0]).status_code == 400
     assert instructor.get(selection.replace("revision=", "revision=old")).status_code == 409
