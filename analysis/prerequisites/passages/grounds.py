@@ -9,7 +9,7 @@ from itertools import takewhile
 import numpy as np
 
 from analysis.concepts.index import ConceptIndex
-from analysis.findings import Concept, Passage, Reminder, Use, Why
+from analysis.findings import Concept, Passage, Reminder, Use, Why, digest_words
 from analysis.prerequisites.passages.cuts import Cut
 from analysis.prerequisites.passages.signs import names_in_code
 from analysis.prerequisites.passages.stock import Stock
@@ -83,15 +83,17 @@ class Grounds:
         if self._heading_spread[heading] >= STOCK_HEADING:
             heading = ""
         leant_on = explained or (treated if why is Why.WORDING else [])
+        text = section.text[passage.start : passage.end]
         return Reminder(
             passage,
             heading,
-            minutes_to_read(section.text[passage.start : passage.end]),
+            minutes_to_read(text),
             weight,
             why,
             tuple(use.concept for use in explained),
             words,
             self._sentence(needing.id, leant_on[0].start) if leant_on else None,
+            digest=digest_words(text),
         )
 
     def _mentions_in(self, number: int) -> slice:

@@ -205,7 +205,7 @@ def test_staff_add_remove_and_write_passages():
         removed={"forces": [Passage("motion", 100, 950)]},
     )
     assert readings(found) == [("units", 0, 500), "Draw.", ("light", 10, 19)]
-    assert {"Draw.", ("light", 10, 19)} < set(readings(found, thorough=True))
+    assert readings(found, thorough=True) == ["units", "motion", "speeding"]
 
 
 @pytest.mark.parametrize("thorough", [False, True])
