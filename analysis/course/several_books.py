@@ -24,7 +24,6 @@ from analysis.findings import (
 from analysis.text.english.normal_form import both_numbers
 from analysis.text.tokens import tokenize
 
-BORROWED_WEIGHT = 0.9  # the most that a section can owe to one in another book
 BORROWED_SECTIONS = 2
 LEAST_MENTIONS = 3
 SHARED_COMPANY = 2
@@ -249,7 +248,7 @@ def _loans(borrower: str, uses: Iterator[Use], offered: Mapping[str, Concept]) -
         # A lone word may mean something else here ("equilibrium"); a phrase or a cluster will not.
         telling = len(some) >= 3 or any(" " in offered[use.concept].name for use in some)
         if telling and count >= LEAST_MENTIONS:
-            loans.append(Loan(borrower, home, BORROWED_WEIGHT * count / (count + 1), tuple(some)))
+            loans.append(Loan(borrower, home, count / (count + 1), tuple(some)))
     return sorted(loans, key=lambda loan: -loan.weight)[:BORROWED_SECTIONS]
 
 
