@@ -133,7 +133,7 @@ def test_going_back_restores_a_highlight_that_the_new_edition_had_cut(
         assert kept_passage(db, course) == expected
 
 
-def test_notes_follow_a_removed_book_that_is_reused_in_a_later_edition(
+def test_a_removed_book_comes_back_as_it_was_though_another_course_has_a_later_edition(
     app, db, course, guide, section, revised, student, instructor
 ):
     book, start = guide.book_id, section.text.index("a glass tube")
@@ -143,8 +143,8 @@ def test_notes_follow_a_removed_book_that_is_reused_in_a_later_edition(
     elsewhere.post("books/reused", data={"book": book})
     elsewhere.post(f"teach/{book}/edition", data=revised)
     instructor.post("books/reused", data={"book": book})
-    assert kept_passage(db, course) == REWORDED
-    assert db.scalars(select(Place.start)).one() == start - len(DROPPED)
+    assert kept_passage(db, course) == "a glass tube standing in a dish"
+    assert db.scalars(select(Place.start)).one() == start
 
 
 def test_notes_follow_a_removed_book_that_is_uploaded_again(
