@@ -9,7 +9,7 @@ from analysis.course.reminders import explanation_of
 from analysis.findings import Passage, Reminder, Why
 from analysis.learning.plans.course_map import CourseMap, Dependence, Knowledge
 from analysis.learning.plans.solver import SECTION_INTERRUPTION, Material, Risk
-from analysis.text.pace import MOST_OF_A_SECTION, PASSAGE_RISK
+from analysis.text.pace import MOST_OF_A_SECTION, PASSAGE_INTERRUPTION, PASSAGE_RISK
 
 SECTION_RISK = 300.0  # the minutes lost without a section of weight 1, or what staff set
 UNPREPARED_LOSS = 0.4  # the share of a step's good that is lost if its own needs go unmet
@@ -116,7 +116,7 @@ def needs_of(course: CourseMap, goal: Goal) -> tuple[Dependence, ...]:
 def options_for(course: CourseMap, wants: Iterable[Want]) -> dict[Material, float]:
     """Each reading that could remove a risk, with its minutes."""
     options: dict[Material, float] = {}
-    in_passages: dict[str, float] = defaultdict(float)
+    in_passages: dict[str, list[float]] = defaultdict(list)
     for want in wants:
         remedy = want.risk.remedy
         if not want.risk.minutes or remedy in options:
@@ -126,10 +126,12 @@ def options_for(course: CourseMap, wants: Iterable[Want]) -> dict[Material, floa
             continue
         options[remedy] = want.need.minutes
         if not remedy.written and remedy.section != want.risk.reader:
-            in_passages[remedy.section] += want.need.minutes
+            in_passages[remedy.section].append(want.need.minutes)
     for section, minutes in in_passages.items():
-        if minutes >= MOST_OF_A_SECTION * section_minutes(course, section):
-            options[Material(section)] = section_minutes(course, section)
+        whole = section_minutes(course, section)
+        saved = sum(minutes) + PASSAGE_INTERRUPTION * len(minutes) - whole - SECTION_INTERRUPTION
+        if sum(minutes) >= MOST_OF_A_SECTION * whole and saved > 0:
+            options[Material(section)] = whole
     return options
 
 
