@@ -8,5 +8,6 @@ down_revision = "0012"
 
 
 def upgrade() -> None:
-    replaced = sa.Column("replaced", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("activities", replaced)
+    op.add_column(
+        "activities", sa.Column("replaced", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
