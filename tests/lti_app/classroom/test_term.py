@@ -106,7 +106,7 @@ def test_the_class_page_names_what_was_planted_and_a_correction_reaches_the_clas
     reading.get_by_text("Before you read").click()
     reading.get_by_text("Why the Wind Blows").first.wait_for()
     reading.go_back()
-    reading.locator("#book").get_by_role("link", name="dew point").click()
+    reading.locator("#book").get_by_role("link", name="dew point", exact=True).click()
     reading.get_by_text("Where <air> can hold no more.").first.wait_for()
 
     copy = local_course(db, "Next term")
