@@ -53,4 +53,4 @@ def test_the_shipped_model_is_replaced_only_when_asked(tmp_path, monkeypatch):
 
     monkeypatch.setattr(language, "LANGUAGE_MODEL", tmp_path / "shipped.json")
     assert fit("language", tmp_path, "--replace-shipped").exit_code == 0
-    assert language.MODEL.read_bytes() == output.read_bytes()
+    assert language.LANGUAGE_MODEL.read_bytes() == output.read_bytes()

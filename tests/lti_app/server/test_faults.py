@@ -16,7 +16,7 @@ from flask import request
 from sqlalchemy import select, update
 
 from lti_app.core import leftovers
-from lti_app.core.files import PROBE_FILE, list_files
+from lti_app.core.files import list_files
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.course.books import edition_path
@@ -118,7 +118,8 @@ def test_an_upload_that_is_killed_shows_no_book_and_can_be_repeated(
     )
     monkeypatch.setattr(leftovers, "now", lambda: now() + timedelta(hours=1))
     privacy_jobs.sweep(site)
-    assert list_files(site.files) - {PROBE_FILE} == set(map(edition_path, stored(site, Edition.id)))
+    assert list_files(site.files, "editions") == set(map(edition_path, stored(site, Edition.id)))
+    assert list_files(site.files, leftovers.MARKS) == set()
     assert list((site.settings.home / leftovers.SCRATCH).iterdir()) == []
 
 
