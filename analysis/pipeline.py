@@ -17,8 +17,8 @@ from analysis.hardness.scores import judge_hardness
 from analysis.prerequisites.burden import early_uses
 from analysis.prerequisites.edges import find_prerequisites
 from analysis.prerequisites.graph import build_graph
-from analysis.prerequisites.passages.choice import MOST_SOURCES, find_reminders
-from analysis.prerequisites.sections import LEAST_REQUIREMENT, MOST_REQUIREMENTS, find_requirements
+from analysis.prerequisites.passages.choice import find_reminders
+from analysis.prerequisites.sections import LEAST_REQUIREMENT, find_requirements
 from analysis.prerequisites.significance import weigh_uses
 from analysis.terms import Readership
 from analysis.terms.rating import rate_concepts
@@ -85,9 +85,8 @@ def analyze(
     graph = build_graph(prose, index)
     uses = weigh_uses(book, prose, index, graph)
     prerequisites = find_prerequisites(prose, index, graph, uses)
-    sources = find_requirements(book, prose, index, uses, prerequisites, most=MOST_SOURCES)
-    reminders = find_reminders(book, prose, index, uses, sources)
-    likeliest = {name: required[:MOST_REQUIREMENTS] for name, required in sources.items()}
+    likeliest = find_requirements(book, prose, index, uses, prerequisites)
+    reminders = find_reminders(book, prose, index, uses, likeliest)
     sections = {
         section.id: SectionFindings(
             id=section.id,

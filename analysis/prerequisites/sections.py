@@ -49,14 +49,13 @@ def find_requirements(
     index: ConceptIndex,
     uses: Uses,
     prerequisites: Sequence[Prerequisite],
-    most: int = MOST_REQUIREMENTS,
 ) -> dict[str, tuple[Requirement, ...]]:
     """For every section, the earlier ones that it most likely builds on, the strongest first."""
     if not book.sections:
         return {}
     needs = find_needs(prose, index, uses, prerequisites)
     described = describe_candidates(book, prose, index, needs)
-    found = likeliest(described, shipped(REQUIREMENT_MODEL), most)
+    found = likeliest(described, shipped(REQUIREMENT_MODEL))
     return {section.id: tuple(found.get(section.id, ())) for section in book.sections}
 
 
@@ -102,9 +101,7 @@ def describe_candidates(
     return SectionPairs(pairs, features, reasons)
 
 
-def likeliest(
-    described: SectionPairs, model: Logistic, most: int = MOST_REQUIREMENTS
-) -> dict[str, list[Requirement]]:
+def likeliest(described: SectionPairs, model: Logistic) -> dict[str, list[Requirement]]:
     found: dict[str, list[Requirement]] = {}
     weights = model.probabilities(described.features)
     for row in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights >= LEAST_CHANCE)]:
@@ -113,7 +110,7 @@ def likeliest(
         kept = found.setdefault(section, [])
         # An opening that teaches nothing that is used here only resembles its chapter.
         is_lesson = reasons or cited or not described.features[FRAME][row]
-        if is_lesson and len(kept) < most:
+        if is_lesson and len(kept) < MOST_REQUIREMENTS:
             kept.append(Requirement(earlier, round(float(weights[row]), 3), reasons, cited))
     return found
 

@@ -15,6 +15,7 @@ from analysis.models.logistic import Logistic, shipped
 from analysis.prerequisites.passages.grounds import Grounds
 from analysis.prerequisites.passages.signs import describe_offers, offers_for
 from analysis.prerequisites.passages.stock import take_stock
+from analysis.prerequisites.sections import LEAST_REQUIREMENT
 from analysis.prerequisites.significance import Uses
 from analysis.prerequisites.wording import read_wording
 from analysis.text.pace import WORDS_PER_MINUTE, adjoin, is_worth_reading
@@ -22,11 +23,9 @@ from analysis.text.prose import Prose
 from epub_tools.book import Book
 
 PASSAGE_MODEL = "passages.json"
-MOST_SOURCES = 10  # sections in which to look
-LEAST_SOURCE = 0.15  # the weight of a requirement
-NEEDS_NOTHING = 0.3  # a section whose surest requirement is less sure than this
+LEAST_WEIGHT = 0.05  # of a passage from a section that is surely needed
 MOST_MINUTES = 8.0
-MOST_STEPS = 8
+MOST_STEPS = 6
 
 
 def find_reminders(
@@ -43,7 +42,7 @@ def find_reminders(
         (section.id, required)
         for section in book.sections
         for required in likeliest[section.id]
-        if required.weight >= LEAST_SOURCE and likeliest[section.id][0].weight >= NEEDS_NOTHING
+        if required.weight >= LEAST_REQUIREMENT
     ]
     stock = take_stock(book, index)
     offers = offers_for(stock, [(places[name], places[need.section]) for name, need in sources])
@@ -62,9 +61,14 @@ def find_reminders(
         name, required = sources[offers.pair[row]]
         weight = round(float(weights[row]), 3)
         reminder = grounds.reminder(places[name], offers.passage[row], weight, required.cited)
-        if reminder and _adds_to(found[name], reminder):
+        if reminder and _is_strong(reminder, required) and _adds_to(found[name], reminder):
             found[name].append(reminder)
     return {name: tuple(sorted(found[name], key=lambda each: -each.weight)) for name in places}
+
+
+def _is_strong(reminder: Reminder, source: Requirement) -> bool:
+    """A sure source may give its lesser passages too, and a doubtful one only what stands out."""
+    return reminder.weight * source.weight**2 >= LEAST_WEIGHT
 
 
 def _adds_to(chosen: Sequence[Reminder], new: Reminder) -> bool:

@@ -31,7 +31,7 @@ _PRACTICE = re.compile(
     r"(?i)(?:try it|check your|checkpoint|concepts in practice|your turn|link to learning"
     r"|interactive link|media|be prepared|phet|think it through|collaborative exercise"
     r"|practice makes|for the following exercises|as an exercise|write a (?:program|function)"
-    r"|(?:watch|visit|view|access|click on) (?:this|these|the (?:web|univ)\w+)"
+    r"|(?:watch|visit|view|access|click on) (?:this|these|additional|the (?:web|univ)\w+)"
     r"|take-home|in your classroom|the student will)\b"
 )
 _CARRIES_ON = re.compile(
@@ -41,7 +41,8 @@ _CARRIES_ON = re.compile(
       |For[ ](?:example|instance)|In[ ](?:this|that|these|other[ ]words|contrast|addition|either)
       |On[ ]the[ ]other|As[ ](?:a[ ]result|you[ ]can[ ]see)|The[ ](?:above|latter|former|result
       |output|first[ ]line|same|other|previous|preceding|second|last)|Step[ ]\d
-      |Now|Whichever|A[ ]similar|As[ ]another|Another[ ]example)\b
+      |Now|Whichever|As[ ](?:with|before)|If[ ]we|Let[’']s[ ](?:try|look[ ]at)[ ]another
+      |A[ ]similar|As[ ]another|Another[ ]example)\b
     |(?:\S+[ ]){1,5}(?:this|these|above|however|therefore|thus)\b(?![ ](?:chapter|section|book))""",
     re.VERBOSE,
 )
@@ -58,7 +59,6 @@ class Cut:
     words: int
     heading: int | None  # the nearest above it, other than the section's title
     is_headed: bool  # it stands right under that heading, or under the title
-    carries_on: bool  # its first words point back to what is left out
 
 
 @dataclass(slots=True)
@@ -101,8 +101,16 @@ def _belongs(piece: _Piece, held: list[_Piece]) -> bool:
 
 
 def _carries_on(piece: _Piece) -> bool:
-    opening = " ".join(piece.texts[0][:120].split())
-    return piece.is_display or opening[:1].islower() or bool(_CARRIES_ON.match(opening))
+    return piece.is_display or points_back(piece.texts[0])
+
+
+def points_back(paragraph: str) -> bool:
+    opening = " ".join(paragraph[:120].split())
+    return opening[:1].islower() or bool(_CARRIES_ON.match(opening))
+
+
+def is_finished(paragraph: str) -> bool:
+    return bool(_ENDS.search(paragraph[-12:]))
 
 
 def _cut(held: list[_Piece], heading: int | None, is_headed: bool) -> Iterator[Cut]:
@@ -113,7 +121,7 @@ def _cut(held: list[_Piece], heading: int | None, is_headed: bool) -> Iterator[C
         held = held[: held.index(prose[-1]) + 1]
     if sum(piece.words for piece in prose) >= FEWEST:
         words = sum(piece.words for piece in held)
-        yield Cut(held[0].first, held[-1].last, words, heading, is_headed, _carries_on(held[0]))
+        yield Cut(held[0].first, held[-1].last, words, heading, is_headed)
 
 
 def _pieces(section: Section) -> list[_Piece]:
@@ -142,7 +150,7 @@ def _is_bound(before: Block, text_before: str, block: Block, text: str) -> bool:
     """Whether a block goes on with the sentence, or the worked example, of the one before."""
     if block.kind in _DISPLAYS or text[:1].islower() or (block.worked and before.worked):
         return True
-    is_unfinished = before.kind not in _DISPLAYS and not _ENDS.search(text_before[-12:])
+    is_unfinished = before.kind not in _DISPLAYS and not is_finished(text_before)
     return is_unfinished or bool(_PART_OF_AN_EXAMPLE.match(text))
 
 
@@ -164,6 +172,8 @@ def _blocks(section: Section) -> Iterator[tuple[str, BlockKind]]:
             passing = BlockKind.PROSE  # the first block under such a heading is the task
         elif passing is BlockKind.OBJECTIVES and kind is BlockKind.PROSE:
             passing = passing if len(text.split()) <= LONGEST_OBJECTIVE else None
-        elif block.kind in (BlockKind.HEADING, BlockKind.PROSE) and not text[:1].islower():
-            passing = None
+        elif block.kind is BlockKind.HEADING or (
+            block.kind is BlockKind.PROSE and not block.depth and text[:1].isupper()
+        ):
+            passing = None  # a task's lists and data are part of it
         yield text, BlockKind.EXERCISE if passing else kind

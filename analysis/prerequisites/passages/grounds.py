@@ -4,20 +4,19 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from functools import cache
-from itertools import takewhile
 
 import numpy as np
 
 from analysis.concepts.index import ConceptIndex
 from analysis.findings import Concept, Passage, Reminder, Use, Why, digest_words
-from analysis.prerequisites.passages.cuts import Cut
+from analysis.prerequisites.passages.bounds import standing_alone
 from analysis.prerequisites.passages.signs import names_in_code
 from analysis.prerequisites.passages.stock import Stock
 from analysis.prerequisites.significance import Uses
 from analysis.text.english.word_lists import FUNCTION_WORDS
 from analysis.text.pace import minutes_to_read
 from analysis.text.prose import Prose
-from epub_tools.book import BlockKind, Section
+from epub_tools.book import Section
 
 NAMED = 3
 LEAST_TERM = 0.15  # a concept of less weight is often a word from an example
@@ -28,17 +27,7 @@ DWELT_ON = 2  # mentions in a passage
 COMMON_NAME = 0.25  # a share of the sections with code; a name in more, such as "print", is no news
 STOCK_HEADING = 3  # sections; a heading in so many, such as "Note", tells nothing
 LONGEST_HEADING = 80  # characters
-LONGEST_LEAD = 900  # characters taken in before a passage that carries on from them
-LONGEST_EXHIBIT = 1200  # and after one that promises them
 
-_EXHIBITS = {
-    BlockKind.HEADING,
-    BlockKind.CODE,
-    BlockKind.FORMULA,
-    BlockKind.CAPTION,
-    BlockKind.TABLE,
-}
-_PROMISE = re.compile(r":$|\b(?:following|below|Here (?:is|are))\b[^.]*\.?$")
 _LABEL = re.compile(r"(?i)^(?:(?:example|figure|table|(?:sub)?section)\s+\S+|[\d.]+)(?:\s+|$)")
 
 
@@ -62,7 +51,7 @@ class Grounds:
         """For the section at place `reader`, of the passage with that number."""
         stock, needing = self._stock, self._stock.sections[reader]
         section, cut = stock.sections[stock.section[number]], stock.cuts[number]
-        passage = _standing_alone(section, cut)
+        passage = standing_alone(section, cut)
         if passage is None:
             return None
         explained, treated = self._shared_concepts(needing.id, number)
@@ -140,33 +129,6 @@ class Grounds:
         sentences = self._prose[section]
         sentence = sentences[bisect_right(sentences, offset, key=lambda each: each.start) - 1]
         return Passage(section, sentence.start, sentence.end)
-
-
-def _standing_alone(section: Section, cut: Cut) -> Passage | None:
-    """With the paragraph that its first words point back to, and the exhibit that its last promise.
-
-    None where that paragraph is out of reach.
-    """
-    blocks, text = section.blocks, section.text
-    start, end = blocks[cut.first].start, blocks[cut.last - 1].end
-    if cut.carries_on and not cut.is_headed:
-        before = takewhile(
-            lambda block: (
-                block.kind is not BlockKind.HEADING and block.start > start - LONGEST_LEAD
-            ),
-            reversed(blocks[: cut.first]),
-        )
-        leads = (b for b in before if b.kind is BlockKind.PROSE and not text[b.start].islower())
-        if (lead := next(leads, None)) is None:
-            return None
-        start = lead.start
-    last = blocks[cut.last - 1]
-    if last.kind is BlockKind.PROSE and _PROMISE.search(text, max(last.start, end - 200), end):
-        after = takewhile(lambda block: block.kind in _EXHIBITS, blocks[cut.last :])
-        shown = [block.end for block in after if block.kind is not BlockKind.HEADING]
-        if shown and shown[-1] - end <= LONGEST_EXHIBIT:
-            end = shown[-1]
-    return Passage(section.id, start, end)
 
 
 def _strongest(strengths: dict[Use, float]) -> list[Use]:

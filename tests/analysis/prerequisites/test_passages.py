@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 
 from analysis.findings import Why
 from analysis.fitting.passages import PassageExamples, fit_passages
 from analysis.pipeline import analyze
+from analysis.prerequisites.passages.bounds import standing_alone
 from analysis.prerequisites.passages.cuts import cut_up
 from epub_tools.book import BlockKind
 from epub_tools.read import read_book
@@ -68,3 +72,41 @@ def test_the_fit_learns_what_sets_the_needed_passage_apart_within_its_section():
     weights = fit_passages([examples, examples]).weights
     assert weights["marked"] > 2
     assert abs(weights["section"]) < 0.01
+
+
+def test_every_passage_is_from_a_section_that_may_be_shown_as_needed(sample_epub):
+    sections = analyze(read_book(sample_epub)).sections.values()
+    assert any(each.long_shots for each in sections)
+    for each in sections:
+        sources = {reminder.passage.section for reminder in each.reminders}
+        assert sources <= {required.section for required in each.requires}
+
+
+def bounded(*paragraphs, items=(), cut=0):
+    """The text of one cut, as it is offered. `items` are the paragraphs that are in a list."""
+    written = section("streams", *paragraphs)
+    blocks = [
+        replace(block, depth=int(written.text[block.start : block.end] in items))
+        for block in written.blocks
+    ]
+    written = replace(written, blocks=tuple(blocks))
+    passage = standing_alone(written, cut_up(written)[cut])
+    return passage and written.text[passage.start : passage.end]
+
+
+@pytest.mark.parametrize("lead", ["Follow these steps.", "We restate them here.", "The steps:"])
+def test_a_passage_takes_in_the_boxed_list_that_it_promises(lead):
+    steps = "Find the source.", "Walk to the mouth."
+    box = (BlockKind.HEADING, "Tracing a stream"), *steps
+    assert bounded(FILLER, lead, *box, FILLER, items=steps).endswith("Walk to the mouth.")
+
+
+@pytest.mark.parametrize("lead", ["The output is:", "Now we will try one.", "Is it a lake?"])
+def test_a_lead_in_to_something_left_out_is_dropped(lead):
+    assert bounded(FILLER, lead, (BlockKind.HEADING, "Lakes"), FILLER) == FILLER
+
+
+def test_a_passage_goes_back_to_a_paragraph_that_needs_none_before_it():
+    opening, long = "A weir holds water back. " + FILLER, "This deepens it. " + FILLER * 4
+    middle = "So a pool forms. " + FILLER
+    assert bounded(FILLER, opening, middle, long, cut=-1).startswith(opening)
