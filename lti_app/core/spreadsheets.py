@@ -36,7 +36,7 @@ def read_table(
     """The rows under the first line that names every required column.
 
     >>> read_table(b"Survey\\n\\nWord;Rating\\nion;2,5\\n", {"term": ["word"], "rating": []})
-    [Row(line=4, cells={'term': 'ion', 'rating': '2,5'})]
+    [SheetRow(line=4, cells={'term': 'ion', 'rating': '2,5'})]
     """
     text = _decode(content)
     columns = {**required, **(optional or {})}
