@@ -2,6 +2,7 @@ from epub_tools.book import BlockKind, GlossaryEntry
 from tests.analysis.written import index_of, section
 
 ISOBAR = "An *isobar* is a line that joins places of equal pressure."
+USED = "Each isobar on a map curves round a low."
 LONG = "The wind blows along these lines, and it is the stronger the closer they lie. " * 4
 
 
@@ -33,10 +34,17 @@ def test_a_prop_of_a_running_example_is_no_concept():
 def test_an_opening_and_a_recap_yield_to_the_lesson():
     for frame in ("introduction", "summary"):
         framed = section(frame, ISOBAR, parent="weather")
-        lesson = section("maps", "Each isobar on a map curves round a low.", parent="weather")
+        taught = "A line of equal pressure on a map is called an *isobar*."
+        lesson = section("maps", taught if frame == "introduction" else USED, parent="weather")
         order = (framed, lesson) if frame == "introduction" else (lesson, framed)
         isobar = index_of(section("weather"), *order).concepts["isobar"]
         assert (isobar.home, isobar.passage.section) == ("maps", "maps")
+
+
+def test_an_opening_that_alone_explains_a_term_is_its_home():
+    opening = section("introduction", ISOBAR, parent="weather")
+    lesson = section("maps", USED, parent="weather")
+    assert index_of(section("weather"), opening, lesson).concepts["isobar"].home == "introduction"
 
 
 def test_the_passage_is_the_whole_paragraph():
