@@ -15,7 +15,9 @@ LONGEST_LEAD_IN = 200  # characters; a longer paragraph does more than announce 
 _EXHIBITS = {BlockKind.CODE, BlockKind.FORMULA, BlockKind.CAPTION, BlockKind.TABLE}
 _PROMISE = re.compile(
     r"""(?ix)\b(?:the[ ]following|as[ ]follows|below|here[ ](?:is|are)|here[.]$|these[ ]steps
-    |leads?[ ](?:us[ ])?to[ ]the|we[ ](?:now[ ])?(?:re)?(?:state|summari[sz]e))"""
+    |leads?[ ](?:us[ ])?to[ ]the
+    |(?:this|the[ ]next)[ ](?:figure|table|diagram|visuali[sz]ation)[ ]shows
+    |we[ ](?:now[ ])?(?:re)?(?:state|summari[sz]e))"""
 )
 _ANNOUNCEMENT = re.compile(
     r"""(?ix)\b(?:let[’']s|let[ ]us|we(?:[’']ll|[ ]will|[ ]shall)|now[ ](?:try|you)
@@ -25,13 +27,19 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.?!]) (?=[A-Z])")
 
 
 def standing_alone(section: Section, cut: Cut) -> Passage | None:
-    """None where what it hangs on is out of reach."""
+    """None where what it hangs on is out of reach, or it teaches nothing."""
     first = cut.first if cut.is_headed else _opening(section, cut.first)
     if first is None or (last := _closing(section, first, cut.last - 1)) is None:
         return None
     start, end = section.blocks[first].start, section.blocks[last].end
-    is_enough = len(section.text[start:end].split()) >= FEWEST
-    return Passage(section.id, start, end) if is_enough else None
+    return Passage(section.id, start, end) if _teaches(section.text[start:end]) else None
+
+
+def _teaches(text: str) -> bool:
+    """Rather than only say what is to come."""
+    sentences = _SENTENCE_BREAK.split(" ".join(text.split()))
+    told = [sentence for sentence in sentences if not _ANNOUNCEMENT.search(sentence)]
+    return len(" ".join(told).split()) >= max(FEWEST, len(text.split()) / 2)
 
 
 def _opening(section: Section, first: int) -> int | None:
@@ -56,7 +64,7 @@ def _closing(section: Section, first: int, last: int) -> int | None:
         block, words = blocks[number], _words(section, blocks[number])
         if block.kind in _EXHIBITS:
             return number
-        ending = _SENTENCE_BREAK.split(words)[-1]
+        ending = words if len(words) <= LONGEST_LEAD_IN else _SENTENCE_BREAK.split(words)[-1]
         is_open = words.endswith(":") or not (block.depth or block.worked or is_finished(words))
         promises = is_open or bool(_PROMISE.search(ending))
         # Once a later block is dropped, what this one promises is gone too.

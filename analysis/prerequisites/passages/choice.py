@@ -23,7 +23,7 @@ from analysis.text.prose import Prose
 from epub_tools.book import Book
 
 PASSAGE_MODEL = "passages.json"
-LEAST_WEIGHT = 0.05  # of a passage from a section that is surely needed
+LEAST_WEIGHT = 0.1  # of a passage from a section that is surely needed
 MOST_MINUTES = 8.0
 MOST_STEPS = 6
 
@@ -68,7 +68,7 @@ def find_reminders(
 
 def _is_strong(reminder: Reminder, source: Requirement) -> bool:
     """A sure source may give its lesser passages too, and a doubtful one only what stands out."""
-    return reminder.weight * source.weight**2 >= LEAST_WEIGHT
+    return reminder.weight * source.weight >= LEAST_WEIGHT
 
 
 def _adds_to(chosen: Sequence[Reminder], new: Reminder) -> bool:

@@ -41,7 +41,8 @@ _CARRIES_ON = re.compile(
       |For[ ](?:example|instance)|In[ ](?:this|that|these|other[ ]words|contrast|addition|either)
       |On[ ]the[ ]other|As[ ](?:a[ ]result|you[ ]can[ ]see)|The[ ](?:above|latter|former|result
       |output|first[ ]line|same|other|previous|preceding|second|last)|Step[ ]\d
-      |Now|Whichever|As[ ](?:with|before)|If[ ]we|Let[’']s[ ](?:try|look[ ]at)[ ]another
+      |Now|Whichever|Look[ ]again|Do[ ]you[ ]see|The[ ]only
+      |As[ ](?:with|before)|If[ ]we|Let[’']s[ ](?:try|look[ ]at)[ ]another
       |A[ ]similar|As[ ]another|Another[ ]example)\b
     |(?:\S+[ ]){1,5}(?:this|these|above|however|therefore|thus)\b(?![ ](?:chapter|section|book))""",
     re.VERBOSE,

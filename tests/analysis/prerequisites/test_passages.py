@@ -110,3 +110,9 @@ def test_a_passage_goes_back_to_a_paragraph_that_needs_none_before_it():
     opening, long = "A weir holds water back. " + FILLER, "This deepens it. " + FILLER * 4
     middle = "So a pool forms. " + FILLER
     assert bounded(FILLER, opening, middle, long, cut=-1).startswith(opening)
+
+
+def test_a_paragraph_that_only_announces_the_lesson_is_no_passage():
+    assert (
+        bounded("We will now learn how the water gathers in a pool. " * 5 + "It is easy.") is None
+    )
