@@ -19,7 +19,7 @@ CAPPED = """
 import resource, sys
 from pathlib import Path
 from epub_tools.book import BookError
-from epub_tools.reading import read_book
+from epub_tools.read import read_book
 
 resource.setrlimit(resource.RLIMIT_AS, (400 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))

@@ -9,7 +9,7 @@ from tests.browsing import PHONE
 from tests.lti_app.notes.noting import write
 from tests.lti_app.notes.test_in_browser import begin_note, button, ready, told
 
-SAVING = "**/notes/*"
+SAVING = "**/l/*/notes/*"
 
 
 @pytest.fixture
