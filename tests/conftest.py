@@ -8,7 +8,7 @@ import pytest
 from flask import Flask
 from hypothesis import settings as hypothesis_settings
 from jinja2 import FileSystemBytecodeCache
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
@@ -27,6 +27,8 @@ from tests.people import sign_in
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# An upload starts a process, which on a busy machine outlasts the default of five seconds.
+expect.set_options(timeout=20_000)
 
 
 pytest_plugins = ["tests.cluster", "tests.skips"]
