@@ -38,7 +38,10 @@ def test_a_file_that_can_never_be_read_is_no_outage_and_uses_up_attempts(site, d
     site.files.pipe_file("readerships/folder.json/inside", b"")
     library_jobs.sweep(site)
     db.refresh(owed)
-    assert owed.attempts == 1
+    if site.settings.files_url:  # S3 reads the folder as an empty file, which is refused for good
+        assert owed.analysis is Analysis.FAILED
+    else:
+        assert owed.attempts == 1
     assert "Waiting" not in owed.step
 
 
