@@ -95,6 +95,20 @@ class PrintPage:
 
 
 @dataclass(frozen=True, slots=True)
+class Exercise:
+    """A question that the authors set."""
+
+    start: int  # of all that is printed for it here, with any solution that stands beside it
+    end: int
+    stem: Span  # without its number
+    options: tuple[Span, ...] = ()  # the items of a lettered list that ends it, without letters
+    context: tuple[Span, ...] = ()  # what it shares with its neighbours, such as instructions
+    solution: Span | None = None  # without its label
+    solution_section: str = ""  # where the solution stands, if that is not here
+    topic: str = ""  # the id of the section that the heading above it names
+
+
+@dataclass(frozen=True, slots=True)
 class Section:
     """One page of the reader. A part or chapter holds only the text before its first child.
 
@@ -117,6 +131,8 @@ class Section:
     links: tuple[Link, ...] = ()
     figures: tuple[Figure, ...] = ()
     pages: tuple[PrintPage, ...] = ()
+    exercises: tuple[Exercise, ...] = ()
+    solutions: tuple[Span, ...] = ()  # printed here, with their labels, for exercises anywhere
 
 
 @dataclass(frozen=True, slots=True)

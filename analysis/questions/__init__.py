@@ -1,0 +1,1 @@
+"""Practice questions: the book's own, and those made from its text."""
