@@ -61,6 +61,7 @@ class EditionVersions(Table):
     parser: Mapped[str | None]
     analysis: Mapped[str | None]
     attempted: Mapped[str | None]  # the analysis whose tries `Edition.attempts` counts
+    conversion: Mapped[str | None]  # part of the file's name, once a PDF has been converted anew
 
 
 class Release(Table):
@@ -80,6 +81,18 @@ class StoredSection(Table):
     )
     id: Mapped[str] = mapped_column(primary_key=True)
     content: Mapped[bytes]  # a `Section`, as JSON
+
+
+class StoredFacsimile(Table):
+    """Apart from its section, since only the reader needs a box for each word."""
+
+    __tablename__ = "facsimiles"
+
+    edition_id: Mapped[str] = mapped_column(
+        ForeignKey("editions.id", ondelete="CASCADE"), primary_key=True
+    )
+    section_id: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes]  # a `Facsimile`, as MessagePack
 
 
 class SearchIndex(Table):
