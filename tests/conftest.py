@@ -5,9 +5,7 @@ import shutil
 from io import BytesIO
 
 import pytest
-from flask import Flask
 from hypothesis import settings as hypothesis_settings
-from jinja2 import FileSystemBytecodeCache
 from playwright.sync_api import expect, sync_playwright
 
 from lti_app.core.settings import Settings
@@ -31,7 +29,7 @@ hypothesis_settings.load_profile("seeded")
 expect.set_options(timeout=20_000)
 
 
-pytest_plugins = ["tests.cluster", "tests.skips"]
+pytest_plugins = ["tests.cluster", "tests.skips", "tests.warm_start"]
 
 
 def pytest_addoption(parser):
@@ -45,15 +43,6 @@ def own_home(tmp_path, monkeypatch):
         if name != "FOREREAD_CORPUS":
             monkeypatch.delenv(name)
     monkeypatch.setenv("FOREREAD_HOME", str(tmp_path / "home"))
-
-
-@pytest.fixture(scope="session", autouse=True)
-def templates_compiled_once(tmp_path_factory):
-    """Each test has an app of its own, which would compile every template that it draws."""
-    cache = FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(Flask.jinja_options, "bytecode_cache", cache)
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -22,6 +22,7 @@ from lti_app.core.site import open_site
 Result = TypeVar("Result")
 
 WATCH_SECONDS = 0.1
+PROCESSES = multiprocessing.get_context("spawn")  # a fork would copy our threads' locks
 
 logger = logging.getLogger(__name__)
 
@@ -37,9 +38,8 @@ def run_alone(
     meanwhile: Callable[[], None] = lambda: None,
 ) -> Result:
     """Give `work(site, *arguments)`. Passing the limit on time or memory is a `Refusal`."""
-    context = multiprocessing.get_context("spawn")
-    answer, sending = context.Pipe(duplex=False)
-    child = context.Process(target=_run, args=(sending, settings, work, arguments), daemon=True)
+    answer, sending = PROCESSES.Pipe(duplex=False)
+    child = PROCESSES.Process(target=_run, args=(sending, settings, work, arguments), daemon=True)
     with answer:
         with sending:
             child.start()
