@@ -1,0 +1,122 @@
+"""What a term means, without its name: to be named from a glossary, or matched with others."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+
+from analysis.findings import Passage
+from analysis.question import Question, QuestionKind, QuestionSource, Words
+from analysis.questions.made.gaps import FEWEST_CLUES, LONGEST_STEM, Gap
+from analysis.questions.made.rivals import are_siblings, likeness, may_be_one
+from analysis.questions.made.usage import Frame, Term
+from analysis.questions.made.wording import (
+    BLANK,
+    content_words,
+    echoed,
+    question_id,
+    shuffled,
+    words_from,
+)
+from analysis.text.english import question_cues as cues
+from analysis.text.english.turns_of_phrase import ALSO_CALLED, POINTS_AWAY, SEE_INSTEAD
+from epub_tools.book import GlossaryEntry, Section
+
+FEWEST_PAIRS, MOST_PAIRS = 3, 4
+RELATED = 0.15  # the cosine of two definitions on one matter
+MATCH = Words("Match each meaning with its term.")
+
+
+def glossary_gap(
+    term: Term, entries: Mapping[str, GlossaryEntry], sections: Mapping[str, Section]
+) -> Gap | None:
+    """Its entry with the headword left out. `entries` are by their definitions."""
+    concept = term.concept
+    entry = entries.get(concept.definition)
+    if not entry or len(concept.source) != 1 or concept.source[0].section != entry.section:
+        return None
+    section, [source] = sections[entry.section], concept.source
+    headword = section.text[entry.offset : source.start].rstrip().rstrip(":.—–-")
+    blank = Passage(section.id, entry.offset, entry.offset + len(headword))
+    stem = words_from(section, entry.offset, source.end, blank)
+    meaning = entry.definition
+    own = (frame for frame, form in term.forms.items() if form.text.endswith(concept.name))
+    if (
+        not headword.strip()
+        or not (frame := next(own, None))
+        or len(content_words(meaning)) < FEWEST_CLUES
+        or len(meaning.split()) > LONGEST_STEM
+        or POINTS_AWAY.search(meaning)
+        or SEE_INSTEAD.match(meaning)
+        or ALSO_CALLED.search(meaning)
+        or echoed(concept.name, meaning) == set(content_words(concept.name))
+    ):
+        return None
+    return Gap(term, term.forms[frame], frame, stem, concept.passage, defines=True, merit=1.1)
+
+
+def matching(section: str, gaps: Sequence[Gap], sections: Mapping[str, Section]) -> Question | None:
+    """Among those of a section's terms that are most easily taken for one another."""
+    meanings: dict[Term, Words] = {}
+    for gap in gaps:
+        if gap.defines and gap.term.concept.home == section and gap.term not in meanings:
+            if meaning := _meaning(gap, sections[gap.stem.ranges[0].section]):
+                meanings[gap.term] = meaning
+    group = max(_groups(meanings), key=len, default=[])
+    if len(group) < FEWEST_PAIRS:
+        return None
+    identity = question_id(section, (meanings[term].text for term in group))
+    by_meaning = {meanings[term]: term for term in group}
+    prompts = shuffled(list(by_meaning), identity)
+    options = shuffled([_name(term) for term in group], identity)
+    passages = [term.concept.passage for term in group if term.concept.passage.section == section]
+    if not passages:
+        return None
+    return Question(
+        identity,
+        QuestionSource.MADE,
+        QuestionKind.MATCH,
+        section,
+        MATCH,
+        options,
+        prompts,
+        key=tuple(options.index(_name(by_meaning[prompt])) for prompt in prompts),
+        concepts=tuple(sorted(term.concept.id for term in group)),
+        passage=Passage(
+            section, min(each.start for each in passages), max(each.end for each in passages)
+        ),
+    )
+
+
+def _name(term: Term) -> Words:
+    return Words(term.concept.name)
+
+
+def _meaning(gap: Gap, section: Section) -> Words | None:
+    """What follows the headword, or the "is" of a sentence that opens with its term."""
+    [blank], stem = gap.stem.blanks, gap.stem
+    if not stem.text.removeprefix("The ").startswith(BLANK) or gap.answer.ranges:
+        return None
+    end = stem.ranges[-1].end
+    if gap.passage is gap.term.concept.passage:
+        return words_from(section, gap.term.concept.source[0].start, end)
+    link = cues.MEANING_NEXT.match(section.text, blank.end, end)
+    is_whole = link and gap.frame is not Frame.PLURAL
+    return words_from(section, link.end(), end - 1) if link and is_whole else None
+
+
+def _groups(meanings: Mapping[Term, Words]) -> Iterator[list[Term]]:
+    """From each term, the others that are confusable with it and fair beside each other."""
+    for first in meanings:
+        group = [first]
+        for term in meanings:
+            is_close = are_siblings(first, term) or likeness(first, term) >= RELATED
+            is_close = is_close or term.concept.id in first.listed_with
+            if is_close and len(group) < MOST_PAIRS and _is_fair([*group, term], meanings):
+                group.append(term)
+        yield group
+
+
+def _is_fair(group: Sequence[Term], meanings: Mapping[Term, Words]) -> bool:
+    if any(may_be_one(*pair) for pair in combinations(group, 2)):
+        return False
+    shared = set.intersection(*(set(content_words(term.concept.name)) for term in group))
+    return all(echoed(term.concept.name, meanings[term].text) <= shared for term in group)

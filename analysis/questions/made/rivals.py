@@ -1,0 +1,153 @@
+"""Wrong options: terms that tempt, that fit the gap, and that nobody could defend."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from itertools import permutations
+
+from analysis.question import Words
+from analysis.questions.made.usage import Frame, Term
+from analysis.questions.made.wording import content_words, echoed, telling_roots
+from analysis.text.english.stemming import root
+
+WRONG_OPTIONS, FEWEST_WRONG = 3, 2
+SAME_MEANING = 0.45  # the cosine of two definitions that may say one thing
+GENUS = 7  # the first words of a definition, which say what kind of thing it is
+FITS_A_DEFINITION, FITS_A_STATEMENT = 0.75, 0.5  # the share of a stem that is said of a rival too
+LONGER = 1.3  # an answer so much longer or shorter than every other option stands out
+
+
+def choose_rivals(
+    answer: Term, shown: Words, frame: Frame, stem: str, pool: Iterable[Term], *, defines: bool
+) -> list[Words]:
+    """The wrong options for a stem; none if too few are fair.
+
+    A definition rules out its term's siblings. What a mere statement says may be true of them
+    too, so its rivals have to be further off.
+    """
+    hinted = echoed(answer.concept.name, stem)
+    said = telling_roots(stem)
+    fitting = [
+        term
+        for term in pool
+        if frame in term.forms
+        and _shape(term.forms[frame].text) == _shape(shown.text)
+        and hinted.issubset(content_words(term.concept.name) if hinted else ())
+    ]
+    chosen: list[Term] = []
+    for term in sorted(fitting, key=lambda term: -lure(answer, term)):
+        if (
+            not any(may_be_one(term, other) for other in (answer, *chosen))
+            and echoed(term.concept.name, stem) < set(content_words(term.concept.name))
+            and not _could_fit(term, answer, said, defines=defines)
+        ):
+            options = [each.forms[frame] for each in (*chosen, term)]
+            if len(options) < WRONG_OPTIONS or not stands_out(shown, options):
+                chosen.append(term)
+            if len(chosen) == WRONG_OPTIONS:
+                break
+    options = [term.forms[frame] for term in chosen]
+    return options if len(options) >= FEWEST_WRONG and not stands_out(shown, options) else []
+
+
+def may_be_one(term: Term, other: Term) -> bool:
+    """Whether they may be two names of one thing, or one a kind of the other."""
+    if term is other or other.concept.id in term.akin:
+        return True
+    for first, second in permutations((term, other)):
+        if first.roots <= second.roots and not _differ_by_prefix(first, second):
+            return True
+        if _has_for_genus(first, second) or _goes_by(first, second):
+            return True
+    return not are_siblings(term, other) and likeness(term, other) > SAME_MEANING
+
+
+def are_siblings(term: Term, other: Term) -> bool:
+    """Two that one author sets side by side, as "fixed cost" and "sunk cost"."""
+    is_alike = _differ_by_prefix(term, other) or (
+        len(term.stems) == len(other.stems) > 1 and term.stems[-1] == other.stems[-1]
+    )
+    first, second = term.concept, other.concept
+    are_defined = first.definition and second.definition and term.meaning != other.meaning
+    return bool(is_alike and are_defined and first.home == second.home)
+
+
+def likeness(term: Term, other: Term) -> float:
+    """Of their definitions."""
+    return _cosine(term.meaning, other.meaning)
+
+
+def lure(answer: Term, term: Term) -> float:
+    """How readily a student who half remembers would take the one for the other."""
+    head, other_head = answer.stems[-1], term.stems[-1]
+    return (
+        likeness(answer, term)
+        + 0.6 / (1 + abs(answer.position - term.position))
+        - 0.1 * (term.position > answer.position)
+        + 0.35 * (head == other_head)
+        + 0.15 * (head[-3:] == other_head[-3:])
+        + 0.15 * (len(answer.stems) == len(term.stems))
+        + 0.2 * (term.concept.id in answer.listed_with)
+        + 0.2 * bool(term.concept.definition)
+        + 0.3 * term.concept.weight
+    )
+
+
+def stands_out(answer: Words, others: Iterable[Words]) -> bool:
+    lengths = [len(other.text) for other in others]
+    return not min(lengths) / LONGER - 1 <= len(answer.text) <= max(lengths) * LONGER + 1
+
+
+def _could_fit(term: Term, answer: Term, said: Mapping[str, float], *, defines: bool) -> bool:
+    shared = sum(weight for key, weight in said.items() if key in term.company)
+    share = shared / (sum(said.values()) or 1)
+    if defines:
+        if are_siblings(term, answer):
+            return False
+        is_told_apart = term.concept.definition and _cosine(said, term.meaning) < SAME_MEANING / 2
+        return share > (FITS_A_DEFINITION if is_told_apart else FITS_A_STATEMENT)
+    return (
+        share > FITS_A_STATEMENT
+        or term.concept.id in answer.listed_with
+        or not term.akin.isdisjoint(answer.akin)
+        or not term.roots.isdisjoint(answer.roots)
+        or term.roots <= answer.meaning.keys()
+        or answer.roots <= term.meaning.keys()
+    )
+
+
+def _shape(option: str) -> tuple[bool, bool]:
+    name = re.sub(r"^an? ", "", option)
+    return name[0].isupper(), name.isupper()
+
+
+def _differ_by_prefix(term: Term, other: Term) -> bool:
+    """As "endothermic" and "exothermic" do."""
+    if len(term.stems) != len(other.stems):
+        return False
+    pairs = [pair for pair in zip(term.stems, other.stems, strict=True) if pair[0] != pair[1]]
+    return len(pairs) == 1 and pairs[0][0][-6:] == pairs[0][1][-6:]
+
+
+def _has_for_genus(term: Term, other: Term) -> bool:
+    """As "activity: the rate of decay of a sample" has "rate of decay"."""
+    words = map(root, content_words(term.concept.definition or term.concept.excerpt))
+    rest = [word for word in words if word not in term.roots][:GENUS]
+    own = other.roots - term.roots
+    return bool(own) and own.issubset(rest)
+
+
+def _goes_by(term: Term, other: Term) -> bool:
+    """Whether the other's name is its alias, or could be short for it, as "emf" is."""
+    name, short = term.concept.name.lower(), other.concept.name.lower()
+    if short in (alias.lower() for alias in term.concept.aliases):
+        return True
+    if len(short) > 5 or len(term.stems) < 2 or not short.isalpha():
+        return False
+    letters = ".*".join(short[:-1])
+    return term.stems[-1].lower().startswith(short[-1]) and bool(re.match(letters, name))
+
+
+def _cosine(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    shared = math.fsum(first[key] * second[key] for key in first.keys() & second.keys())
+    return shared and shared / (math.hypot(*first.values()) * math.hypot(*second.values()))
