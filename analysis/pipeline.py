@@ -8,6 +8,7 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from analysis.concepts.extraction import find_concepts
+from analysis.concepts.index import TaggedText
 from analysis.concepts.sources import with_sources
 from analysis.enrichment.measures import book_ties
 from analysis.enrichment.paper import PaperModel
@@ -68,8 +69,12 @@ def analyze(
     tagger: str | None = None,
     readerships: Sequence[Readership] = (),
     enrichment_model: PaperModel | None = None,
+    keep: Callable[[TaggedText], None] = lambda text: None,
 ) -> Findings:
-    """`progress` is told each step and the share that is done. `tagger` names a spaCy pipeline."""
+    """`progress` is told each step and the share that is done. `tagger` names a spaCy pipeline.
+
+    `keep` is handed the tagged text, from which questions can be made without tagging it again.
+    """
     if not is_english(book):
         return _unanalysed(book)
 
@@ -81,6 +86,7 @@ def analyze(
     )
     progress("Finding concepts", TAGGING_SHARE)
     index = find_concepts(book, prose)
+    keep(TaggedText(prose, index.mentions))
     progress("Finding prerequisites", 0.75)
     graph = build_graph(prose, index)
     uses = weigh_uses(book, prose, index, graph)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from analysis.findings import Concept, KeyConcept, Use
-from analysis.text.prose import Sentence
+from analysis.text.prose import Prose, Sentence
 from analysis.text.token_arrays import Text
 from epub_tools.book import BlockKind
 
@@ -28,6 +28,14 @@ class ConceptIndex:
     key_concepts: dict[str, tuple[KeyConcept, ...]]  # the strongest first
     text: Text = field(compare=False, repr=False)  # the prose, as arrays
     glossed: frozenset[tuple[str, str]]  # a section, and a concept whose meaning it gives
+
+
+@dataclass(frozen=True, slots=True)
+class TaggedText:
+    """A book's sentences and the concepts in them: slow to make, and too large to store."""
+
+    prose: Prose
+    mentions: dict[str, tuple[Mention, ...]]
 
 
 def uses_in(sentences: tuple[Sentence, ...], mentions: tuple[Mention, ...]) -> tuple[Use, ...]:

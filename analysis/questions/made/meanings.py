@@ -57,9 +57,9 @@ def matching(section: str, gaps: Sequence[Gap], sections: Mapping[str, Section])
     """Among those of a section's terms that are most easily taken for one another."""
     meanings: dict[Term, Words] = {}
     for gap in gaps:
-        if gap.defines and gap.term.concept.home == section and gap.term not in meanings:
-            if meaning := _meaning(gap, sections[gap.stem.ranges[0].section]):
-                meanings[gap.term] = meaning
+        is_new = gap.defines and gap.term.concept.home == section and gap.term not in meanings
+        if is_new and (meaning := _meaning(gap, sections[gap.stem.ranges[0].section])):
+            meanings[gap.term] = meaning
     group = max(_groups(meanings), key=len, default=[])
     if len(group) < FEWEST_PAIRS:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from analysis.concepts.index import Mention
+from analysis.concepts.index import TaggedText
 from analysis.findings import WORTH_NAMING, Findings
 from analysis.question import Question, QuestionKind, QuestionSource
 from analysis.questions.made.gaps import Gap, sentence_gaps
@@ -36,8 +36,7 @@ class _Material:
 def made_questions(
     book: Book,
     findings: Findings,
-    prose: Prose,
-    mentions: Mapping[str, Sequence[Mention]],
+    text: TaggedText,
     wanted: Mapping[str, int],
 ) -> list[Question]:
     """Up to the number wanted for each section, the best first; fewer where none is fair.
@@ -45,10 +44,10 @@ def made_questions(
     The text of their `Words` is flat, and is to be drawn again from any ranges.
     """
     concepts = {key: each for key, each in findings.concepts.items() if each.weight >= LEAST_TERM}
-    usage = read_usage(book, concepts, prose, mentions)
+    usage = read_usage(book, concepts, text.prose, text.mentions)
     material = _Material(
         findings,
-        prose,
+        text.prose,
         usage,
         {section.id: section for section in book.sections},
         {entry.definition: entry for entry in book.glossary},

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from analysis.text.english.quotability import FIGURE_REFERENCE, tidy
 from analysis.text.english.question_cues import LEANS_ON_THE_LAST, OF_THE_PAGE, PRONOUNS
+from analysis.text.english.quotability import FIGURE_REFERENCE, tidy
 from analysis.text.prose import Sentence
 from analysis.text.tokens import SYMBOL
 from epub_tools.book import Section

@@ -67,7 +67,9 @@ def _announces_steps(lead: str) -> bool:
     return bool(
         len(lead.split()) in LEAD_WORDS
         and cues.ANNOUNCES_STEPS.search(lead)
-        and not (cues.IN_NO_ORDER.search(lead) or POINTS_AWAY.search(lead) or LEANS_BACK.match(lead))
+        and not (
+            cues.IN_NO_ORDER.search(lead) or POINTS_AWAY.search(lead) or LEANS_BACK.match(lead)
+        )
     )
 
 

@@ -13,8 +13,8 @@ from analysis.findings import Concept, Passage
 from analysis.question import Words
 from analysis.questions.made.wording import content_words, telling_roots
 from analysis.text.english.normal_form import name_stems, singular
-from analysis.text.english.quotability import tidy
 from analysis.text.english.question_cues import AKIN, LISTED_WITH
+from analysis.text.english.quotability import tidy
 from analysis.text.english.stemming import root
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section
@@ -194,7 +194,7 @@ def _tie_neighbours(terms: Mapping[str, Term], places: Sequence[Place]) -> None:
             second.listed_with.add(first.concept.id)
         if between != "or" and not (broader and is_listed):
             broader = first if AKIN.fullmatch(between) else None
-        elif not broader and not first.stems[-1] == second.stems[-1]:
+        elif not broader and first.stems[-1] != second.stems[-1]:
             broader = first  # "speed or rate" may be two names; "fixed or sunk cost" is not
         if broader:
             broader.akin.add(second.concept.id)

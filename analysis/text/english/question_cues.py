@@ -40,7 +40,9 @@ CONNECTIVE = re.compile(
         |furthermore|moreover|additionally|lastly),\s+ | (?:recall|remember|note)[ ]that\s+""",
     _FLAGS,
 )
-TELLS_OF_A_CASE = re.compile(r"(?i)\b(?:suppose|imagine|consider|let['’]s|for (?:example|instance))\b")
+TELLS_OF_A_CASE = re.compile(
+    r"(?i)\b(?:suppose|imagine|consider|let['’]s|for (?:example|instance))\b"
+)
 # What is said so loosely is true of many things.
 VAGUE = re.compile(
     r"""\b(?:important|importance|useful|interesting|essential|crucial|critical|vital|role|helpful
