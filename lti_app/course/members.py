@@ -1,10 +1,10 @@
 """Courses and their members."""
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, false, select
 from sqlalchemy.orm import Session
 
 from lti_app.tables import Row
-from lti_app.tables.courses import Course, Membership, Role, User
+from lti_app.tables.courses import Course, Launch, Membership, Role, User
 
 
 def local_course(db: Session, title: str) -> Course:
@@ -29,6 +29,13 @@ def class_of(course_id: int) -> Select[int]:
     return members.filter_by(course_id=course_id, role=Role.STUDENT, active=True)
 
 
-def students_of(db: Session, course: Course) -> list[User]:
-    students = select(User).where(User.id.in_(class_of(course.id)))
-    return sorted(db.scalars(students), key=lambda user: (user.shown_name.casefold(), user.id))
+def visible_students(db: Session, launch: Launch) -> Select[int]:
+    """The ids of the students whose work the signed-in person may see, as `class_of` gives them."""
+    everyone = class_of(launch.course_id)
+    return everyone if launch.role is Role.INSTRUCTOR else everyone.where(false())
+
+
+def students_of(db: Session, launch: Launch) -> list[User]:
+    """The `visible_students`, by family name."""
+    students = select(User).where(User.id.in_(visible_students(db, launch)))
+    return sorted(db.scalars(students), key=lambda user: user.sort_key)

@@ -17,7 +17,7 @@ from lti_app.course.guides import Shelf, course_guides
 from lti_app.course.publications import published_order
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import Edition, WithheldBook
-from lti_app.tables.courses import STAFF, Course, Role
+from lti_app.tables.courses import TEAM, Course, Role
 
 
 class Visibility(StrEnum):
@@ -72,7 +72,7 @@ def _unassigned(db: Session, course: Course, book_id: str) -> Visibility:
 def guides_for(db: Session, course: Course, role: Role, *, also: str = "") -> Shelf:
     """The books that someone in this role has. `also` is one that staff are trying out."""
     shelf = course_guides(db, course)
-    if role in STAFF:
+    if role in TEAM:
         return shelf
     withheld = frozenset(
         book

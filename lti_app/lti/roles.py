@@ -26,6 +26,7 @@ RANKED = (
     ("ContentDeveloper", Role.DESIGNER),
     ("Learner", Role.STUDENT),
 )
+POWER = {Role.GUEST: 0, Role.STUDENT: 1, Role.DESIGNER: 2, Role.ASSISTANT: 2, Role.INSTRUCTOR: 3}
 
 
 def _course_role(role: str) -> str:
@@ -50,8 +51,8 @@ def role_in_course(roles: Collection[str]) -> Role:
 
 
 def roles_above(role: Role) -> tuple[Role, ...]:
-    by_power = (Role.INSTRUCTOR, Role.DESIGNER, Role.STUDENT, Role.GUEST)
-    return by_power[: by_power.index(role)]
+    """Those with a power that this one lacks. An assistant and a designer each have some."""
+    return tuple(other for other in Role if other is not role and POWER[other] >= POWER[role])
 
 
 def limit_sign_ins(db: Session, course_id: int, user_id: int, role: Role) -> None:

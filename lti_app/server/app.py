@@ -16,7 +16,7 @@ from lti_app.core.templating import configure_templates
 from lti_app.server.blueprints import BLUEPRINTS
 from lti_app.server.filters import FILTERS
 from lti_app.server.monitoring import note_failure, request_id, watch_requests
-from lti_app.tables.courses import STAFF
+from lti_app.tables.courses import STAFF, TEAM
 from lti_app.web.assets import serve_assets
 from lti_app.web.context import MEGABYTE, wants_json
 from lti_app.web.form_guard import first_answer, stamp_forms, what_to_hand_back
@@ -41,7 +41,7 @@ def create_app(site: Site, *, demo: bool = False) -> Flask:
     configure_templates(app.jinja_env)
     stamp_forms(app.jinja_env)
     app.jinja_env.filters.update(FILTERS)
-    app.jinja_env.globals.update(STAFF=STAFF, SUFFIXES=SUFFIXES)
+    app.jinja_env.globals.update(STAFF=STAFF, TEAM=TEAM, SUFFIXES=SUFFIXES)
     app.context_processor(gather_frame)
     Compress(app)
     serve_assets(app)

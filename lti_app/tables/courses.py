@@ -1,5 +1,6 @@
 """Platforms, their people and courses, and who is signed in."""
 
+import unicodedata
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -12,12 +13,15 @@ from lti_app.tables import CourseId, Created, Table, UserId, new_id
 
 class Role(StrEnum):
     INSTRUCTOR = "instructor"
+    ASSISTANT = "assistant"  # sees and helps their own students, and changes no material
     DESIGNER = "designer"  # shapes the material, but sees no student's work
     STUDENT = "student"
     GUEST = "guest"  # reads, but is not counted in the class
 
 
-STAFF = frozenset({Role.INSTRUCTOR, Role.DESIGNER})
+STAFF = frozenset({Role.INSTRUCTOR, Role.DESIGNER})  # who may change the course
+TEACHERS = frozenset({Role.INSTRUCTOR, Role.ASSISTANT})  # who may see students' work
+TEAM = STAFF | TEACHERS  # who is not there to learn
 
 
 class Platform(Table):
@@ -39,6 +43,11 @@ class Platform(Table):
     created_at: Mapped[Created]
 
 
+def _unaccented(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 class User(Table):
     __tablename__ = "users"
     __table_args__ = (UniqueConstraint("platform_id", "lms_id"), {"sqlite_autoincrement": True})
@@ -53,6 +62,13 @@ class User(Table):
     def shown_name(self) -> str:
         """An LMS may be set to keep names from us."""
         return self.name or f"Unnamed {self.id}"
+
+    @property
+    def sort_key(self) -> tuple[str, str, int]:
+        """By family name, with "Émond" among the Es. The unnamed come last."""
+        words = (word for word in reversed(self.name.split()) if word[0].isalpha())
+        family_name = next(words, self.name)
+        return _unaccented(family_name) or "\U0010ffff", _unaccented(self.name), self.id
 
 
 class Course(Table):

@@ -1,8 +1,8 @@
 """What every view needs: the site, a database session, and the signed-in person."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from flask import Blueprint, current_app, g, jsonify, redirect, request, url_for
 from sqlalchemy import event, update
@@ -23,13 +23,16 @@ from lti_app.course.visibility import guides_for
 from lti_app.tables import new_id
 from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.counts import LaunchCount
-from lti_app.tables.courses import STAFF, Launch, Membership, Role
+from lti_app.tables.courses import TEAM, Launch, Membership, Role
 from lti_app.web.form_guard import guard_forms, sending_page, tidy
 from lti_app.web.role_checks import watch_role
 from lti_app.web.signin import resume_launch
 
 MEGABYTE = 1024 * 1024
 EVERYONE = frozenset(Role)
+
+View = TypeVar("View", bound=Callable[..., Any])
+_assistants_views: set[Callable[..., Any]] = set()
 
 
 def current_site() -> Site:
@@ -83,6 +86,12 @@ def find_section(guide: Guide, section_id: str) -> Section:
     )
 
 
+def open_to_assistants(view: View) -> View:
+    """Let assistants into one view for staff. It must keep to `visible_students`."""
+    _assistants_views.add(view)
+    return view
+
+
 class CoursePages(Blueprint):
     """Pages under `/l/<launch>`, for people who are signed in with one of `roles`."""
 
@@ -100,19 +109,23 @@ class CoursePages(Blueprint):
         if "launch" not in values:
             values["launch"] = g.launch_id
 
+    def admitted_to(self, view: Callable[..., Any]) -> frozenset[Role]:
+        return self.roles | {Role.ASSISTANT} if view in _assistants_views else self.roles
+
     def _admit(self) -> None:
         refuse_forgery()
         g.launch = resume_launch(current_db(), g.launch_id)
-        if g.launch.role not in self.roles:
-            allowed = " or ".join(sorted(f"{role}s" for role in self.roles))
+        roles = self.admitted_to(current_app.view_functions[request.endpoint or ""])
+        if g.launch.role not in roles:
+            allowed = " or ".join(sorted(f"{role}s" for role in roles))
             raise Refusal(
                 f"This page is for {allowed}, and your role in this course is {g.launch.role}.",
                 status=403,
             )
         watch_role(current_site(), current_db(), g.launch)
-        if g.launch.role in STAFF:
-            guard_forms(current_db(), g.launch, staff_only=self.roles <= STAFF)
-        if request.method == "POST" and self.roles <= STAFF and "read_only" in g.launch.details:
+        if g.launch.role in TEAM:
+            guard_forms(current_db(), g.launch, staff_only=self.roles <= TEAM)
+        if request.method == "POST" and self.roles <= TEAM and "read_only" in g.launch.details:
             raise Refusal(
                 "This course has concluded in the LMS, so you can read it but not change it. To "
                 "change it, have it reopened there, or copy it.",

@@ -17,7 +17,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.templating import count_of
 from lti_app.tables import now
 from lti_app.tables.activities import Done
-from lti_app.tables.courses import STAFF
+from lti_app.tables.courses import STAFF, TEAM
 from lti_app.web.context import (
     EVERYONE,
     CoursePages,
@@ -49,7 +49,7 @@ def current_assignments() -> Mapping[str, Assignment]:
 
 def find_assignment(key: str) -> Assignment:
     assignment = current_assignments().get(key)
-    if assignment and (assignment.released or current_launch().role in STAFF):
+    if assignment and (assignment.released or current_launch().role in TEAM):
         for reading in assignment.readings:
             find_guide(reading.book)  # that of a withdrawn activity may be with the staff again
         return assignment
@@ -115,7 +115,7 @@ def listing() -> ResponseReturnValue:
 def landing_url(activity: str) -> str:
     """Where a launch lands: a student sees the text at once."""
     to_do = own_tally(find_assignment(activity)).to_do
-    if to_do and current_launch().role not in STAFF:
+    if to_do and current_launch().role not in TEAM:
         return reading_url(to_do[0])
     return url_for("activity.show", activity=activity)
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import InstrumentedAttribute
 
 from lti_app.assignments.activities import Assignment
 from lti_app.assignments.dates import read_date
@@ -20,7 +21,7 @@ from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
 from lti_app.course.changes import ExtensionChange
 from lti_app.course.edits import record_edit
-from lti_app.course.members import class_of, students_of
+from lti_app.course.members import students_of, visible_students
 from lti_app.course.summaries import Wording
 from lti_app.lti import roster_job
 from lti_app.tables.activities import Activity, Delivery, Done, Grade
@@ -32,6 +33,7 @@ from lti_app.web.context import (
     current_guides,
     current_launch,
     current_site,
+    open_to_assistants,
     save_and_go,
 )
 from lti_app.web.paging import asked_page
@@ -51,8 +53,12 @@ class StudentRow:
     grade: Grade | None
 
 
+def _is_visible(student: InstrumentedAttribute[int]) -> ColumnElement[bool]:
+    return student.in_(visible_students(current_db(), current_launch()))
+
+
 def _students() -> dict[int, User]:
-    return {user.id: user for user in students_of(current_db(), current_launch().course)}
+    return {user.id: user for user in students_of(current_db(), current_launch())}
 
 
 def _grades(activity: str, *conditions: ColumnElement[bool]) -> dict[int, Grade]:
@@ -65,7 +71,7 @@ def _done_counts(assignment: Assignment) -> dict[AssignedSection, int]:
     course_id = current_launch().course_id
     query = (
         select(Done.book_id, Done.section_id, func.count())
-        .where(Done.course_id == course_id, Done.user_id.in_(class_of(course_id)))
+        .where(Done.course_id == course_id, _is_visible(Done.user_id))
         .where(Done.section_id.in_([reading.section for reading in assignment.readings]))
         .group_by(Done.book_id, Done.section_id)
     )
@@ -77,7 +83,7 @@ def _done_counts(assignment: Assignment) -> dict[AssignedSection, int]:
 
 def _other_dates(assignment: Assignment) -> dict[int, datetime]:
     """By student: the due date that the LMS last showed them, where it is not ours."""
-    dated = Grade.lms_due_at.is_not(None) & Grade.user_id.in_(class_of(current_launch().course_id))
+    dated = Grade.lms_due_at.is_not(None) & _is_visible(Grade.user_id)
     grades = _grades(assignment.key, dated) if assignment.due_at else {}
     dates = {key: grade.other_date(assignment.deadline(key)) for key, grade in grades.items()}
     return {key: date for key, date in dates.items() if date}
@@ -90,6 +96,7 @@ def _chosen_student() -> User:
 
 
 @pages.get("/activities/<activity>/grades")
+@open_to_assistants
 def grades(activity: str) -> str:
     db, course, assignment = current_db(), current_launch().course, find_assignment(activity)
     students = _students()
@@ -98,7 +105,7 @@ def grades(activity: str) -> str:
     shown, wanted, next_start = asked_page(stuck_first, lambda key: students[key].shown_name)
     stored = _grades(activity, Grade.user_id.in_(shown))
     linked = db.get_one(Activity, (course.id, assignment.key))
-    in_class = Grade.user_id.in_(class_of(course.id))
+    in_class = _is_visible(Grade.user_id)
     return render_template(
         "assignments/grades.html",
         assignment=assignment,
@@ -124,6 +131,7 @@ def grades(activity: str) -> str:
 
 
 @pages.post("/activities/<activity>/extensions")
+@open_to_assistants
 def extend(activity: str) -> ResponseReturnValue:
     db, launch, assignment = current_db(), current_launch(), find_assignment(activity)
     student, until = _chosen_student(), read_date(request.form.get("until", ""))

@@ -27,7 +27,9 @@ pages = CoursePages("groups", {Role.INSTRUCTOR})
 def groups() -> str:
     db, course = current_db(), current_launch().course
     return render_template(
-        "classroom/groups.html", students=students_of(db, course), groups=groups_of(db, course)
+        "classroom/groups.html",
+        students=students_of(db, current_launch()),
+        groups=groups_of(db, course),
     )
 
 
@@ -35,14 +37,16 @@ def groups() -> str:
 def table() -> Response:
     db, course = current_db(), current_launch().course
     groups = groups_of(db, course)
-    rows = [(user.id, user.name, groups.get(user.id, "")) for user in students_of(db, course)]
+    rows = [
+        (user.id, user.name, groups.get(user.id, "")) for user in students_of(db, current_launch())
+    ]
     return download(write_table([ID_HEADING, "Name", "Group"], rows), "groups.csv")
 
 
 @pages.post("/groups")
 def regroup() -> ResponseReturnValue:
     ticked = set(request.form.getlist("student", type=int))
-    students = [s for s in students_of(current_db(), current_launch().course) if s.id in ticked]
+    students = [s for s in students_of(current_db(), current_launch()) if s.id in ticked]
     if not students:
         raise Refusal("No student was ticked. Go back and tick those to move.")
     group = typed("group", needed=False)
@@ -52,7 +56,7 @@ def regroup() -> ResponseReturnValue:
 @pages.post("/groups.csv")
 def upload() -> ResponseReturnValue:
     content = uploaded_files("table")[0].read(MAX_SHEET_BYTES + 1)
-    return _save(read_groups(content, students_of(current_db(), current_launch().course)))
+    return _save(read_groups(content, students_of(current_db(), current_launch())))
 
 
 def _save(wanted: dict[int, str]) -> ResponseReturnValue:

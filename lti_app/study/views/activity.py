@@ -9,7 +9,7 @@ from lti_app.assignments.views.assignments import find_assignment, own_tally
 from lti_app.study.views.offers import journey_to, offer_for
 from lti_app.tables import now
 from lti_app.tables.activities import Grade
-from lti_app.tables.courses import STAFF, Role
+from lti_app.tables.courses import TEACHERS, TEAM
 from lti_app.web.context import EVERYONE, CoursePages, current_db, current_guides, current_launch
 
 pages = CoursePages("activity", EVERYONE)
@@ -18,11 +18,11 @@ pages = CoursePages("activity", EVERYONE)
 @pages.get("/activities/<activity>")
 def show(activity: str) -> ResponseReturnValue:
     launch, assignment = current_launch(), find_assignment(activity)
-    if launch.role is Role.INSTRUCTOR:
+    if launch.role in TEACHERS:
         return redirect(url_for("gradebook.grades", activity=activity))
     own = select(Grade).filter_by(course_id=launch.course_id, user_id=launch.user_id)
     tally = own_tally(assignment)
-    has_reading = tally.to_do and launch.role not in STAFF
+    has_reading = tally.to_do and launch.role not in TEAM
     return render_template(
         "assignments/activity.html",
         assignment=assignment,

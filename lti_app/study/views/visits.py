@@ -26,7 +26,7 @@ from lti_app.study.thorough import Stop
 from lti_app.study.views.journeys import PASSAGE, Journey, Station, current_journey
 from lti_app.study.views.offers import journey_to, offer_for
 from lti_app.study.views.thorough import current_path
-from lti_app.tables.courses import STAFF
+from lti_app.tables.courses import STAFF, TEAM
 from lti_app.web.context import current_db, current_launch
 
 TAUGHT_SHOWN = 8
@@ -116,7 +116,7 @@ def own_path(guide: Guide, section: Section) -> dict[str, Any]:
     visit, place = visit_to(guide, section), place_of(guide.book_id, section.id)
     if visit.is_detour:
         return {"stop": _stop_at(visit)}
-    if place.assignment and place.assigned and current_launch().role not in STAFF:
+    if place.assignment and place.assigned and current_launch().role not in TEAM:
         return {"offer": offer_for(journey_to(place.assignment, place.assigned.reading))}
     return {"offer": offer_for(visit.journey) if visit.is_analysed else None}
 

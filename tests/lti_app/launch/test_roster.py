@@ -1,7 +1,7 @@
 from sqlalchemy import select
 
 from lti_app.course.members import students_of
-from lti_app.tables.courses import Course, User
+from lti_app.tables.courses import Launch, Role, User
 from lti_app.tables.lti import CourseSync
 from tests.platforms.base import INSTRUCTOR, LEARNER, MENTOR, Person
 from tests.platforms.canvas import TEST_USER
@@ -13,7 +13,8 @@ def class_list(room):
     room.launch(room.teacher).post("roster")
     room.work()
     with room.site.session() as db:
-        return [user.name for user in students_of(db, db.get(Course, room.course_id))]
+        instructor = Launch(course_id=room.course_id, role=Role.INSTRUCTOR)
+        return [user.name for user in students_of(db, instructor)]
 
 
 def test_every_page_of_the_roster_is_read(room):
