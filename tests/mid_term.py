@@ -10,7 +10,7 @@ from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Done, Grading
 from lti_app.tables.courses import Membership, Role, User
 from lti_app.tables.notes import Audience, Colour, Kind, Note
-from lti_app.tables.study import Answer
+from lti_app.tables.practice import Attempt
 
 WEEKS = 12
 SECTIONS_A_WEEK = 8
@@ -49,12 +49,13 @@ def enrol(db, course, guide, numbers):
         row |= {"book_id": guide.book_id}
         done = sections[: draw.randint(1, len(sections))]
         db.execute(insert(Done), [row | {"section_id": section} for section in done])
-        tried = row | {"check_id": "", "attempt": 1, "chosen": ""}
+        tried = row | {"section_id": "", "number": 1, "response": []}
         asked = draw.sample(concepts, 20)
         answers = [
-            tried | {"concept_id": concept, "correct": draw.random() < 0.6} for concept in asked
+            tried | {"question_id": concept, "concept_id": concept, "correct": draw.random() < 0.6}
+            for concept in asked
         ]
-        db.execute(insert(Answer), answers)
+        db.execute(insert(Attempt), answers)
         if text := texts[done[-1]]:
             db.add(_note(draw, row | {"edition_id": guide.edition_id}, done[-1], text))
 

@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.course.changes import CheckChange, CheckRuling
-from lti_app.course.checks import question_on
+from lti_app.course.checks import check_question_id, question_on
 from lti_app.course.edits import in_force, logged_changes
 from lti_app.course.guides import course_guides
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
-from lti_app.tables.study import Answer
+from lti_app.tables.practice import Attempt
 
 
 class Key(NamedTuple):
@@ -48,7 +48,7 @@ def _right_answers(key: Key, past: Sequence[Key]) -> set[str]:
 
 def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]]) -> bool:
     """Mark the answers to these (book, concept) checks by today's key. Whether any mark changed."""
-    asked = select(Answer.book_id, Answer.concept_id).filter_by(course_id=course.id).distinct()
+    asked = select(Attempt.book_id, Attempt.concept_id).filter_by(course_id=course.id).distinct()
     answered = [check for check in map(tuple, db.execute(asked)) if check in checks]
     if not answered:
         return False
@@ -64,13 +64,12 @@ def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]])
             if (change.book, change.target) == (book, concept) and change.value
         ]
         offered = key.options.union(*(earlier.options for earlier in past))
-        is_right = Answer.chosen.in_(_right_answers(key, past))
-        mismarked = (
-            update(Answer)
-            .filter_by(course_id=course.id, book_id=book, concept_id=concept)
-            .where(Answer.chosen.in_(offered), Answer.correct != is_right)
+        right = _right_answers(key, past)
+        tried = select(Attempt).filter_by(
+            course_id=course.id, book_id=book, question_id=check_question_id(concept)
         )
-        changed |= bool(
-            db.scalars(mismarked.values(correct=is_right).returning(Answer.user_id)).all()
-        )
+        for attempt in db.scalars(tried):
+            chosen = "".join(attempt.response)
+            if chosen in offered and attempt.correct != (chosen in right):
+                attempt.correct, changed = chosen in right, True
     return changed

@@ -18,12 +18,12 @@ from lti_app.assignments.grade_rules import Try, Work
 from lti_app.assignments.tasks import AssignedSection
 from lti_app.tables.activities import Done
 from lti_app.tables.courses import Course
-from lti_app.tables.study import Answer
+from lti_app.tables.practice import Attempt
 
 MARK = 0  # it stands where a try has its number
 
 
-def _theirs(table: type[Done | Answer]) -> ColumnElement[bool]:
+def _theirs(table: type[Done | Attempt]) -> ColumnElement[bool]:
     students: BindParameter[int] = bindparam("students", expanding=True)
     return (table.course_id == bindparam("course")) & table.user_id.in_(students)
 
@@ -31,17 +31,17 @@ def _theirs(table: type[Done | Answer]) -> ColumnElement[bool]:
 # Every section's page asks this, so it is one query, built once.
 WORK: Executable = union_all(
     select(
-        Answer.attempt,
-        Answer.user_id,
-        Answer.book_id,
-        Answer.check_id,
-        Answer.answered_at,
-        Answer.correct,
-    ).where(_theirs(Answer), Answer.check_id != ""),
+        Attempt.number,
+        Attempt.user_id,
+        Attempt.book_id,
+        Attempt.check_id,
+        Attempt.answered_at,
+        Attempt.correct,
+    ).where(_theirs(Attempt), Attempt.check_id != ""),
     select(literal(MARK), Done.user_id, Done.book_id, Done.section_id, Done.done_at, false()).where(
         _theirs(Done)
     ),
-).order_by("attempt")
+).order_by("number")
 
 
 def load_work(db: Session, course: Course, user_ids: Sequence[int]) -> dict[int, Work]:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from analysis.course.corrections import Edge
 from analysis.findings import Label
 from analysis.order.syllabus import Syllabus
+from analysis.question import Question
 from lti_app.tables.activities import Grading
 
 Value = TypeVar("Value")
@@ -178,6 +179,14 @@ class CheckChange(BaseChange[CheckRuling, str], frozen=True, tag="check"):
     """The quick check on a concept."""
 
 
+class QuestionChange(BaseChange[Question, str], frozen=True, tag="question"):
+    """A question of the staff's own, or their wording of one of the edition's, by its id."""
+
+
+class QuestionHidingChange(BaseChange[bool, str], frozen=True, tag="hidden-question"):
+    """Whether a question is hidden. False brings back one that was withdrawn."""
+
+
 class AidChange(BaseChange[Aid, str], frozen=True, tag="aid"):
     """An aid, by its id."""
 
@@ -228,6 +237,8 @@ Change = (
     | TermMarkChange
     | PrerequisiteChange
     | CheckChange
+    | QuestionChange
+    | QuestionHidingChange
     | AidChange
     | RejectionChange
     | GradingChange

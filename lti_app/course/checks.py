@@ -42,6 +42,10 @@ def check_token(concept_id: str) -> str:
     return digest_of(concept_id)
 
 
+def check_question_id(concept_id: str) -> str:
+    return f"check-{digest_of(concept_id)}"
+
+
 def concept_behind(guide: Guide, token: str, ruled: Iterable[str] = ()) -> str:
     """The id of the concept that a token stands for, or "" if the book has none."""
     known = (*guide.findings.concepts, *ruled)

@@ -11,8 +11,14 @@ from lti_app.core.digests import digest_of
 
 ROOT = Path(__file__).parents[2]
 PARSER = ("epub_tools/**/*",)
-# All that has a hand in the stored findings or the search index.
-ANALYSIS = (*PARSER, "analysis/**/*", "lti_app/course/quotations.py", "lti_app/search/index.py")
+# All that has a hand in the stored findings, the questions or the search index.
+ANALYSIS = (
+    *PARSER,
+    "analysis/**/*",
+    "lti_app/course/quotations.py",
+    "lti_app/course/question_*.py",
+    "lti_app/search/index.py",
+)
 
 
 def version_of(root: Path, patterns: tuple[str, ...]) -> str:

@@ -13,6 +13,7 @@ from lti_app.library.carry_over import adopt_edition, copy_staff_notes
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
+from lti_app.tables.practice import WithdrawnQuestion
 
 
 def copy_course(db: Session, source: Course, target: Course) -> None:
@@ -23,6 +24,9 @@ def copy_course(db: Session, source: Course, target: Course) -> None:
     own_editions = {held.book_id: held.edition for held in course_books(db, target)}
     _copy_edits(db, source, target, own_editions)
     copy_staff_notes(db, source, target)
+    for unfair in db.scalars(select(WithdrawnQuestion).filter_by(course_id=source.id)).all():
+        key = {"course_id": target.id, "book_id": unfair.book_id, "question_id": unfair.question_id}
+        db.merge(WithdrawnQuestion(**key, reason=unfair.reason, withdrawn_at=unfair.withdrawn_at))
     for held in course_books(db, source):  # which also moves the notes into an edition of its own
         edition = own_editions.get(held.book_id, held.edition)
         adopt_edition(db, target, edition, shown=came_in_shown(db, source, held.book_id))

@@ -44,6 +44,8 @@ from lti_app.course.changes import (
     OmissionChange,
     PassageChange,
     PrerequisiteChange,
+    QuestionChange,
+    QuestionHidingChange,
     ReadershipChange,
     RejectionChange,
     RequirementChange,
@@ -186,7 +188,9 @@ def unplaced_edits(
                 return lacks(*(section for owner, section in places if owner == book))
             case PassageChange(value=passage):
                 return passage is not None and is_lost(db, guide, passage)
-            case OmissionChange():
+            case QuestionChange(value=question):
+                return question is not None and lacks(question.section)
+            case OmissionChange() | QuestionHidingChange():
                 return False  # what is gone needs no leaving out
             case AidChange(value=aid):
                 return aid is not None and lacks(aid.section)
@@ -224,6 +228,8 @@ def unplaced_edits(
 def _typed_words(change: Change) -> str | None:
     if isinstance(change, AidChange) and change.value:
         return change.value.url or change.value.text
+    if isinstance(change, QuestionChange) and change.value:
+        return change.value.stem.text
     if isinstance(change, PassageChange) and change.value:
         return change.value.text or change.value.reason
     return change.value if isinstance(change, DefinitionChange) else None

@@ -20,6 +20,7 @@ from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.core.subprocess import BrokeOff, run_alone
 from lti_app.course.books import load_book, load_findings
+from lti_app.course.question_store import make_questions
 from lti_app.course.quotations import with_quotations
 from lti_app.course.versions import analysis_version
 from lti_app.library.enrichment_models import load_model
@@ -160,10 +161,11 @@ def analyse_now(site: Site, edition_id: str, report: Callable[[str, float], None
         _fail(site, edition_id, str(error))
         return
     quoted = with_quotations(renewal.book, findings)
+    questions = make_questions(renewal.book, quoted)
     with site.session() as db:
         if edition := _release(db, edition_id):
             edition.analysis, edition.step = Analysis.DONE, ""
-            renewal.swap_in(db, edition, quoted)
+            renewal.swap_in(db, edition, quoted, questions)
             _commit(site, db)
 
 

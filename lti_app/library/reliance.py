@@ -21,8 +21,9 @@ from lti_app.course.edits import logged_changes
 from lti_app.tables.activities import Activity, Done
 from lti_app.tables.books import Adoption, Edition
 from lti_app.tables.edits import Edit
+from lti_app.tables.practice import Attempt
 from lti_app.tables.studio import Draft
-from lti_app.tables.study import Answer, ConceptClaim, SectionClaim, Vote
+from lti_app.tables.study import ConceptClaim, SectionClaim, Vote
 
 SECTION_ID = re.compile(r"[a-z0-9-]+")
 
@@ -69,7 +70,7 @@ def reliance_on(db: Session, edition: Edition, findings: Findings | None) -> Rel
         named_concepts={
             *edited,
             *(change.target for change in on_book if isinstance(change, ConceptChange)),
-            *named(Answer.concept_id, ConceptClaim.concept_id),
+            *named(Attempt.concept_id, ConceptClaim.concept_id),
         },
     )
 

@@ -25,6 +25,8 @@ from lti_app.course.books import (
     load_findings,
     store_parse,
 )
+from lti_app.course.question_markup import DrawnQuestion
+from lti_app.course.question_store import store_questions, with_concept_ids
 from lti_app.course.quotations import with_quotations
 from lti_app.course.versions import analysis_version, parser_version
 from lti_app.library.carry_over import PLACE_LENGTH
@@ -63,7 +65,9 @@ class Renewal:
         self._findings = found and with_quotations(self._old, found)
         self._index = build_index(self.book) if found or self.book is not self._old else None
 
-    def swap_in(self, db: Session, edition: Edition, findings: Findings) -> None:
+    def swap_in(
+        self, db: Session, edition: Edition, findings: Findings, questions: list[DrawnQuestion]
+    ) -> None:
         """Within the caller's transaction, so that readers meet all of the old or of the new."""
         # From here on no reader of the edition can add an edit or a note that we would not see.
         readers = select(CourseBook.course_id).filter_by(edition_id=edition.id)
@@ -72,9 +76,13 @@ class Renewal:
         if relied.sections & _divided_anew(self._old, self.book):
             raise Superseded
         if old := self._findings:
-            findings = with_old_ids(old, findings, relied.named_concepts, relied.edited_concepts)
+            fresh = findings
+            findings = with_old_ids(old, fresh, relied.named_concepts, relied.edited_concepts)
+            ids = _changed_ids(fresh, findings)
+            questions = [with_concept_ids(drawn, ids) for drawn in questions]
             findings = with_old_homes(old, findings, relied.edited_concepts, self._follow)
         edition.findings = msgspec.json.encode(findings)
+        store_questions(db, edition.id, self.book, findings, questions)
         if self.book is not self._old:
             flag_modified(edition, "findings")  # for a new revision, though they be the same
             store_parse(db, edition, self.book)
@@ -122,6 +130,14 @@ class Renewal:
             found = self._follow(Passage(place.section_id, place.start, place.start + PLACE_LENGTH))
             place.section_id = found.section if found else place.section_id
             place.start = found.start if found else 0
+
+
+def _changed_ids(before: Findings, after: Findings) -> dict[str, str]:
+    ids = {(concept.name, concept.passage): key for key, concept in after.concepts.items()}
+    return {
+        key: ids.get((concept.name, concept.passage), key)
+        for key, concept in before.concepts.items()
+    }
 
 
 def _parse_again(site: Site, db: Session, edition: Edition, old: Book) -> Book | None:

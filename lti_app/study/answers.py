@@ -8,20 +8,20 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.database import insert_into
 from lti_app.core.errors import Refusal
-from lti_app.course.checks import Question
+from lti_app.course.checks import Question, check_question_id
 from lti_app.course.members import class_of
 from lti_app.study.learners import reader_key
 from lti_app.tables.courses import Course, Launch
-from lti_app.tables.study import Answer
+from lti_app.tables.practice import Attempt
 
 GRADED_TRIES = 2
 # Most sections' pages ask this, and building a query takes longer than running it.
 ATTEMPTS = (
-    select(Answer.chosen, Answer.correct)
+    select(Attempt.response, Attempt.correct)
     .filter_by(course_id=bindparam("course_id"), user_id=bindparam("user_id"))
     .filter_by(book_id=bindparam("book_id"), concept_id=bindparam("concept_id"))
     .filter_by(check_id=bindparam("check_id"))
-    .order_by(Answer.attempt)
+    .order_by(Attempt.number)
 )
 
 
@@ -49,7 +49,7 @@ class Attempts:
 
 def attempts_at(db: Session, launch: Launch, question: Question) -> Attempts:
     rows = db.connection().execute(ATTEMPTS, _answer_key(launch, question))
-    return Attempts(question, tuple(map(Given._make, rows)))
+    return Attempts(question, tuple(Given("".join(given), right) for given, right in rows))
 
 
 def record_answer(
@@ -61,18 +61,21 @@ def record_answer(
     so_far = attempts_at(db, launch, question)
     if so_far.finished or attempt != len(so_far.answers) + 1:
         return
-    row = {"attempt": attempt, "chosen": chosen, "correct": chosen == question.check.answer}
-    insert = insert_into(db, Answer).values(_answer_key(launch, question) | row)
+    key = reader_key(launch) | {"question_id": check_question_id(question.check.concept)}
+    earlier = db.scalars(select(Attempt.number).filter_by(book_id=question.book_id, **key)).all()
+    row = key | {"number": len(earlier) + 1, "section_id": question.concept.home}
+    row |= {"response": [chosen] if chosen else [], "correct": chosen == question.check.answer}
+    insert = insert_into(db, Attempt).values(_answer_key(launch, question) | row)
     db.execute(insert.on_conflict_do_nothing())
 
 
 def first_tries(db: Session, course: Course, book_id: str) -> dict[str, tuple[int, int]]:
     """By concept: how many of the class's first tries were right, and how many there were."""
     rows = db.execute(
-        select(Answer.concept_id, func.count().filter(Answer.correct), func.count())
-        .filter_by(course_id=course.id, book_id=book_id, attempt=1)
-        .where(Answer.user_id.in_(class_of(course.id)))
-        .group_by(Answer.concept_id)
+        select(Attempt.concept_id, func.count().filter(Attempt.correct), func.count())
+        .filter_by(course_id=course.id, book_id=book_id, number=1)
+        .where(Attempt.user_id.in_(class_of(course.id)))
+        .group_by(Attempt.concept_id)
     )
     return {concept: (right, tries) for concept, right, tries in rows}
 

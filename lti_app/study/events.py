@@ -24,7 +24,8 @@ from analysis.learning.knowledge import Sign
 from lti_app.course.members import class_of
 from lti_app.tables import Moment, now
 from lti_app.tables.activities import Done
-from lti_app.tables.study import Answer, Claim, ConceptClaim, PassageClaim, SectionClaim
+from lti_app.tables.practice import Attempt
+from lti_app.tables.study import Claim, ConceptClaim, PassageClaim, SectionClaim
 
 SITTING = timedelta(hours=1)
 FADING = timedelta(weeks=2)  # after which what was only read is worth a reminder
@@ -46,7 +47,7 @@ class Event(NamedTuple):
 
 def _rows(readers: Any, table: Any, subject: Any, sign: ColumnElement[int], time: Any) -> Query:
     is_section = literal(table in (SectionClaim, Done))
-    fresh = time > bindparam("since", type_=Moment) if table is Answer else false()
+    fresh = time > bindparam("since", type_=Moment) if table is Attempt else false()
     long_ago = time < bindparam("fading", type_=Moment)
     columns = table.user_id, table.book_id, subject, is_section, sign.label("sign"), fresh
     query = select(*columns, long_ago.label("long_ago"), time.label("time"))
@@ -54,10 +55,8 @@ def _rows(readers: Any, table: Any, subject: Any, sign: ColumnElement[int], time
 
 
 def _answers(readers: Any) -> Query:
-    """A second try follows a hint, so it is no evidence."""
-    outcome = case((Answer.correct, int(Sign.RIGHT)), else_=int(Sign.WRONG))
-    rows = _rows(readers, Answer, Answer.concept_id, outcome, Answer.answered_at)
-    return rows.where(Answer.attempt == 1)
+    outcome = case((Attempt.correct, int(Sign.RIGHT)), else_=int(Sign.WRONG))
+    return _rows(readers, Attempt, Attempt.concept_id, outcome, Attempt.answered_at)
 
 
 def _claims(readers: Any, table: Any, subject: Any) -> Query:
@@ -109,8 +108,8 @@ def class_events(db: Session, course_id: int) -> list[Event]:
 
 def panel_answers(db: Session, course_id: int) -> list[Event]:
     """The class's answers, from no more than `PANEL` of its students."""
-    answered = select(Answer.user_id).where(Answer.course_id == course_id).distinct()
-    panel = answered.where(Answer.user_id.in_(class_of(course_id))).order_by(Answer.user_id)
+    answered = select(Attempt.user_id).where(Attempt.course_id == course_id).distinct()
+    panel = answered.where(Attempt.user_id.in_(class_of(course_id))).order_by(Attempt.user_id)
     readers = db.scalars(panel.limit(PANEL)).all()
     return _events(db, _in_order(_answers(readers).subquery()), course=course_id) if readers else []
 

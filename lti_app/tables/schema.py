@@ -13,6 +13,7 @@ from lti_app.tables import (  # noqa: F401
     forms,
     lti,
     notes,
+    practice,
     reading,
     reports,
     studio,

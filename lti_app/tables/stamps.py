@@ -1,7 +1,8 @@
 """A course's stamp, `Course.revision`: the key of all that is prepared or graded from the course.
 
-It covers the course's edits, activities and books, and those books' findings. It is renewed here,
-whenever a session writes such a row, so no process needs telling that what it keeps is stale.
+It covers the course's edits, activities, withdrawn questions and books, and those books' findings.
+It is renewed here, whenever a session writes such a row, so no process needs telling that what it
+keeps is stale.
 """
 
 from collections.abc import Collection
@@ -15,8 +16,9 @@ from lti_app.tables.activities import Activity
 from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
+from lti_app.tables.practice import WithdrawnQuestion
 
-COVERED = (Activity, CourseBook, Edit)
+COVERED = (Activity, CourseBook, Edit, WithdrawnQuestion)
 
 
 def stamp_of(db: Session, course: Course) -> str:

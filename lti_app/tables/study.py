@@ -1,4 +1,4 @@
-"""What readers say that they know, their answers to quick checks, and their votes on steps."""
+"""What readers say that they know, and their votes on steps."""
 
 from enum import StrEnum
 from typing import Any
@@ -64,23 +64,6 @@ class ChosenPath(Table):
     goals: Mapped[str] = mapped_column(primary_key=True)  # a digest of their keys
     minutes: Mapped[int | None]  # the time that the reader said they had
     stops: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
-
-
-class Answer(Table):
-    """One try at a quick check."""
-
-    __tablename__ = "answers"
-
-    course_id: Mapped[CourseId] = mapped_column(primary_key=True)
-    user_id: Mapped[UserId] = mapped_column(primary_key=True)
-    book_id: Mapped[BookId] = mapped_column(primary_key=True)
-    concept_id: Mapped[str] = mapped_column(primary_key=True)
-    # The concept's id if the check was approved for grading, else "": practice uses up no try.
-    check_id: Mapped[str] = mapped_column(primary_key=True)
-    attempt: Mapped[int] = mapped_column(primary_key=True)  # from 1
-    chosen: Mapped[str]  # "" for "I don't know"
-    correct: Mapped[bool]
-    answered_at: Mapped[Created]
 
 
 class Vote(Table):

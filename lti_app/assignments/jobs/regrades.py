@@ -10,7 +10,7 @@ from lti_app.core.site import Site
 from lti_app.tables.activities import Done, Grade
 from lti_app.tables.courses import Course
 from lti_app.tables.lti import CourseSync
-from lti_app.tables.study import Answer
+from lti_app.tables.practice import Attempt
 
 AT_A_TIME = 10  # students, so that no page waits long for the database
 
@@ -25,7 +25,7 @@ def regrade_course(site: Site, course_id: int) -> None:
         revision = course.revision
         graded = db.scalar(select(CourseSync.graded_revision).filter_by(course_id=course_id))
         rows = (
-            select(table.user_id).filter_by(course_id=course_id) for table in (Done, Answer, Grade)
+            select(table.user_id).filter_by(course_id=course_id) for table in (Done, Attempt, Grade)
         )
         members = db.scalars(union(*rows)).all()
         for start in range(0, len(members), AT_A_TIME):

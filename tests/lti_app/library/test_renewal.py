@@ -45,7 +45,7 @@ from tests.needs import ROOT
 from tests.platforms.base import LEARNER
 from tests.platforms.visiting import page_of
 
-PEOPLES_WORK = ("answers", "concept_claims", "done", "edits", "grades", "notes", "places", "votes")
+PEOPLES_WORK = ("attempts", "concept_claims", "done", "edits", "grades", "notes", "places", "votes")
 WITHOUT_1_2 = (r'<h2 id="section-1-2".*?</h2>|<li>\s*<a href="[^"]*#section-1-2".*?</li>', "")
 
 

@@ -9,7 +9,8 @@ from lti_app.reader import views as reader_views
 from lti_app.study import observations
 from lti_app.study.verdicts import verdict_on
 from lti_app.tables.courses import User
-from lti_app.tables.study import Answer, Claim, ConceptClaim
+from lti_app.tables.practice import Attempt
+from lti_app.tables.study import Claim, ConceptClaim
 from lti_app.wiki.offers import needy_sections
 from tests.browsing import accessibility_faults, scrolls_sideways
 from tests.lti_app.notes.noting import section_numbered, write
@@ -116,9 +117,15 @@ def test_a_few_students_or_staff_move_nothing(site, app, instructor, at, struggl
 def test_right_answers_take_a_badge_away(site, db, course, guide, student, at, readers):
     home = at("2.4").split("/")[-1]
     concept = next(each.id for each in guide.findings.concepts.values() if each.home == home)
-    row = {"course_id": course.id, "book_id": guide.book_id, "concept_id": concept, "check_id": ""}
+    row = {
+        "course_id": course.id,
+        "book_id": guide.book_id,
+        "concept_id": concept,
+        "section_id": home,
+    }
     db.add_all(
-        Answer(**row, user_id=r.user_id, attempt=1, chosen="", correct=True) for r in readers
+        Attempt(**row, user_id=r.user_id, question_id="q", number=1, response=[], correct=True)
+        for r in readers
     )
     db.commit()
     observations.sweep(site)

@@ -8,7 +8,7 @@ from werkzeug.datastructures import MultiDict
 
 from lti_app.course.checks import approved_checks, check_token, concept_behind, question_on
 from lti_app.study.learners import learner_of
-from lti_app.tables.study import Answer
+from lti_app.tables.practice import Attempt
 from tests.lti_app.study.pages import last_part, link, passages, press, refresher, steps, words
 from tests.people import sign_in
 
@@ -49,7 +49,7 @@ def test_no_address_gives_the_answer_away(student, at):
 def test_a_practice_check_shows_its_answer_and_takes_no_second(db, student, ask, check):
     assert f"The answer is {check.answer}" in words(press(student, ask, "I don’t know"))
     student.post(ask, data={"attempt": 2, "chosen": check.answer})
-    assert db.scalars(select(Answer.correct)).all() == [False]
+    assert db.scalars(select(Attempt.correct)).all() == [False]
 
 
 def test_classmates_answers_set_a_newcomers_prior_but_guests_do_not(app, db, syllabus, ask, check):
@@ -77,7 +77,7 @@ def test_an_approved_check_gives_two_tries_and_hides_the_answer_between_them(
     assert "The answer is" not in words(page)
     student.post(ask, data={"attempt": 1, "chosen": check.wrong[0]})  # the form sent twice
     assert "Right at the second try" in words(press(student, ask, "Answer", chosen=check.answer))
-    tries = select(Answer.correct).filter_by(check_id=check.concept).order_by(Answer.attempt)
+    tries = select(Attempt.correct).filter_by(check_id=check.concept).order_by(Attempt.number)
     assert db.scalars(tries).all() == [False, True]
 
 
