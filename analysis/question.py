@@ -1,9 +1,14 @@
 """A practice question as plain data, whether the authors, the analysis or staff wrote it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from analysis.findings import Passage
+from epub_tools.book import Span
+
+# Gives a range of a section as true plain text, less some blanks: see `epub_tools.write.spelling`.
+Spell = Callable[[str, Span, Sequence[Span]], str]
 
 
 class QuestionSource(StrEnum):

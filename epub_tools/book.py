@@ -100,8 +100,9 @@ class Exercise:
 
     start: int  # of all that is printed for it here, with any solution that stands beside it
     end: int
-    stem: Span  # without its number
-    options: tuple[Span, ...] = ()  # the items of a lettered list that ends it, without letters
+    stem: Span  # without its number, but with its options
+    options_start: int  # the stem's end, where it has none
+    options: tuple[Span, ...] = ()  # the items of a list that ends it, which may be its parts
     context: tuple[Span, ...] = ()  # what it shares with its neighbours, such as instructions
     solution: Span | None = None  # without its label
     solution_section: str = ""  # where the solution stands, if that is not here
@@ -132,7 +133,7 @@ class Section:
     figures: tuple[Figure, ...] = ()
     pages: tuple[PrintPage, ...] = ()
     exercises: tuple[Exercise, ...] = ()
-    solutions: tuple[Span, ...] = ()  # printed here, with their labels, for exercises anywhere
+    solutions: tuple[Span, ...] = ()  # printed here, for exercises anywhere
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,7 @@ from epub_tools.container.archive import open_archive
 from epub_tools.container.contents import read_contents
 from epub_tools.container.package import Package, read_package
 from epub_tools.container.resources import Resources
+from epub_tools.extract.exercises.collection import Exercises
 from epub_tools.extract.glossary_index import glossary_entries, index_entries
 from epub_tools.extract.text import describe
 from epub_tools.language import true_language
@@ -176,6 +177,7 @@ def _finish(
     glossary: list[GlossaryEntry] = []
     anchors: dict[str, dict[str, int]] = {}
     indexes = []
+    exercises = Exercises()
 
     def written(part: Element) -> str:
         holder = etree.Element("page")
@@ -190,6 +192,7 @@ def _finish(
         section, reading = describe(outlined, sources.formulas.restore(html), tree)
         sections.append(_with_true_title(section))
         glossary += glossary_entries(section, tree, reading)
+        exercises.add_page(section, reading)
         if section.kind == SectionKind.INDEX:
             indexes.append((tree, reading))
         else:
@@ -198,4 +201,4 @@ def _finish(
     for tree, reading in indexes:
         for entry in index_entries(tree, reading, anchors):
             index.setdefault((entry.term, entry.section), entry)
-    return sections, glossary, list(index.values())
+    return exercises.added_to(sections), glossary, list(index.values())

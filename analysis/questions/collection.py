@@ -1,19 +1,17 @@
 """All the questions of a book."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from analysis.concepts.extraction import find_concepts
 from analysis.concepts.index import TaggedText
 from analysis.findings import Findings
-from analysis.question import Question, QuestionKind, Words
+from analysis.question import Question, QuestionKind, Spell, Words
 from analysis.questions.made.selection import made_questions
+from analysis.questions.own.exercises import own_questions
 from analysis.text.prose import read_prose
 from epub_tools.book import Book, SectionKind, Span
-
-# Gives a range of a section as true plain text, less some blanks: see `epub_tools.write.spelling`.
-Spell = Callable[[str, Span, Sequence[Span]], str]
 
 WORDS_PER_QUESTION = 400
 FEWEST_WORDS = 100  # in a section that is worth asking about
@@ -27,7 +25,7 @@ def book_questions(
 
     `text` is what `analyze` hands to its `keep`. Without it, the book is tagged again.
     """
-    own: tuple[Question, ...] = ()
+    own = tuple(own_questions(book, findings, spell))
     if not findings or not findings.concepts:
         return own
     if text is None:

@@ -72,19 +72,19 @@ def kind_of_title(title: str) -> BlockKind | None:
     >>> print(kind_of_title("Chapter Review Exercises"), kind_of_title("Chapter Review"))
     exercise summary
     """
-    name = _name(title)
+    name = bare_title(title)
     return next((kind for kind, words in _KIND_PATTERNS.items() if words.fullmatch(name)), None)
 
 
 def is_matter(title: str) -> bool:
     """Whether a title, such as "Preface", names something around the book's subject."""
-    return bool(_MATTER.fullmatch(_name(title)))
+    return bool(_MATTER.fullmatch(bare_title(title)))
 
 
 def same_title(first: str, second: str) -> bool:
-    letters = [re.sub(r"[\W\d]", "", _name(title).casefold()) for title in (first, second)]
+    letters = [re.sub(r"[\W\d]", "", bare_title(title).casefold()) for title in (first, second)]
     return bool(letters[0]) and letters[0] == letters[1]
 
 
-def _name(title: str) -> str:
+def bare_title(title: str) -> str:
     return _LETTERED.sub("", split_number(title)[1]).strip(" .:¶")

@@ -58,7 +58,8 @@ def _prune(parent: Element, offset: int, wanted: Span) -> None:
     for child in parent:
         start, offset = offset, offset + len(all_text(child))
         if start < wanted.end and wanted.start < offset:
-            if not _comes_whole(child, offset - start):
+            is_inside = wanted.start <= start and offset <= wanted.end
+            if not is_inside and not _comes_whole(child, offset - start):
                 _prune(child, start, wanted)
         # A picture has no text. At an edge of the range, it belongs only if it is in a sentence.
         elif not (has_words and start == offset and start in (wanted.start, wanted.end)):

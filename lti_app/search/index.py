@@ -66,6 +66,8 @@ def read_index(stored: bytes) -> Index:
 
 def _broken(section: Section) -> str:
     text = fold(section.text)
+    for solution in section.solutions:  # a search must not give an answer away
+        text = text[: solution.start] + " " * (solution.end - solution.start) + text[solution.end :]
     edges = [0, *(block.start for block in section.blocks), len(text)]
     return BLOCK_BREAK.join(text[start:end] for start, end in pairwise(edges))
 

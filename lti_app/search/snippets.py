@@ -79,7 +79,8 @@ class Hit:
             if start < match.end and match.start < end
         ]
         before, after = text[whole.start : start].strip(), text[end : whole.end].strip()
-        return Snippet(quote(self.section, start, end, marks), bool(before), bool(after))
+        words = quote(self.section, start, end, marks, dict.fromkeys(self.section.solutions, ""))
+        return Snippet(words, bool(before), bool(after))
 
     def _next_word(self, offset: int, limit: int) -> int:
         """Where to cut so that no word or number is halved. Cells may have no space between."""

@@ -1,0 +1,104 @@
+"""`foreread questions`: the book's own questions, and those made from it."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from analysis.question import Question, QuestionKind, QuestionSource
+from epub_tools.book import Book
+from lti_app.cli.main import progress_bar
+
+ANSWER_WIDTH, LEAST_STEM_WIDTH = 26, 30
+
+
+@click.command("questions")
+@click.argument("path", metavar="BOOK", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with each question in full.")
+def command(path: Path, as_json: bool) -> None:
+    """List a book's own questions and those made from its text, with their answers."""
+    book, questions = _read_questions(path)
+    click.echo(_as_json(questions) if as_json else _as_table(book, questions))
+
+
+def _read_questions(path: Path) -> tuple[Book, tuple[Question, ...]]:
+    from analysis.concepts.index import TaggedText
+    from analysis.pipeline import analyze
+    from analysis.questions.collection import book_questions
+    from epub_tools.read import read_book
+    from epub_tools.write.spelling import speller
+    from lti_app.core.settings import read_settings
+    from lti_app.course.quotations import with_quotations
+
+    tagged: list[TaggedText] = []
+    with progress_bar() as progress:
+        progress("Opening the book", 0)
+        book = read_book(path)
+        findings = analyze(
+            book, progress=progress, tagger=read_settings().tagger, keep=tagged.append
+        )
+        questions = book_questions(book, with_quotations(book, findings), speller(book), *tagged)
+    for warning in findings.warnings:
+        click.echo(warning.message, err=True)
+    return book, questions
+
+
+def _answer(question: Question) -> str | None:
+    chosen = [question.options[place].text for place in question.key]
+    if question.kind is QuestionKind.MATCH:
+        pairs = zip(question.prompts, chosen, strict=True)
+        return "\n".join(f"{prompt.text}: {option}" for prompt, option in pairs)
+    return "\n".join(chosen) or (question.solution and question.solution.text) or None
+
+
+def _as_json(questions: Sequence[Question]) -> str:
+    def described(question: Question) -> dict[str, object]:
+        passage = question.passage
+        number = {"number": question.number, "tolerance": question.tolerance, "unit": question.unit}
+        return {
+            "id": question.id,
+            "section": question.section,
+            "source": question.source,
+            "kind": question.kind,
+            "stem": question.stem.text,
+            "options": [option.text for option in question.options],
+            "answer": _answer(question),
+            "key": question.key,
+            "prompts": [prompt.text for prompt in question.prompts],
+            "concepts": question.concepts,
+            "passage": passage
+            and {"section": passage.section, "start": passage.start, "end": passage.end},
+            "printed_in": question.printed and question.printed.section,
+        } | (number if question.kind is QuestionKind.NUMBER else {})
+
+    return json.dumps({"questions": [*map(described, questions)]}, indent=2, ensure_ascii=False)
+
+
+def _as_table(book: Book, questions: Sequence[Question]) -> str:
+    if not questions:
+        return "No exercises were found in this book, and no questions could be made from it."
+    width = max(shutil.get_terminal_size().columns - ANSWER_WIDTH - 24, LEAST_STEM_WIDTH)
+    lines = [f"  {'Source':6}  {'Kind':10}  {'Question':{width}}  Answer"]
+    for section in book.sections:
+        rows = [
+            f"  {question.source:6}  {question.kind:10}  {_cut(question.stem.text, width):{width}}"
+            f"  {_cut(_answer(question) or '(none printed)', ANSWER_WIDTH)}"
+            for question in questions
+            if question.section == section.id
+        ]
+        lines += [section.title, *rows] if rows else []
+    sources = Counter(question.source for question in questions)
+    marked = sum(question.kind is not QuestionKind.OPEN for question in questions)
+    totals = (
+        f"From the book: {sources[QuestionSource.BOOK]}. Made: {sources[QuestionSource.MADE]}. "
+        f"Marked automatically: {marked}."
+    )
+    return "\n".join([*lines, "", totals])
+
+
+def _cut(text: str, width: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
