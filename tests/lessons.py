@@ -5,8 +5,7 @@ import textwrap
 from html import escape
 from zipfile import ZipFile
 
-from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
+from tests import pdfs
 
 LESSONS = {
     "Measuring a River": [
@@ -76,28 +75,15 @@ def as_word(title, paragraphs):
     return file.getvalue()
 
 
-def pdf_of(pages, password=None):
+def pdf_of(pages):
     """Each page is a list of lines. One that starts with "#" is set larger."""
-
-    def dictionary(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    font = dictionary(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    writer = PdfWriter()
-    for lines in pages:
-        page = writer.add_blank_page(595, 842)
-        page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
-        content = ContentStream(None, writer)
-        shown = "".join(
-            f"/F1 {18 if line[:1] == '#' else 11} Tf ({line.lstrip('#')}) Tj T* " for line in lines
+    return pdfs.build_pdf(
+        "".join(
+            pdfs.text(60, 62 + 22 * number, line.lstrip("#"), size=18 if line[:1] == "#" else 11)
+            for number, line in enumerate(lines)
         )
-        content.set_data(f"BT 22 TL 60 780 Td {shown} ET".encode())
-        page.replace_contents(content)
-    if password:
-        writer.encrypt(password, algorithm="AES-128")
-    file = io.BytesIO()
-    writer.write(file)
-    return file.getvalue()
+        for lines in pages
+    )
 
 
 def as_pdf(title, paragraphs):

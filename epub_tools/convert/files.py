@@ -6,6 +6,8 @@ Each is wrapped as a small EPUB, so one reader sanitises, divides and stores eve
 import hashlib
 import io
 from pathlib import Path, PurePath
+from tempfile import TemporaryFile
+from typing import IO, BinaryIO
 
 from epub_tools.book import Book, BookError
 from epub_tools.convert.formats import CONVERTERS
@@ -20,20 +22,32 @@ def is_document(name: str) -> bool:
     return PurePath(name).suffix.lower() in DOCUMENT_FORMATS
 
 
-def as_epub(name: str, content: bytes) -> bytes:
-    """The document as an EPUB. A PDF travels inside it, and its first line links to it."""
+def convert(name: str, source: BinaryIO, target: IO[bytes]) -> None:
+    """Write the document as an EPUB. A PDF travels inside it, and is never held in memory."""
     path = PurePath(name)
-    if len(content) > MAX_SOURCE_BYTES:
-        raise BookError(
-            "document-too-large",
-            f"{path.name} is larger than {MAX_SOURCE_BYTES // 1_000_000} MB. "
-            "Split it into chapters.",
-        )
+    kind = DOCUMENT_FORMATS[path.suffix.lower()]
     try:
-        draft = CONVERTERS[DOCUMENT_FORMATS[path.suffix.lower()]](content)
-        return wrap(draft, path.stem, f"urn:sha256:{hashlib.sha256(content).hexdigest()}")
+        if kind == "pdf":
+            from epub_tools.convert.pdf.conversion import convert_pdf
+
+            convert_pdf(source, target, path.stem)
+            return
+        content = source.read(MAX_SOURCE_BYTES + 1)
+        if len(content) > MAX_SOURCE_BYTES:
+            raise BookError(
+                "document-too-large",
+                f"is larger than {MAX_SOURCE_BYTES // 1_000_000} MB. Split it into chapters.",
+            )
+        identifier = f"urn:sha256:{hashlib.sha256(content).hexdigest()}"
+        target.write(wrap(CONVERTERS[kind](content), path.stem, identifier))
     except BookError as error:
         raise BookError(error.code, f"{path.name} {error}") from error
+
+
+def as_epub(name: str, content: bytes) -> bytes:
+    epub = io.BytesIO()
+    convert(name, io.BytesIO(content), epub)
+    return epub.getvalue()
 
 
 def read_source(path: Path) -> Book:
@@ -41,7 +55,9 @@ def read_source(path: Path) -> Book:
     from epub_tools.read import read_book
 
     if is_document(path.name):
-        return read_book(io.BytesIO(as_epub(path.name, path.read_bytes())))
+        with path.open("rb") as source, TemporaryFile() as epub:
+            convert(path.name, source, epub)
+            return read_book(epub)
     if path.suffix.lower() != ".epub":
         raise BookError(
             "unknown-format",

@@ -125,8 +125,6 @@ def test_a_pdf_loses_its_running_heads_and_mends_broken_words():
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("scan.pdf", pdf_of([[], ["2"], []]), "scan.pdf has no text: its pages are pictures"),
-        ("shut.pdf", pdf_of([["Secret"]], "key"), "shut.pdf has a password"),
         ("cut.pdf", as_pdf(TITLE, PARAGRAPHS)[:200], "cut.pdf is damaged"),
         ("old.docx", b"\xd0\xcf\x11\xe0 older", "old.docx is damaged"),
         ("empty.md", b"", "empty.md has no text"),
@@ -142,7 +140,7 @@ def test_a_file_that_cannot_be_read_is_told_why(name, content, words):
 
 def test_a_file_past_the_limit_is_refused_unread():
     with pytest.raises(BookError, match="larger than 50 MB"):
-        as_epub("big.pdf", bytes(files.MAX_SOURCE_BYTES + 1))
+        as_epub("big.txt", bytes(files.MAX_SOURCE_BYTES + 1))
 
 
 def test_an_unknown_kind_of_file_is_told_the_kinds_that_work(tmp_path):

@@ -1,0 +1,123 @@
+"""A page's glyphs -> its lines of words."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from statistics import median
+
+import pypdfium2 as pdfium
+
+from epub_tools.convert.pdf.fonts import UNKNOWN
+from epub_tools.convert.pdf.glyphs import Glyph, frame_of, read_glyphs
+from epub_tools.convert.pdf.layout import (
+    Frame,
+    Line,
+    Look,
+    Run,
+    Shape,
+    ShapeKind,
+    Sheet,
+    Word,
+    around,
+)
+from epub_tools.convert.pdf.notation import join_accents, read_bars
+from epub_tools.convert.pdf.shapes import read_shapes
+
+_SPACE = 0.19  # ems
+_GARBLED = 0.3  # the share of unknown characters at which the rest cannot be trusted
+_MOST_TILTED = 200  # characters, which the labels of a chart or a stamp in the margin may have
+
+
+def read_sheet(document: pdfium.PdfDocument, number: int) -> Sheet:
+    try:
+        with closing(document[number]) as page, closing(page.get_textpage()) as text:
+            frame = frame_of(page, text)
+            glyphs, tilted = read_glyphs(text, frame)
+            shapes = read_shapes(page, frame)
+    except pdfium.PdfiumError:
+        return Sheet(number, Frame(), faults=("pdf-damaged-page",))
+    glyphs = join_accents([glyph for glyph in glyphs if _can_be_seen(glyph, shapes)])
+    faults = ["pdf-tilted-text"] if len(tilted) > _MOST_TILTED else []
+    if unknown := sum(UNKNOWN in glyph.text for glyph in glyphs):
+        faults.append("pdf-unknown-characters")
+    if unknown > _GARBLED * len(glyphs):
+        return Sheet(number, frame, [], [Shape(ShapeKind.IMAGE, frame.page)], tuple(faults))
+    shapes = read_bars(glyphs, shapes)
+    lines = [line for row in _rows(glyphs) if (line := _line(row, number))]
+    # Shadows and false bold print a line twice.
+    once = {(line.text, round(line.box.left / 3), round(line.baseline / 3)): line for line in lines}
+    return Sheet(number, frame, list(once.values()), shapes, tuple(faults))
+
+
+def _can_be_seen(glyph: Glyph, shapes: list[Shape]) -> bool:
+    """White on white hides an answer. Invisible text over a picture is what OCR read there."""
+    if not (glyph.is_white or glyph.is_invisible):
+        return True
+    beneath = (shape.kind for shape in shapes if shape.box.holds(glyph.box))
+    return ShapeKind.IMAGE in beneath if glyph.is_invisible else any(beneath)
+
+
+def _rows(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
+    row: list[Glyph] = []
+    for glyph in glyphs:
+        if not row:
+            main = glyph
+        elif not _continues(glyph, row[-1], main):
+            yield row
+            row, main = [], glyph
+        elif glyph.size > 0.95 * main.size:
+            main = glyph
+        row.append(glyph)
+    if row:
+        yield row
+
+
+def _continues(glyph: Glyph, last: Glyph, main: Glyph) -> bool:
+    """`main` is the row's latest glyph that is not a power or an index."""
+    if abs(glyph.baseline - last.baseline) < 0.2 * min(glyph.size, last.size):
+        return True
+    is_near = -4 * glyph.size < glyph.box.left - last.box.right < 2 * glyph.size
+    reach = 0.7 * max(glyph.size, main.size)
+    return (
+        is_near and glyph.box.left > main.box.left and abs(glyph.baseline - main.baseline) < reach
+    )
+
+
+def _line(row: list[Glyph], page: int) -> Line | None:
+    sizes = Counter(round(glyph.size, 1) for glyph in row)
+    size = max((s for s, count in sizes.items() if count >= len(row) / 4), default=max(sizes))
+    baseline = median(glyph.baseline for glyph in row if round(glyph.size, 1) == size)
+    groups = [[row[0]]]
+    for glyph in row[1:]:
+        last = groups[-1][-1]
+        gap = max(glyph.box.left - last.box.right, last.box.left - glyph.box.right)
+        is_script = glyph.size < 0.9 * size and abs(glyph.baseline - last.baseline) > 0.1 * size
+        is_spaced = (glyph.after_space and not is_script) or gap > _SPACE * max(size, glyph.size)
+        is_under_power = is_script and glyph.box.left < last.box.left
+        # TeX leaves a little room after a slanted letter.
+        is_stop = last.look.maths and glyph.text in (".", ",", ")", "}") and gap < 0.3 * size
+        if is_spaced and not is_under_power and not is_stop:
+            groups.append([])
+        groups[-1].append(glyph)
+    words = [word for group in groups if (word := _word(group, size, baseline)).text]
+    if not words:
+        return None
+    return Line(tuple(words), around(glyph.box for glyph in row), size, baseline, page)
+
+
+def _word(glyphs: list[Glyph], size: float, baseline: float) -> Word:
+    def look(glyph: Glyph) -> Look:
+        rise = (baseline - glyph.baseline) / size
+        if -0.08 < rise < 0.15 or glyph.size > 1.1 * size or glyph.text in "′•":
+            return glyph.look
+        if glyph.size > 0.9 * size and (abs(rise) < 0.25 or not glyph.text.isalnum()):
+            return glyph.look
+        return glyph.look._replace(script="sup" if rise > 0 else "sub")
+
+    runs = (
+        Run(unicodedata.normalize("NFC", "".join(glyph.text for glyph in alike)), shared)
+        for shared, alike in groupby(glyphs, key=look)
+    )
+    return Word.of(runs, around(glyph.box for glyph in glyphs))

@@ -1,0 +1,164 @@
+"""Signs that a page builds from parts: accented letters, fractions, roots and bars."""
+
+import unicodedata
+from collections import defaultdict
+from itertools import chain, pairwise
+
+from epub_tools.convert.pdf.glyphs import Glyph
+from epub_tools.convert.pdf.layout import Box, Shape, ShapeKind, around
+
+_ACCENTS = dict(
+    zip(
+        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c"
+        "\u0327\u0328",
+        strict=True,
+    )
+)
+_DOTTED = {"ı": "i", "ȷ": "j"}
+_NEGATION, _OVERLINE = "\u0338", "\u0305"
+# TeX draws each of these signs as two that overlap.
+_PAIRS = {"↦→": "↦", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "−→": "⟶", "←−": "⟵", "∼=": "≅", "/∈": "∉"}
+_BAND = 10  # points
+_MOST_BARS = 300
+_LONGEST_BAR = 300  # points
+
+
+def _overlap(first: Glyph, second: Glyph) -> float:
+    """How much of the narrower one the other covers."""
+    if abs(first.baseline - second.baseline) > 0.7 * max(first.size, second.size):
+        return 0
+    shared = first.box.within(second.box).width
+    return shared / max(min(first.box.width, second.box.width), 0.01)
+
+
+def _mark_of(glyph: Glyph) -> str:
+    is_mark = len(glyph.text) == 1 and unicodedata.combining(glyph.text) and glyph.text < "\u0370"
+    return glyph.text if is_mark or glyph.text == "\u20d7" else _ACCENTS.get(glyph.text, "")
+
+
+def join_accents(glyphs: list[Glyph]) -> list[Glyph]:
+    """Put each accent on the letter that it stands over."""
+    for index, glyph in enumerate(glyphs):
+        before, after = glyphs[max(index - 1, 0) : index], glyphs[index + 1 : index + 2]
+        if mark := _mark_of(glyph):
+            letters = [each for each in before + after if each.text and not _mark_of(each)]
+            base = max(letters, key=lambda letter: _overlap(glyph, letter), default=None)
+            if mark == _NEGATION and after:
+                base = after[0]
+            elif base is None or _overlap(glyph, base) < 0.5:
+                base = before[0] if before and mark == glyph.text else None
+            if base is not None:
+                base.text = unicodedata.normalize("NFC", _DOTTED.get(base.text, base.text) + mark)
+                _absorb(glyph, base, after)
+        elif after and (sign := _PAIRS.get(glyph.text + after[0].text)):
+            is_one = glyph.text == "↦" or _overlap(glyph, after[0]) > 0.1
+            if is_one:
+                after[0].text, after[0].box = sign, around([glyph.box, after[0].box])
+                _absorb(glyph, after[0], after)
+    return [glyph for glyph in glyphs if glyph.size]
+
+
+def _absorb(part: Glyph, whole: Glyph, after: list[Glyph]) -> None:
+    if whole in after:
+        whole.after_space = part.after_space
+    elif after and after[0].box.left - whole.box.right < 0.15 * whole.size:
+        after[0].after_space = False  # PDFium took the way back from the accent for a space
+    part.text, part.size = "", 0
+
+
+def read_bars(glyphs: list[Glyph], shapes: list[Shape]) -> list[Shape]:
+    """Write fractions, roots and overlines into the glyphs. Returns the other shapes."""
+    bars = [
+        shape
+        for shape in shapes
+        if shape.kind is ShapeKind.RULE and shape.box.height < shape.box.width < _LONGEST_BAR
+    ]
+    bands: defaultdict[int, list[Glyph]] = defaultdict(list)
+    for glyph in glyphs if bars else ():
+        bands[int(glyph.baseline // _BAND)].append(glyph)
+    places = {glyph: index for index, glyph in enumerate(glyphs if bars else ())}
+    used = set()
+    # The shortest first, since a fraction may stand in another.
+    for bar in sorted(bars, key=lambda shape: shape.box.width)[:_MOST_BARS]:
+        band = int(bar.box.middle // _BAND)
+        near = [
+            glyph
+            for each in range(band - 3, band + 5)
+            for glyph in bands[each]
+            if bar.box.left <= glyph.box.centre <= bar.box.right
+        ]
+        parts = _around_bar(bar.box, near, places)
+        first = min((places[glyph] for part in parts for glyph in part), default=0)
+        if parts and _read_bar(bar.box, *parts, is_root=glyphs[first - 1].text.endswith("√")):
+            used.add(bar)
+            # PDFium sorts a line from left to right, which shuffles the two parts together.
+            for index, glyph in enumerate(chain(*parts), first):
+                glyphs[index], places[glyph] = glyph, index
+    return [shape for shape in shapes if shape not in used]
+
+
+def _around_bar(bar: Box, near: list[Glyph], places: dict[Glyph, int]) -> list[list[Glyph]]:
+    """The glyphs above it and those below, or nothing if none is below."""
+    under = [glyph for glyph in near if 0 < glyph.baseline - bar.middle < 1.7 * glyph.size]
+    if not under:
+        return []
+    reach = max(glyph.size for glyph in under)
+    close = {places[g]: g for g in near if -1.3 * reach < g.baseline - bar.middle < 1.9 * reach}
+    # The lines above and below may be as near, but they are not neighbours in the file.
+    nearest = min(under, key=lambda glyph: glyph.baseline - glyph.size)
+    own = [close[index] for index in _stretch(list(close), places[nearest])]
+    return [[g for g in own if (g.baseline < bar.middle) == is_above] for is_above in (True, False)]
+
+
+def _read_bar(bar: Box, above: list[Glyph], below: list[Glyph], *, is_root: bool) -> bool:
+    size = max(glyph.size for glyph in above + below)
+    spans = [around(glyph.box for glyph in part) for part in (above, below) if part]
+    gaps = (b.box.left - a.box.right for part in (above, below) for a, b in pairwise(part))
+    has_cells = any(gap > size for gap in gaps)
+    if has_cells or abs(max(span.width for span in spans) - bar.width) > 0.6 * size:
+        return False
+    if above and abs(spans[0].centre - spans[1].centre) < 0.4 * size:
+        _write_fraction(above, below, bar.middle + 0.3 * size)
+    elif is_root and not above:
+        _bracket(below)
+    elif len(below) <= 3 and spans[-1].top - bar.middle < 0.15 * size:
+        for glyph in below:
+            glyph.text += _OVERLINE * (glyph.size == size)
+    else:
+        return False
+    return True
+
+
+def _stretch(indices: list[int], member: int) -> list[int]:
+    """The consecutive numbers around one of them."""
+    first, last, held = member, member, set(indices)
+    while first - 1 in held:
+        first -= 1
+    while last + 1 in held:
+        last += 1
+    return list(range(first, last + 1))
+
+
+def _bracket(part: list[Glyph]) -> None:
+    if len(part) > 1 and not "".join(glyph.text for glyph in part).replace(".", "").isalnum():
+        part[0].text, part[-1].text = f"({part[0].text}", f"{part[-1].text})"
+
+
+def _write_fraction(above: list[Glyph], below: list[Glyph], baseline: float) -> None:
+    """As "(a + b)/c", which keeps its powers. The whole is bracketed, so "(4/3)π" is clear."""
+    for part in (above, below):
+        _bracket(part)
+        for before, glyph in pairwise(part):
+            glyph.after_space = glyph.box.left - before.box.right > 0.2 * glyph.size
+        shift = baseline - max(part, key=lambda glyph: glyph.size).baseline
+        for glyph in part:
+            glyph.baseline += shift
+    if len(below) > 1 and below[-1].text.isalpha() and below[0].text.isdigit():
+        below[0].text, below[-1].text = f"({below[0].text}", f"{below[-1].text})"
+    above[0].text, below[-1].text = f"({above[0].text}", f"{below[-1].text})"
+    below[0].text, below[0].after_space = f"/{below[0].text}", False
+    # The two parts now follow each other, so neither may seem to leave a gap.
+    whole = around(glyph.box for glyph in above + below)
+    for glyph in (above[0], above[-1], below[0], below[-1]):
+        glyph.box = glyph.box._replace(left=whole.left, right=whole.right)
