@@ -2,10 +2,13 @@
 const OPTIONAL = [
   'properties.accent-color',
   'properties.field-sizing',
+  'properties.forced-color-adjust',
   'properties.overflow-clip-margin',
   'properties.scrollbar-width',
+  'properties.text-size-adjust',
   'properties.text-wrap',
   'selectors.marker',
+  'selectors.selection',
   // Each has a twin for the other engines.
   ...['-moz-progress-bar', '-webkit-progress-bar', '-webkit-progress-value', '-webkit-meter-bar', '-webkit-meter-optimum-value'].map(name => `selectors.${name}`),
   // reader/tinting.js and reader/footnotes.js stand in for these.

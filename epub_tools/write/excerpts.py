@@ -12,6 +12,7 @@ from epub_tools.book import Section, Span
 from epub_tools.clean.sanitiser import page_tree
 from epub_tools.markup import roles, tags
 from epub_tools.markup.parser import Element, all_text
+from epub_tools.write.quotations import pictured_by
 
 _INDIVISIBLE = tags.names("figure math svg tr")
 _TABLE_HEAD = tags.names("caption colgroup thead")
@@ -74,7 +75,8 @@ def _prune(parent: Element, offset: int, wanted: Span) -> None:
 def _comes_whole(element: Element, length: int) -> bool:
     if element.tag == "table":
         return length <= _SMALL_TABLE
-    return element.tag in _INDIVISIBLE or element.get("data-kind") == roles.FIGURE
+    is_figure = element.get("data-kind") == roles.FIGURE or pictured_by(element) is not None
+    return is_figure or element.tag in _INDIVISIBLE
 
 
 def _move(element: Element, section_id: str, address: Callable[[str], str]) -> None:

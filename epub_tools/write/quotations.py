@@ -35,6 +35,8 @@ _SPACES = re.compile(r"[ \t\n\r\f]+")
 _BETWEEN_CELLS = " | "
 _ROW_OR_EQUATION = f"(?=.* [|{RELATIONS}] )"
 _UNPARTED = re.compile(rf"^{_ROW_OR_EQUATION}(.*[^\n.,;:])(?=\n{_ROW_OR_EQUATION})", re.MULTILINE)
+_PDF_WORDS = "b-pdf-words"
+_PICTURED = re.compile(r'<span data-picture="([^"]*)" data-width="([^"]*)">([^<]*)</span>')
 _OPENING = '<span class="quotation">'
 _MATHML = 'xmlns="http://www.w3.org/1998/Math/MathML"'
 
@@ -103,6 +105,24 @@ def quote(
     return from_parts("".join(writer.html), text.strip("\n"))
 
 
+def with_pictures(quotation: Quotation, book_address: str) -> Quotation:
+    """For a web page, where a PDF's formula can be shown as well as named."""
+
+    def shown(found: re.Match[str]) -> str:
+        return f'<img src="{escape(book_address)}{found[1]}" width="{found[2]}" alt="{found[3]}"/>'
+
+    return Quotation(_PICTURED.sub(shown, quotation.html), quotation.text)
+
+
+def pictured_by(element: Element) -> Element | None:
+    """The picture that this holds of part of a PDF's page, if it has that part's words too.
+
+    They serve search. As a quotation they would be false: a fraction reads "4 3".
+    """
+    has_words = len(element) and _PDF_WORDS in element[-1].get("class", "").split()
+    return next(element.iter("img"), None) if has_words else None
+
+
 def verbatim(text: str) -> Quotation:
     """Words that have no markup, such as a definition by staff, in the form of a quotation."""
     return from_parts(escape(text), text)
@@ -147,6 +167,8 @@ class _Writer:
             return
         if tag == "math":
             self._formula(element, end)
+        elif (picture := pictured_by(element)) is not None:
+            self._pictured(picture, end)
         elif label := element.get("data-label") or (tag in _PICTURES and _label(element)):
             self._whole(escape(label), [FormulaPiece(label)], end)
         elif tag in ("td", "th"):
@@ -165,6 +187,15 @@ class _Writer:
         self._whole(_in_the_line(formula), formula_pieces(formula), end)
         if is_displayed:
             self._break_line()
+
+    def _pictured(self, picture: Element, end: int) -> None:
+        """A quotation may stand on any page, so `with_pictures` gives the address."""
+        label = _label(picture) if picture.get("alt") else "[formula]"
+        source, width = (escape(picture.get(name, "")) for name in ("src", "width"))
+        markup = f'<span data-picture="{source}" data-width="{width}">{escape(label)}</span>'
+        self._break_line()
+        self._whole(markup, [FormulaPiece(label)], end)
+        self._break_line()
 
     def _cell(self, cell: Element) -> None:
         outer, self._in_cell = self._in_cell, True

@@ -34,15 +34,21 @@ def remove_stale_scratch(site: Site) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def mark_doubtful(site: Site, path: str) -> str:
+    """The file goes once the work in hand is overdue, unless it is in use then. Gives the mark."""
+    mark = f"{MARKS}/{_deadline(site)}{new_id()}"
+    write_file(site.files, mark, BytesIO(path.encode()))
+    return mark
+
+
 def mark_unfinished(site: Site, db: Session, path: str) -> None:
     """Call it before writing a file, which then goes again unless `db` commits."""
-    mark = f"{MARKS}/{_deadline(site)}{new_id()}"
+    mark = mark_doubtful(site, path)
 
     def unmark(_db: Session) -> None:
         with suppress(Exception):  # the commit stands, and the sweep spares a file in use
             site.files.rm_file(mark)
 
-    write_file(site.files, mark, BytesIO(path.encode()))
     event.listen(db, "after_commit", unmark, once=True)
 
 

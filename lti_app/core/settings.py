@@ -35,6 +35,7 @@ class Settings:
     reads_a_minute: Limit = 3000
     writes_a_minute: Limit = 300
     book_cache_mb: Limit = 16  # in each process
+    page_cache_mb: Limit = 2048  # of each machine's disk, for pictures of PDFs' pages
     book_minutes: Limit = 30
     book_memory_mb: Limit = 4096
     wiki_contact: str = ""  # the operator's address; without it, no wiki is asked anything

@@ -1,7 +1,7 @@
 """Storing books, and loading them again."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from io import BufferedIOBase, BytesIO
 from typing import BinaryIO, cast
@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from analysis.findings import Findings
 from epub_tools.book import Book, Section
+from epub_tools.facsimile.leaves import Facsimile
 from lti_app.core.database import FRESH, upsert
 from lti_app.core.files import write_file
 from lti_app.core.leftovers import mark_unfinished
@@ -24,6 +25,7 @@ from lti_app.tables.books import (
     Edition,
     EditionVersions,
     StoredBook,
+    StoredFacsimile,
     StoredSection,
 )
 from lti_app.tables.courses import Course, User
@@ -36,14 +38,20 @@ class Upload:
     book: Book
 
 
-def read_upload(name: str, file: BinaryIO) -> Upload:
-    """Parse a file, storing nothing. A document in another format becomes an EPUB."""
+def read_upload(name: str, file: BinaryIO, spare: BinaryIO | None = None) -> Upload:
+    """Parse a file, storing nothing.
+
+    A document in another format becomes an EPUB, in `spare` or else in memory.
+    """
     from epub_tools.convert.files import as_epub, is_document
     from epub_tools.read import read_book
 
     digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
     file.seek(0)
-    epub = BytesIO(as_epub(name, file.read())) if is_document(name) else file
+    epub = file
+    if is_document(name):
+        epub = spare or BytesIO()
+        epub.write(as_epub(name, file.read()))
     return Upload(epub, digest, read_book(epub))
 
 
@@ -91,9 +99,33 @@ def store_parse(db: Session, edition: Edition, book: Book) -> None:
     upsert(db, EditionVersions, {"edition_id": edition.id}, parser=parser_version())
 
 
-def edition_path(edition_id: str) -> str:
-    """Where an edition's EPUB is among the site's files."""
-    return f"editions/{edition_id}.epub"
+def store_facsimiles(db: Session, edition: Edition, laid_out: Mapping[str, Facsimile]) -> None:
+    """By section, in place of any that the edition had."""
+    db.execute(delete(StoredFacsimile).filter_by(edition_id=edition.id))
+    rows = [
+        {"edition_id": edition.id, "section_id": key, "content": msgspec.msgpack.encode(facsimile)}
+        for key, facsimile in laid_out.items()
+        if facsimile.leaves
+    ]
+    if rows:
+        db.execute(insert(StoredFacsimile), rows)
+
+
+def edition_path(edition_id: str, conversion: str | None = None) -> str:
+    """Where an edition's EPUB is among the site's files. A file is never written over."""
+    return f"editions/{edition_id}{f'-{conversion}' if conversion else ''}.epub"
+
+
+def current_path(db: Session, edition_id: str) -> str:
+    """Of the file that the edition's stored parse was read from."""
+    conversion = select(EditionVersions.conversion).filter_by(edition_id=edition_id)
+    return edition_path(edition_id, db.scalar(conversion))
+
+
+def current_paths(db: Session) -> set[str]:
+    """Of every edition."""
+    query = select(Edition.id, EditionVersions.conversion).outerjoin(EditionVersions)
+    return {edition_path(*row) for row in db.execute(query)}
 
 
 def _heading(section: Section) -> Section:
@@ -162,6 +194,12 @@ def load_findings(edition: Edition) -> Findings | None:
 def load_section(db: Session, edition_id: str, section_id: str) -> Section:
     query = select(StoredSection.content).filter_by(edition_id=edition_id, id=section_id)
     return msgspec.json.decode(db.scalars(query).one(), type=Section)
+
+
+def load_facsimile(db: Session, edition_id: str, section_id: str) -> Facsimile | None:
+    key = {"edition_id": edition_id, "section_id": section_id}
+    content = db.scalar(select(StoredFacsimile.content).filter_by(**key))
+    return msgspec.msgpack.decode(content, type=Facsimile) if content else None
 
 
 def load_sections(db: Session, keys: Collection[tuple[str, str]]) -> dict[tuple[str, str], Section]:

@@ -24,7 +24,7 @@ from epub_tools.write.annotated_copy import (
 from epub_tools.write.quotations import Quotation, quote, verbatim
 from lti_app.assignments.activities import course_assignments
 from lti_app.core.site import Site
-from lti_app.course.books import edition_path, load_book
+from lti_app.course.books import current_path, load_book
 from lti_app.course.changes import Aid, AidKind
 from lti_app.course.guides import Guide, aid_path
 from lti_app.course.quotations import meaning_of
@@ -84,7 +84,7 @@ def write_copy(
                 if note.section_id == section.id and note.start is not None and note.end
             ),
         )
-    with site.files.open(edition_path(guide.edition_id)) as source:
+    with site.files.open(current_path(db, guide.edition_id)) as source:
         return annotate(source, book, additions, out)
 
 

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, render_template, request, send_file, url_
 from flask.typing import ResponseReturnValue
 from sqlalchemy import delete
 
+from epub_tools.facsimile.original import original_of
 from lti_app.core.errors import Refusal
 from lti_app.core.leftovers import scratch_folder
 from lti_app.course.changes import DownloadBanChange
@@ -54,6 +55,7 @@ def offer(book: str) -> ResponseReturnValue:
         "ereader/copies.html",
         guide=guide,
         downloads_on=downloads_on(guide),
+        original=original_of(guide.book),
         has_feed=feed is not None,
         address=address,
     )

@@ -100,9 +100,14 @@ def _had_before(
     db: Session, course: Course, upload: Upload, replaces: Edition | None
 ) -> Edition | None:
     same = adopted_editions(course.id).where(Edition.sha256 == upload.sha256)
-    if replaces:
-        same = same.where(Edition.book_id == replaces.book_id)
-    return db.scalar(same.limit(1))
+    if not replaces:
+        return db.scalar(same.limit(1))
+    # A book that renewal has left in its old sections gets today's as a new edition.
+    titles = [section.title for section in upload.book.sections]
+    for edition in db.scalars(same.where(Edition.book_id == replaces.book_id)).all():
+        if [section.title for section in load_outline(edition).sections] == titles:
+            return edition
+    return None
 
 
 def _as_successor(db: Session, earlier: Edition, upload: Upload) -> Upload:

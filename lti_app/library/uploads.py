@@ -58,6 +58,7 @@ def _take(
 
 def _read(name: str, path: Path, opened: ExitStack) -> Upload:
     try:
-        return read_upload(name, opened.enter_context(path.open("rb")))
+        file = opened.enter_context(path.open("rb"))
+        return read_upload(name, file, opened.enter_context(path.with_suffix(".epub").open("w+b")))
     except BookError as error:
         raise Refusal(f"“{name}” was not added. {error}") from error

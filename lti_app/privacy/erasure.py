@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from lti_app.assignments.ownership import keep_figures_unnamed
 from lti_app.core.site import Site
 from lti_app.course import groups
-from lti_app.course.books import adopted_editions, edition_path
+from lti_app.course.books import adopted_editions, current_paths
 from lti_app.course.changes import AidChange, GroupChange
 from lti_app.course.edits import as_stored, changes_of, logged_changes
 from lti_app.course.guides import aid_path
@@ -97,8 +97,7 @@ def erase_course(site: Site, db: Session, course: Course) -> None:
 def files_in_use(db: Session) -> set[str]:
     log = logged_changes(db, Edit.lasting.is_(True))
     aids = [change.target for change in log if isinstance(change, AidChange)]
-    editions = db.scalars(select(Edition.id)).all()
-    return {*map(aid_path, aids), *map(edition_path, editions), *offered_pictures(db)}
+    return {*map(aid_path, aids), *current_paths(db), *offered_pictures(db)}
 
 
 def _forget_the_courseless(db: Session, among: ColumnElement[bool]) -> None:

@@ -11,17 +11,20 @@ from werkzeug.wsgi import wrap_file
 from epub_tools.book import Resource, Section
 from epub_tools.container.archive import open_zip
 from epub_tools.container.served_files import open_resource
+from epub_tools.facsimile.original import original_of
 from epub_tools.write.marks import add_signposts, apply_marks
 from lti_app.core.caches import remembered
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
-from lti_app.course.books import edition_path, load_section
+from lti_app.course.books import current_path, load_facsimile, load_section
 from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.page_pictures import WIDTHS, page_picture
 from lti_app.course.publications import published_order
 from lti_app.course.visibility import downloads_allowed
 from lti_app.reader.openings import opening_of
 from lti_app.reader.page_cache import Variables, class_page
 from lti_app.reader.parts import OWN_PARTS, shared_parts
+from lti_app.reader.pdf_pages import link_marks, pdf_pages
 from lti_app.search.views import has_just_arrived, print_pages, reading_place
 from lti_app.study.verdicts import is_dense
 from lti_app.study.views.visits import study_marks, study_signposts
@@ -78,9 +81,16 @@ def section(book: str, section: str) -> Response:
 def _for_class(guide: Guide, section: Section) -> Variables:
     whole = load_section(current_db(), guide.edition_id, section.id)
     previous, following = _neighbours(guide, section)
-    html = add_signposts(whole.html, study_signposts(guide, section))
+    signposts, marks = study_signposts(guide, section), study_marks(guide, section)
+    original = original_of(guide.book)
+    facsimile = load_facsimile(current_db(), guide.edition_id, section.id) if original else None
+    links = link_marks(facsimile) if facsimile else []
+    # A scan has no text but the title that its conversion gave it.
+    html = "" if facsimile and not facsimile.words else whole.html
     return shared_parts(guide, section) | {
-        "html": Markup(apply_marks(html, study_marks(guide, section))),
+        "html": Markup(apply_marks(add_signposts(html, signposts), links + marks)),
+        "pdf": facsimile and pdf_pages(whole, facsimile, signposts, marks),
+        "original": original if original and _may_download(guide) else None,
         "opening": opening_of(current_db(), guide, whole),
         "role": current_launch().role,
         "previous": previous,
@@ -123,15 +133,13 @@ def file(book: str, path: str) -> Response:
     resource = _resources(guide).get(path)
     if resource is None:
         raise Refusal("The book has no such file.", status=404)
-    if resource.media_type == "application/pdf":
-        launch = current_launch()
-        if not downloads_allowed(current_db(), launch.course, book, launch.role):
-            raise Refusal(
-                "A PDF's file is not open to guests, nor while its downloads are turned off. "
-                "Go back to read its text online.",
-                status=403,
-            )
-    archive = _archive(current_site(), guide.edition_id)
+    if resource.media_type == "application/pdf" and not _may_download(guide):
+        raise Refusal(
+            "A PDF's file is not open to guests, nor while its downloads are turned off. "
+            "Go back to read it online.",
+            status=403,
+        )
+    archive = _archive(current_site(), guide)
     stream, size = open_resource(archive, resource), archive.getinfo(resource.member).file_size
     response = Response(
         wrap_file(request.environ, stream),
@@ -139,13 +147,32 @@ def file(book: str, path: str) -> Response:
         headers={"Cache-Control": KEEP, "Content-Security-Policy": SANDBOX},
     )
     response.content_length = size
-    response.set_etag(guide.edition_id)
+    response.set_etag(guide.edition_revision)
     # Audio and video are fetched in ranges.
     response.make_conditional(request, accept_ranges=True, complete_length=size)
     return response
 
 
-@remembered(4, seconds=60)
-def _archive(site: Site, edition_id: str) -> ZipFile:
+def _may_download(guide: Guide) -> bool:
+    launch = current_launch()
+    return downloads_allowed(current_db(), launch.course, guide.book_id, launch.role)
+
+
+@pages.get("/books/<book>/pages/<edition>/<int(max=9999):page>-<int:width>.webp")
+def pdf_page(book: str, edition: str, page: int, width: int) -> Response:
+    """The pages are the reading itself, so they are open where downloads are not."""
+    guide, site = find_guide(book), current_site()
+    original = original_of(guide.book)
+    if not original or edition != guide.edition_id or width not in WIDTHS:
+        raise Refusal("The book has no such page. Load the section again.", status=404)
+    picture = page_picture(
+        site, edition, page, width, lambda: open_resource(_archive(site, guide), original)
+    )
+    return Response(picture, mimetype="image/webp", headers={"Cache-Control": KEEP})
+
+
+@remembered(4, key=lambda site, guide: (site, guide.edition_revision), seconds=60)
+def _archive(site: Site, guide: Guide) -> ZipFile:
     """Kept open for a page's other pictures: listing a large book's files is most of the work."""
-    return open_zip(site.files.open(edition_path(edition_id), block_size=READ_AHEAD))
+    path = current_path(current_db(), guide.edition_id)
+    return open_zip(site.files.open(path, block_size=READ_AHEAD))

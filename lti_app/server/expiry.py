@@ -1,8 +1,9 @@
-"""Deleting the sign-ins, logins, tickets, links and keys whose time is over."""
+"""Deleting the sign-ins, logins, tickets, links, keys and pictures of pages whose time is over."""
 
 from sqlalchemy import delete
 
 from lti_app.core.site import Site
+from lti_app.course.page_pictures import trim
 from lti_app.launch.arrival import LOGIN_LIFETIME
 from lti_app.lti.keyring import drop_retired_keys
 from lti_app.tables import now
@@ -19,3 +20,4 @@ def sweep(site: Site) -> None:
         for table in (SignInLink, Ticket):
             db.execute(delete(table).where(table.expires_at < now()))
         drop_retired_keys(db)
+    trim(site)

@@ -1,6 +1,7 @@
 """Every filter that templates have. A filter only formats: it needs no request or database."""
 
 from analysis.text.english.phrasing import why_hard, why_needed
+from epub_tools.write.quotations import with_pictures
 from lti_app.core.templating import count_of, day, reading_time
 from lti_app.course.quotations import meaning_of, solution_of, stem_of
 from lti_app.notes.margins import look_of
@@ -21,5 +22,6 @@ FILTERS = {
         stem_of,
         why_hard,
         why_needed,
+        with_pictures,
     )
 }

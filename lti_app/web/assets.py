@@ -26,6 +26,7 @@ BUNDLES = {
         "web/controls.css",
         "reader/reading.css",
         "notes/notes.css",
+        "reader/leaves.css",
         "search/search.css",
         "assignments/assignments.css",
     ],

@@ -21,7 +21,7 @@ from epub_tools.container.archive import open_zip
 from epub_tools.container.served_files import open_resource
 from lti_app.core.files import write_file
 from lti_app.core.site import Site
-from lti_app.course.books import edition_path
+from lti_app.course.books import current_path
 from lti_app.course.changes import Aid, AidKind
 from lti_app.course.guides import Guide
 from lti_app.course.quotations import caption_of
@@ -140,7 +140,8 @@ class Gatherer:
         path = f"{PICTURES}/{digest(source.edition_id, resource.path)}"
         if not self.site.files.exists(path):
             with (
-                self.site.files.open(edition_path(source.edition_id)) as epub,
+                self.site.session() as db,
+                self.site.files.open(current_path(db, source.edition_id)) as epub,
                 open_resource(open_zip(epub), resource) as image,
             ):
                 write_file(self.site.files, path, image)

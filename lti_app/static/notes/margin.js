@@ -90,7 +90,7 @@ async function open(ids = null) {
 /** Whether a passage reads the same as bare text, which 10³, a formula or a table's row does not. */
 function isPlain(span) {
   const range = rangeOf(span)
-  const isInside = range.startContainer.parentElement.closest('math, sub, sup')
+  const isInside = range.startContainer.parentElement.closest('math, sub, sup, [data-leaf]')
   return !isInside && !range.cloneContents().querySelector(':not(mark, a, b, strong, i, em, dfn, code), [data-kind]')
 }
 
@@ -131,6 +131,10 @@ function followAddress() {
   else if (id) announce('That note is no longer here.')
 }
 
+addEventListener('redrawn', () => {
+  painted = null
+  update()
+})
 book.addEventListener('click', openMarked)
 book.addEventListener('keydown', event => {
   if (!event.target.dataset.threads || !['Enter', ' '].includes(event.key)) return

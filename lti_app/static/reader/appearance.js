@@ -2,11 +2,14 @@
 {
   const { style, dataset } = document.documentElement
   const apply = chosen => {
-    const { size, ...named } = (window.appearance = chosen)
+    const { size, zoom, ...named } = (window.appearance = chosen)
     if (size) style.setProperty('--text-scale', size / 100)
+    if (zoom) style.setProperty('--zoom', zoom / 100)
     Object.assign(dataset, named)
   }
   if (parent !== window) dataset.framed = ''
+  // A PDF's pages are too small to read on a phone, whichever way it is held. A hidden frame has no width.
+  dataset.view = Math.min(innerWidth || Infinity, screen.width) >= 700 && screen.height >= 500 ? 'pages' : 'text'
   addEventListener('appearance', ({ detail }) => apply(detail))
   try {
     // A full tab has a storage of its own, so it takes over the choices made in the frame.

@@ -21,9 +21,10 @@ function enlarge(event) {
   dialog.showModal()
 }
 
-for (const picture of book.querySelectorAll('img')) {
-  if (picture.complete) offer(picture)
-  else picture.addEventListener('load', () => offer(picture))
-}
+const offerAll = () => book.querySelectorAll('img').forEach(offer)
+
+offerAll()
+addEventListener('redrawn', offerAll)
+book.addEventListener('load', ({ target }) => offer(target), { capture: true })
 book.addEventListener('click', enlarge)
 book.addEventListener('keydown', enlarge)

@@ -4,18 +4,21 @@ import { announce, openSheet } from '../web/site.js'
 import { read, write } from './storage.js'
 import { offsetInView, rangeOf, scrollToRange } from './text.js'
 
-const SIZES = [80, 90, 100, 110, 125, 150, 175, 200]
+const STEPS = { size: [80, 90, 100, 110, 125, 150, 175, 200], zoom: [50, 65, 80, 100, 125, 150, 200, 250, 300] }
 
 const sheet = document.getElementById('options')
 const form = document.getElementById('appearance')
 const fields = form.elements
-const chosen = { size: 100, theme: 'auto', face: 'serif', spacing: 'normal', width: 'medium', shared: true, ...read('appearance') }
+const chosen = { size: 100, zoom: 100, theme: 'auto', face: 'serif', spacing: 'normal', width: 'medium', shared: true, ...read('appearance') }
 
 // Taken once, so that changing the size back and forth does not creep through the text.
 let topLine
 
+/** Smaller and Larger act on a PDF's pages while those are shown, and else on the type. */
+const scaled = () => (document.getElementById('leaves')?.offsetWidth ? 'zoom' : 'size')
+
 function show() {
-  fields.size.value = `${chosen.size}%`
+  fields.size.value = `${chosen[scaled()]}%`
   for (const name of ['theme', 'face', 'spacing', 'width']) fields[name].value = chosen[name]
   fields.shared.checked = chosen.shared
 }
@@ -28,14 +31,20 @@ function change(values) {
   topLine ??= scrollY && offsetInView()
   write('appearance', Object.assign(chosen, values))
   dispatchEvent(new CustomEvent('appearance', { detail: chosen }))
-  show()
   if ('theme' in values || 'shared' in values) return
   keepTopLine()
   document.fonts.ready.then(keepTopLine)
 }
 
-const resize = step => change({ size: SIZES[SIZES.indexOf(chosen.size) + step] ?? chosen.size })
+function resize(step) {
+  const name = scaled()
+  change({ [name]: STEPS[name][STEPS[name].indexOf(chosen[name]) + step] ?? chosen[name] })
+}
 
+addEventListener('appearance', ({ detail }) => {
+  Object.assign(chosen, detail)
+  show()
+})
 fields.smaller.addEventListener('click', () => resize(-1))
 fields.larger.addEventListener('click', () => resize(1))
 form.addEventListener('change', ({ target }) => {

@@ -100,13 +100,15 @@ export function offsetInView() {
   return piece.start + firstWhere(piece.end - piece.start, index => (range.setEnd(piece.node, within(piece, piece.start + index + 1)), reaches()))
 }
 
-/** A wide table, listing or formula scrolls sideways by itself. */
+/** A wide table, listing or formula scrolls sideways by itself, and an enlarged PDF with the window. */
 function revealSideways(range) {
-  for (let pane = range.startContainer.parentElement; pane !== book; pane = pane.parentElement) {
-    const [box, frame] = [range.getClientRects()[0], pane.getBoundingClientRect()]
-    if (!box || (box.left >= frame.left && box.right <= frame.right)) continue
+  const reveal = (pane, frame) => {
+    const box = range.getClientRects()[0]
+    if (!box || (box.left >= frame.left && box.right <= frame.right)) return
     pane.scrollLeft += box.left - frame.left - Math.max(0, frame.width - box.width) / 2
   }
+  for (let pane = range.startContainer.parentElement; pane !== book; pane = pane.parentElement) reveal(pane, pane.getBoundingClientRect())
+  reveal(document.documentElement, new DOMRect(0, 0, document.documentElement.clientWidth))
 }
 
 /** Scroll a range to `margin` pixels below the bar. */
