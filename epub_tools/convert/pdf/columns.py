@@ -36,11 +36,22 @@ class _Band:
             ]
             for side, edge in ((self.left, -1), (self.right, 0))
         ]
-        if min(map(len, sides)) < _FEWEST_LINES:
+        # A picture beside the text counts as the lines that it stands in for.
+        pictures = [
+            [piece.box for piece in side if isinstance(piece, Passage)]
+            for side in (self.left, self.right)
+        ]
+        counts = [
+            len(side) + _FEWEST_LINES * len(own) for side, own in zip(sides, pictures, strict=True)
+        ]
+        if min(counts) < _FEWEST_LINES:
             return 0
-        boxes = [around(line.box for line in side) for side in sides]
+        boxes = [
+            around([*(line.box for line in side), *own])
+            for side, own in zip(sides, pictures, strict=True)
+        ]
         is_beside = boxes[0].within(boxes[1]).height > min(box.height for box in boxes) / 2
-        return sum(map(len, sides)) * is_beside
+        return sum(counts) * is_beside
 
 
 def columns_of(pieces: list[Piece]) -> list[list[Piece]]:
@@ -66,11 +77,13 @@ def _height(piece: Piece) -> float:
 
 
 def _gutters(pieces: list[Piece]) -> list[float]:
-    """Just left of where many lines start."""
+    """Just left of where many lines start, or a picture does."""
     cells = [cell for line in pieces if isinstance(line, Line) for cell in line.cells(_GUTTER)]
     first_end = min((cell.box.right for cell in cells if cell.prose_words), default=0)
     starts = Counter(round(cell.box.left / 2) * 2 for cell in cells if cell.box.left > first_end)
-    return [start - 4 for start, count in starts.most_common(_MOST_GUTTERS) if count > 1]
+    usual = [start - 4.0 for start, count in starts.most_common(_MOST_GUTTERS) if count > 1]
+    pictures = [piece.box for piece in pieces if isinstance(piece, Passage)][:_MOST_GUTTERS]
+    return usual + [box.left - 4 for box in pictures if box.left > first_end]
 
 
 def _bands(pieces: list[Piece], gutter: float) -> Iterator[_Band]:
@@ -102,6 +115,13 @@ def _halves(piece: Piece, gutter: float) -> tuple[list[Piece], list[Piece]] | No
     return ([first], [second]) if second.box.left - first.box.right > _GUTTER * piece.size else None
 
 
+def _is_aside(line: Line, other: Line) -> bool:
+    """Such as a note in the margin."""
+    is_apart = not line.box.grown(line.size).meets(other.box)
+    has_words = line.prose_words and other.prose_words
+    return bool(is_apart and has_words) and abs(line.size - other.size) > 0.15 * line.size
+
+
 def in_rows(pieces: Iterable[Piece]) -> list[Piece]:
     """Lines that the file writes apart but that stand on one baseline become one."""
     rows: list[Piece] = []
@@ -111,6 +131,7 @@ def in_rows(pieces: Iterable[Piece]) -> list[Piece]:
             isinstance(piece, Line)
             and isinstance(last, Line)
             and piece.baseline - last.baseline < 0.45 * max(piece.size, last.size)
+            and not _is_aside(piece, last)
         ):
             first, second = sorted((last, piece), key=lambda line: line.box.left)
             main = max(last, piece, key=lambda line: line.box.width)

@@ -75,9 +75,7 @@ def convert_pdf(source: BinaryIO, target: IO[bytes], stem: str) -> None:
             archive.writestr(_member("mimetype"), "application/epub+zip")
             work = _Work(source, archive, survey, bookmarks_by_page(marks, survey))
             spool.seek(0)
-            draft = _write(
-                joined_across_columns(_columns(work, spool), survey), survey, work, words
-            )
+            draft = _write(joined_across_columns(_columns(work, spool), survey), work, words)
             _finish(work, draft, title if is_title(title) else "", stem, author)
             _copy(words, archive, _member(WORDS, ZIP_DEFLATED))
             _copy(source, archive, _member(ORIGINAL))
@@ -113,7 +111,7 @@ def _columns(work: _Work, spool: IO[bytes]) -> Iterator[list[Passage]]:
             columns = [[p for p in column if (label, p.text) not in shown] for column in columns]
             shown = {each for each in shown if each[0] == label}
             shown |= {(label, p.text) for column in columns for p in column if p.text}
-        work.marked |= mark_bookmarks(columns, work.bookmarks.get(number, []), survey)
+        work.marked |= mark_bookmarks(columns, work.bookmarks, number, survey)
         pictured = [p for column in columns for p in column if p.kind in PICTURED]
         drawn = pictures.draw(document, pictured, sheet.frame, survey.size)
         for index, (passage, content) in enumerate(drawn, 1):
@@ -123,7 +121,8 @@ def _columns(work: _Work, spool: IO[bytes]) -> Iterator[list[Passage]]:
         yield from columns
 
 
-def _write(passages: Iterator[Passage], survey: Survey, work: _Work, words: IO[bytes]) -> Draft:
+def _write(passages: Iterator[Passage], work: _Work, words: IO[bytes]) -> Draft:
+    survey = work.survey
     scribe = Scribe(survey)
     draft: Draft = []
     next_part = 0  # the first page that may start a part of its own
@@ -142,7 +141,11 @@ def _write(passages: Iterator[Passage], survey: Survey, work: _Work, words: IO[b
             keep(Heading(title, next_part, html, is_listed=True, opens_file=True))
             next_part = last + 1
 
-    if work.bookmarks or len(survey.frames) <= _LONGEST_UNDIVIDED or survey.has_headings:
+    if (
+        any(work.bookmarks.values())
+        or len(survey.frames) <= _LONGEST_UNDIVIDED
+        or survey.has_headings
+    ):
         next_part = len(survey.frames)
     for passage in passages:
         start_parts(passage.page)

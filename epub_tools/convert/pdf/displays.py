@@ -6,9 +6,8 @@ from typing import TypeGuard
 
 from epub_tools.convert.pdf.columns import Piece
 from epub_tools.convert.pdf.layout import Box, Kind, Line, Passage, around
+from epub_tools.convert.pdf.openings import CAPTION, starts_item
 
-BULLET = re.compile(r"[•●○◦▪■□‣▶►▸➢➤✓⋆∗*·–—-]|\ufffd")
-ENUMERATOR = re.compile(r"\(?(\d{1,3}|[a-zA-Z]|[ivx]{1,5})[.)]")
 CONTENTS_LINE = re.compile(r"(\. ?){4,} ?\w{1,5}$")
 _SIGN = re.compile(r"[=<>±×÷\u2190-\u22ff\u27e6-\u27ff\u2a00-\u2aff]")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
@@ -20,11 +19,6 @@ def with_displays(column: list[Piece], measure: Box) -> list[Piece]:
     return _with_tables(_with_formulas(column, measure))
 
 
-def starts_item(line: Line) -> bool:
-    first = line.words[0].text
-    return len(line.words) > 1 and bool(BULLET.fullmatch(first) or ENUMERATOR.fullmatch(first))
-
-
 def _pictured(kind: Kind, lines: list[Line]) -> Passage:
     return Passage(kind, lines[0].page, around(line.box for line in lines), lines)
 
@@ -34,7 +28,10 @@ def _has_maths(line: Line) -> bool:
 
 
 def _is_formula(line: Line, measure: Box) -> bool:
-    if starts_item(line) or not _has_maths(line):
+    is_sentence = line.words[0].is_prose and line.prose_words > 3
+    if starts_item(line) or is_sentence or CAPTION.match(line.text) or len(line.text) == 1:
+        return False
+    if not _has_maths(line):
         return False
     prose = sum(len(word.text) for word in line.words if word.is_prose) / len(line.text)
     indent = (line.box.left - measure.left) / line.size

@@ -1,6 +1,5 @@
 """Finds the figures and ruled tables of a page, from what it draws."""
 
-import re
 from dataclasses import dataclass
 
 from epub_tools.convert.pdf.columns import in_rows
@@ -17,12 +16,8 @@ from epub_tools.convert.pdf.layout import (
     Word,
     around,
 )
+from epub_tools.convert.pdf.openings import CAPTION, starts_item
 
-CAPTION = re.compile(
-    r"(fig(ure|ura)?|tab(le|leau|la|ella|elle)?|abb(ildung)?|exhibit|chart|plate|listing|cuadro)"
-    r"\.? ?[A-Z]?\d+([.-]\d+)*(?P<stop> ?[:.|–—](?!\d))?",
-    re.I,
-)
 _SMALLEST = 1.8  # ems, of a figure's shorter side
 _SENTENCE = 5  # words, which a label seldom has
 
@@ -36,7 +31,7 @@ class _Cluster:
 def find_figures(sheet: Sheet, size: float) -> tuple[list[Passage], list[Line]]:
     """The figures and tables, and the lines outside them. `size` is that of the running text."""
     page = sheet.frame.page
-    lines = _with_drawn_bullets(sheet.lines, sheet.shapes)
+    lines = sheet.lines
     prose = [line for line in lines if _is_text(line, size)]
     shapes = [shape for shape in sheet.shapes if not _is_backdrop(shape, prose, page)]
     clusters = _clusters([_Cluster(shape.box, [shape]) for shape in shapes], size / 3)
@@ -49,13 +44,15 @@ def find_figures(sheet: Sheet, size: float) -> tuple[list[Passage], list[Line]]:
         if figure.kind is Kind.FIGURE:
             labels = [line.box for line in lines if line not in prose and _may_label(line, size)]
             _take_in(figure, labels + [cluster.box for cluster in clusters], prose, size)
+        else:
+            _take_in_rows(figure, [line for line in lines if not starts_item(line)], size)
     found = _joined(found, prose, size)
     for figure in found:
         figure.lines = [line for line in lines if _is_inside(line, figure.box, size)]
         lines = [line for line in lines if line not in figure.lines]
         figure.box = around([figure.box, *(line.box for line in figure.lines)])
         figure.lines = [row for row in in_rows(figure.lines) if isinstance(row, Line)]
-    return found, lines
+    return found, _with_drawn_bullets(lines, sheet.shapes)
 
 
 def _is_inside(line: Line, box: Box, size: float) -> bool:
@@ -78,7 +75,7 @@ def _with_drawn_bullets(lines: list[Line], shapes: list[Shape]) -> list[Line]:
 
 def _is_text(line: Line, size: float) -> bool:
     """Whether it is a heading, code or a line of prose, and so no part of a figure."""
-    if CAPTION.match(line.text):
+    if CAPTION.match(line.text) or (starts_item(line) and abs(line.size - size) < 0.3):
         return True
     if len(line.cells()) > 1 + (len(line.words[0].text) < 5) and not line.is_code:
         return False
@@ -188,6 +185,15 @@ def _take_in(figure: Passage, parts: list[Box], prose: list[Line], size: float) 
                 grown = around([figure.box, part])
                 if not _takes_text(grown, [figure.box], prose):
                     figure.box = grown
+
+
+def _take_in_rows(table: Passage, lines: list[Line], size: float) -> None:
+    """A table's head and its totals may stand outside its rules."""
+    for line in sorted(lines, key=lambda line: abs(line.box.middle - table.box.middle)):
+        reach = table.box.grown(0.7 * size)
+        is_within = reach.left < line.box.left and line.box.right < reach.right
+        if is_within and reach.meets(line.box) and len(line.cells()) > 1:
+            table.box = around([table.box, line.box])
 
 
 def _takes_text(whole: Box, parts: list[Box], prose: list[Line]) -> bool:

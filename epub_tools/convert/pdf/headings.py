@@ -13,6 +13,7 @@ from epub_tools.convert.pdf.survey import Survey
 from epub_tools.sections.titles import is_matter, kind_of_title, label_of, split_number
 
 _ALIKE = 0.85
+_LONGEST_LABEL = 12  # letters, as in "Kapitel 10"
 _LONGEST_TITLE = 120
 _NO_TITLE = re.compile(
     r"untitled.*|microsoft .*|powerpoint .*|slide \d+|.*\.\w{3,4}|\S*[_@]\S*", re.I
@@ -46,19 +47,17 @@ def _likeness(passage: Passage, bookmark: Bookmark) -> float:
         return _ALIKE if printed == named else 0
     if len(numbers) == 1 and "" not in numbers:
         return 1
-    return (
-        _ALIKE
-        if named and printed.endswith(named) and len(printed) < len(named) + 12
-        else (SequenceMatcher(None, printed, named).ratio())
-    )
+    has_label = named and printed.endswith(named) and len(printed) < len(named) + _LONGEST_LABEL
+    return 1 if has_label else SequenceMatcher(None, printed, named).ratio()
 
 
 def mark_bookmarks(
-    columns: list[list[Passage]], bookmarks: list[Bookmark], survey: Survey
+    columns: list[list[Passage]], waiting: dict[int, list[Bookmark]], page: int, survey: Survey
 ) -> dict[Passage, Bookmark]:
     """Each of a page's bookmarks gets a heading. One that the page does not print has no lines."""
     marked: dict[Passage, Bookmark] = {}
-    for bookmark in bookmarks:
+    late: list[Bookmark] = []
+    for bookmark in waiting.get(page, []):
         height = bookmark.height
         frame = survey.frames[bookmark.page]
         top = (
@@ -73,6 +72,10 @@ def mark_bookmarks(
         )
         if heading is None:
             below = next((p for p in passages[done:] if p.box.middle > top), None)
+            if below is None and passages and page + 1 < len(survey.frames):
+                # TeX may leave the place at the foot of the page before its heading.
+                late.append(replace(bookmark, page=page + 1, height=None))
+                continue
             top = below.box.top if below else max([top, *(p.box.bottom for p in passages)])
             heading = Passage(Kind.HEADING, bookmark.page, Box(0, top, 0, top), [])
             if column := next((column for column in columns if below in column), None):
@@ -81,6 +84,7 @@ def mark_bookmarks(
                 columns.append([heading])
         heading.kind = Kind.HEADING
         marked[heading] = bookmark
+    waiting[page + 1] = late + waiting.get(page + 1, [])
     return marked
 
 
@@ -104,12 +108,13 @@ def heading_of(passage: Passage, bookmark: Bookmark | None) -> Heading:
     number, name = split_number(passage.text)
     if bookmark:
         heading.depth, heading.is_listed = bookmark.depth, True
-        name = bookmark.title
+        name = bookmark.title.removeprefix(f"{number} ") if number.isalpha() else bookmark.title
         if not number or split_number(name)[0]:
             heading.title = name
             return heading
     if number and name:
-        label = passage.text[: len(passage.text) - len(split_number(passage.text)[1])].strip()
+        label = passage.text.removesuffix(split_number(passage.text)[1]).strip()
+        label = label.rstrip(".") if "." in number else label
         is_bare = label_of(label) and label[-1].isalnum()
         heading.title = f"{label}{':' if is_bare else ''} {name}"
     return heading
@@ -118,29 +123,26 @@ def heading_of(passage: Passage, bookmark: Bookmark | None) -> Heading:
 def take_title(headings: list[Heading], stated: str, page: int) -> Heading | None:
     """The largest heading of the first page, unless it is only the first of the parts."""
     first = [heading for heading in headings if heading.page == page and heading.style[0]]
-    if not first:
-        return None
     named = [heading for heading in first if _letters(heading.title) == _letters(stated)]
-    title = max(named or first, key=lambda heading: heading.style)
-    peers = [
-        h for h in headings if h.style >= title.style and _letters(h.title) != _letters(title.title)
-    ]
-    is_part = kind_of_title(title.title) or (title.is_listed and title.depth)
-    has_peers = any(peer.style == title.style for peer in peers)
-    is_chapter = split_number(title.title)[0] and any(split_number(p.title)[0] for p in peers)
-    if not named and (
-        is_part or is_chapter or (has_peers and len(first) > 1 and peers[0] in first)
-    ):
-        return None
-    if not named and has_peers and len(headings) > 1 and headings[0] is title and title.is_listed:
+    title = max(named or first, key=lambda heading: heading.style, default=None)
+    if title is None or not (named or _heads_all(title, headings)):
         return None
     later = {heading.style for heading in headings if heading.page > page}
+    has_bookmarks = any(heading.is_listed for heading in headings)
     for heading in first:
-        is_telling = heading.is_listed or split_number(heading.title)[0] or heading.style[1]
-        is_alone = sum(other.style == heading.style for other in first) == 1 or bool(later)
-        if heading is not title and not is_telling and heading.style not in later and is_alone:
-            heading.is_plain = True
+        is_section = heading.is_listed or split_number(heading.title)[0] or heading.style in later
+        is_repeated = sum(other.style == heading.style for other in first) > 1
+        may_be_section = (heading.style[1] or (is_repeated and not later)) and not has_bookmarks
+        heading.is_plain = not (heading is title or is_section or may_be_section)
     return title
+
+
+def _heads_all(title: Heading, headings: list[Heading]) -> bool:
+    peers = [h for h in headings if h.style >= title.style and h.title != title.title]
+    if kind_of_title(title.title) or (title.is_listed and (title.depth or peers)):
+        return False
+    is_numbered = split_number(title.title)[0] and any(split_number(p.title)[0] for p in peers)
+    return not is_numbered and not any(peer.page == title.page for peer in peers)
 
 
 def is_title(text: str) -> bool:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 _PROSE_WORD = re.compile(r"\W*[^\W\d]{3,}(?:[-'’/][^\W\d]+)*\W*")
@@ -83,12 +84,13 @@ class Word(NamedTuple):
 
     @property
     def is_prose(self) -> bool:
-        is_set_apart = any(look.maths or look.code for text, look in self.runs if text.isalpha())
-        is_word = _PROSE_WORD.fullmatch(self.text) and not _FUNCTION.fullmatch(self.text)
-        return bool(is_word) and not is_set_apart
+        if not _PROSE_WORD.fullmatch(self.text) or _FUNCTION.fullmatch(self.text):
+            return False
+        longest = max(self.runs, key=lambda run: len(run.text)).look
+        return not (longest.maths or longest.code)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Line:
     words: tuple[Word, ...]
     box: Box
@@ -100,19 +102,19 @@ class Line:
         kept = tuple(words)
         return Line(kept, around(word.box for word in kept), self.size, self.baseline, self.page)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
 
-    @property
+    @cached_property
     def prose_words(self) -> int:
         return sum(word.is_prose for word in self.words)
 
-    @property
+    @cached_property
     def is_code(self) -> bool:
         return self.share("code") > 0.9
 
-    @property
+    @cached_property
     def is_bold(self) -> bool:
         return self.share("bold") > 0.85
 
@@ -163,7 +165,8 @@ class Frame:
     def upright(self, left: float, foot: float, right: float, head: float) -> Box:
         """From the page's own space."""
         edge, top = self.bounds[0], self.bounds[3]
-        return self._turned(Box(left - edge, top - head, right - edge, top - foot), 0, self.turns)
+        box = Box(left - edge, top - head, right - edge, top - foot)
+        return self._turned(box, 0, self.turns) if self.turns else box
 
     def as_shown(self, box: Box) -> Box:
         return self._turned(box, self.turns, self.rotation)

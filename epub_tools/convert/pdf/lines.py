@@ -93,8 +93,10 @@ def _line(row: list[Glyph], page: int) -> Line | None:
     for glyph in row[1:]:
         last = groups[-1][-1]
         gap = max(glyph.box.left - last.box.right, last.box.left - glyph.box.right)
-        is_script = glyph.size < 0.9 * size and abs(glyph.baseline - last.baseline) > 0.1 * size
-        is_spaced = (glyph.after_space and not is_script) or gap > _SPACE * max(size, glyph.size)
+        is_script = glyph.size < 0.9 * size and abs(glyph.baseline - baseline) > 0.08 * size
+        is_level = abs(glyph.baseline - last.baseline) < 0.1 * size
+        em = size if is_script else min(glyph.size, last.size)
+        is_spaced = (glyph.after_space and (is_level or not is_script)) or gap > _SPACE * em
         is_under_power = is_script and glyph.box.left < last.box.left
         # TeX leaves a little room after a slanted letter.
         is_stop = last.look.maths and glyph.text in (".", ",", ")", "}") and gap < 0.3 * size
@@ -116,8 +118,16 @@ def _word(glyphs: list[Glyph], size: float, baseline: float) -> Word:
             return glyph.look
         return glyph.look._replace(script="sup" if rise > 0 else "sub")
 
-    runs = (
+    runs = [
         Run(unicodedata.normalize("NFC", "".join(glyph.text for glyph in alike)), shared)
         for shared, alike in groupby(glyphs, key=look)
-    )
+    ]
+    if len(runs) > 1 and _is_initial(*runs[:2]):
+        runs[1] = runs[1]._replace(look=runs[0].look)
     return Word.of(runs, around(glyph.box for glyph in glyphs))
+
+
+def _is_initial(first: Run, rest: Run) -> bool:
+    """A word is marked as a whole, though the page marks only its first letter."""
+    is_marked = first.look in (Look(bold=True), Look(code=True)) and rest.look == Look()
+    return is_marked and len(first.text) == 1 and (first.text + rest.text[:1]).isalnum()

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from itertools import groupby, pairwise
-from statistics import median
 
-from epub_tools.convert.pdf.displays import ENUMERATOR
 from epub_tools.convert.pdf.layout import Box, Kind, Line, Look, Passage, Run, Word
+from epub_tools.convert.pdf.openings import ENUMERATOR
 from epub_tools.convert.pdf.page_map import PlacedWord
 from epub_tools.convert.pdf.survey import Survey
 
@@ -124,7 +123,8 @@ class Scribe:
 
     def _code(self, lines: list[Line]) -> Iterator[str]:
         """With the spaces and blank lines that the page shows."""
-        width = median(w.box.width / len(w.text) for line in lines for w in line.words) or 1
+        longest = max((word for line in lines for word in line.words), key=lambda w: len(w.text))
+        width = longest.box.width / len(longest.text) or 1
         margins = {
             page: min(line.box.left for line in alike)
             for page, alike in groupby(lines, key=lambda line: line.page)

@@ -1,5 +1,6 @@
 """Signs that a page builds from parts: accented letters, fractions, roots and bars."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from itertools import chain, pairwise
@@ -18,8 +19,22 @@ _ACCENTS = dict(
 _DOTTED = {"ı": "i", "ȷ": "j"}
 _NEGATION, _OVERLINE = "\u0338", "\u0305"
 # TeX draws each of these signs as two that overlap.
-_PAIRS = {"↦→": "↦", "=⇒": "⟹", "⇐=": "⟸", "⇐⇒": "⟺", "−→": "⟶", "←−": "⟵", "∼=": "≅", "/∈": "∉"}
+_PAIRS = {
+    "◯c": "©",
+    "c◯": "©",
+    "↦→": "↦",
+    "=⇒": "⟹",
+    "⇐=": "⟸",
+    "⇐⇒": "⟺",
+    "−→": "⟶",
+    "←−": "⟵",
+    "∼=": "≅",
+    "/∈": "∉",
+}
+_REACH = 4  # glyphs, by which PDFium may move an accent as it sorts a line
+_LOOSE = "=<>≈≤≥+−,.;:([{⇒"  # signs beside which a fraction needs no brackets
 _BAND = 10  # points
+_ONE_TERM = re.compile(r"[\d.,]+|[^\W\d]+\d?")
 _MOST_BARS = 300
 _LONGEST_BAR = 300  # points
 
@@ -42,12 +57,8 @@ def join_accents(glyphs: list[Glyph]) -> list[Glyph]:
     for index, glyph in enumerate(glyphs):
         before, after = glyphs[max(index - 1, 0) : index], glyphs[index + 1 : index + 2]
         if mark := _mark_of(glyph):
-            letters = [each for each in before + after if each.text and not _mark_of(each)]
-            base = max(letters, key=lambda letter: _overlap(glyph, letter), default=None)
-            if mark == _NEGATION and after:
-                base = after[0]
-            elif base is None or _overlap(glyph, base) < 0.5:
-                base = before[0] if before and mark == glyph.text else None
+            base = _base_of(glyph, glyphs[max(index - _REACH, 0) : index + _REACH + 1])
+            base = base or (before[0] if before and mark == glyph.text else None)
             if base is not None:
                 base.text = unicodedata.normalize("NFC", _DOTTED.get(base.text, base.text) + mark)
                 _absorb(glyph, base, after)
@@ -57,6 +68,15 @@ def join_accents(glyphs: list[Glyph]) -> list[Glyph]:
                 after[0].text, after[0].box = sign, around([glyph.box, after[0].box])
                 _absorb(glyph, after[0], after)
     return [glyph for glyph in glyphs if glyph.size]
+
+
+def _base_of(accent: Glyph, near: list[Glyph]) -> Glyph | None:
+    letters = [glyph for glyph in near if glyph.text and not _mark_of(glyph)]
+    if accent.text == _NEGATION:  # which has no width, and starts where its relation does
+        relations = [glyph for glyph in letters if unicodedata.category(glyph.text[0]) == "Sm"]
+        return min(relations, key=lambda sign: abs(sign.box.left - accent.box.left), default=None)
+    base = max(letters, key=lambda letter: _overlap(accent, letter), default=None)
+    return base if base and _overlap(accent, base) >= 0.5 else None
 
 
 def _absorb(part: Glyph, whole: Glyph, after: list[Glyph]) -> None:
@@ -90,7 +110,11 @@ def read_bars(glyphs: list[Glyph], shapes: list[Shape]) -> list[Shape]:
         ]
         parts = _around_bar(bar.box, near, places)
         first = min((places[glyph] for part in parts for glyph in part), default=0)
-        if parts and _read_bar(bar.box, *parts, is_root=glyphs[first - 1].text.endswith("√")):
+        last = first + sum(map(len, parts))
+        neighbours = (glyphs[max(first - 1, 0) : first], glyphs[last : last + 1])
+        if _read_underscore(bar.box, near, bands[band] + bands[band - 1]):
+            used.add(bar)
+        elif parts and _read_bar(bar.box, parts[0], parts[1], *neighbours):
             used.add(bar)
             # PDFium sorts a line from left to right, which shuffles the two parts together.
             for index, glyph in enumerate(chain(*parts), first):
@@ -111,7 +135,22 @@ def _around_bar(bar: Box, near: list[Glyph], places: dict[Glyph, int]) -> list[l
     return [[g for g in own if (g.baseline < bar.middle) == is_above] for is_above in (True, False)]
 
 
-def _read_bar(bar: Box, above: list[Glyph], below: list[Glyph], *, is_root: bool) -> bool:
+def _read_underscore(bar: Box, near: list[Glyph], row: list[Glyph]) -> bool:
+    """TeX's text fonts have none, so it draws a short rule on the baseline."""
+    level = [glyph for glyph in row if abs(glyph.baseline - bar.middle) < 0.1 * glyph.size]
+    before = [glyph for glyph in level if -1 < bar.left - glyph.box.right < 0.2 * glyph.size]
+    if not before or bar.width > 0.7 * before[0].size or any(glyph in near for glyph in level):
+        return False
+    before[0].text += "_"
+    before[0].box = before[0].box._replace(right=bar.right)
+    for glyph in level:
+        glyph.after_space &= not 0 <= glyph.box.left - bar.right + 1 < 0.3 * glyph.size
+    return True
+
+
+def _read_bar(
+    bar: Box, above: list[Glyph], below: list[Glyph], before: list[Glyph], after: list[Glyph]
+) -> bool:
     size = max(glyph.size for glyph in above + below)
     spans = [around(glyph.box for glyph in part) for part in (above, below) if part]
     gaps = (b.box.left - a.box.right for part in (above, below) for a, b in pairwise(part))
@@ -119,8 +158,14 @@ def _read_bar(bar: Box, above: list[Glyph], below: list[Glyph], *, is_root: bool
     if has_cells or abs(max(span.width for span in spans) - bar.width) > 0.6 * size:
         return False
     if above and abs(spans[0].centre - spans[1].centre) < 0.4 * size:
+        is_tight = any(
+            bar.grown(0.4 * size).meets(glyph.box) and glyph.text not in _LOOSE
+            for glyph in before + after
+        )
         _write_fraction(above, below, bar.middle + 0.3 * size)
-    elif is_root and not above:
+        if is_tight or any(glyph.look.maths and glyph.text.isalpha() for glyph in after):
+            _enclose(above + below)
+    elif not above and any(glyph.text.endswith("√") for glyph in before):
         _bracket(below)
     elif len(below) <= 3 and spans[-1].top - bar.middle < 0.15 * size:
         for glyph in below:
@@ -140,13 +185,19 @@ def _stretch(indices: list[int], member: int) -> list[int]:
     return list(range(first, last + 1))
 
 
+def _enclose(part: list[Glyph]) -> None:
+    part[0].text, part[-1].text = f"({part[0].text}", f"{part[-1].text})"
+
+
 def _bracket(part: list[Glyph]) -> None:
-    if len(part) > 1 and not "".join(glyph.text for glyph in part).replace(".", "").isalnum():
-        part[0].text, part[-1].text = f"({part[0].text}", f"{part[-1].text})"
+    """Unless it is one number, name or letter."""
+    written = "".join(glyph.text for glyph in part)
+    if len(part) > 1 and not _ONE_TERM.fullmatch(written):
+        _enclose(part)
 
 
 def _write_fraction(above: list[Glyph], below: list[Glyph], baseline: float) -> None:
-    """As "(a + b)/c", which keeps its powers. The whole is bracketed, so "(4/3)π" is clear."""
+    """As "(a + b)/c", which keeps its powers."""
     for part in (above, below):
         _bracket(part)
         for before, glyph in pairwise(part):
@@ -154,9 +205,6 @@ def _write_fraction(above: list[Glyph], below: list[Glyph], baseline: float) -> 
         shift = baseline - max(part, key=lambda glyph: glyph.size).baseline
         for glyph in part:
             glyph.baseline += shift
-    if len(below) > 1 and below[-1].text.isalpha() and below[0].text.isdigit():
-        below[0].text, below[-1].text = f"({below[0].text}", f"{below[-1].text})"
-    above[0].text, below[-1].text = f"({above[0].text}", f"{below[-1].text})"
     below[0].text, below[0].after_space = f"/{below[0].text}", False
     # The two parts now follow each other, so neither may seem to leave a gap.
     whole = around(glyph.box for glyph in above + below)

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
 
 from epub_tools.convert.pdf.columns import Piece, columns_of
-from epub_tools.convert.pdf.displays import BULLET, CONTENTS_LINE, starts_item, with_displays
-from epub_tools.convert.pdf.figures import CAPTION, find_figures
+from epub_tools.convert.pdf.displays import CONTENTS_LINE, with_displays
+from epub_tools.convert.pdf.figures import find_figures
 from epub_tools.convert.pdf.layout import Box, Kind, Line, Passage, Run, Sheet, Word, around
+from epub_tools.convert.pdf.openings import BULLET, CAPTION, starts_item
 from epub_tools.convert.pdf.survey import Survey
 from epub_tools.sections.titles import is_bare_label, split_number
 
@@ -15,6 +18,8 @@ _LARGE = 1.14  # times the running text
 _SMALL = 0.93
 _LONGEST_HEADING = 160
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*\d{0,2}$")
+_INDEX_LINE = re.compile(r", \d+[\d–-]*$")
+_LETTERS = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*∗†‡§]+")
 _CHAPTER_LABEL = re.compile(r"([^\W\d]{4,9} )?(\d{1,2}|[IVX]{1,5}|[A-Z])\.?")
 _RUNNING = (Kind.PARAGRAPH, Kind.ITEM)
@@ -26,6 +31,7 @@ class _Column:
     measure: Box
     is_justified: bool
     leading: float
+    is_index: bool
 
     def is_full(self, line: Line, following: Word | None = None) -> bool:
         """Whether it ended for lack of room."""
@@ -63,8 +69,17 @@ def _measured(pieces: list[Piece], survey: Survey) -> _Column:
     rights = sorted(box.right for box in prose)
     edge = rights[len(rights) * 3 // 4] if rights else 0
     is_justified = sum(abs(right - edge) < 1.5 for right in rights) > max(3, len(rights) / 3)
+    pitches = [
+        (below.baseline - line.baseline) / line.size
+        for line, below in pairwise(lines)
+        if line.size == below.size and line.prose_words > 1 and below.text[0].islower()
+    ]
     return _Column(
-        measure._replace(right=edge) if is_justified else measure, is_justified, survey.leading
+        measure._replace(right=edge) if is_justified else measure,
+        is_justified,
+        leading=median_low(pitches) if len(pitches) > 2 else survey.leading,
+        is_index=sum(bool(_INDEX_LINE.search(line.text)) for line in lines)
+        > max(3, len(lines) / 2),
     )
 
 
@@ -110,7 +125,7 @@ def _place(note: Passage, columns: list[list[Passage]]) -> None:
     mark = note.lines[0].words[0].text.rstrip(".")
     for column in columns:
         for index, passage in enumerate(column):
-            if passage.kind in _RUNNING and _take_mark(passage, mark):
+            if passage.kind in (*_RUNNING, Kind.HEADING) and _take_mark(passage, mark):
                 while index + 1 < len(column) and column[index + 1].kind is Kind.FOOTNOTE:
                     index += 1
                 column.insert(index + 1, note)
@@ -159,7 +174,11 @@ def _kind_of(line: Line) -> Kind:
 def _continues(passage: Passage, line: Line, column: _Column) -> bool:
     if passage.kind in (Kind.FIGURE, Kind.TABLE, Kind.FORMULA):
         return False
-    last = passage.lines[-1]
+    if column.is_index:
+        return line.text[0].isdigit()
+    if passage.kind in _RUNNING and _is_limit(line, passage):
+        return True
+    last = next(each for each in reversed(passage.lines) if not _is_limit(each, passage))
     size = max(line.size, last.size)
     pitch = (line.baseline - last.baseline) / size
     if passage.kind is Kind.CODE:
@@ -168,11 +187,14 @@ def _continues(passage: Passage, line: Line, column: _Column) -> bool:
         return True  # a piece of a tall formula
     # A tall formula pushes lines apart.
     is_clear = line.box.top - last.box.bottom > (column.leading - 0.85) * size
-    if (pitch > column.leading + 0.22 and is_clear) or abs(line.size - last.size) > 0.08 * size:
-        return False
     is_full, is_ended = column.is_full(last, line.words[0]), _SENTENCE_END.search(last.text)
+    runs_on = line.text[0].islower() and not is_ended and not starts_item(line)
+    if pitch > column.leading + (0.5 if runs_on and is_full else 0.22) and is_clear:
+        return False
     if line.is_code:
-        return is_full and not is_ended
+        return is_full and (not is_ended or last.words[-1].runs[-1].look.code)
+    if abs(line.size - last.size) > 0.08 * size and not (last.share("code") or line.share("code")):
+        return False
     if CONTENTS_LINE.search(last.text) or _ends_in_page_number(last):
         return False
     if starts_item(line):
@@ -182,7 +204,7 @@ def _continues(passage: Passage, line: Line, column: _Column) -> bool:
         return passage.kind is not Kind.ITEM or line.box.left > passage.box.left + size / 2
     if last.is_bold and line.is_bold:
         return not split_number(line.text)[0] and (is_full or pitch < 1.35)
-    if line.text[0].islower() and not is_ended:
+    if runs_on:
         return is_full or last.box.width > column.measure.width / 2 or passage.kind is Kind.ITEM
     if last.is_bold != line.is_bold and (is_ended or len(passage.lines) == 1):
         return False
@@ -191,6 +213,12 @@ def _continues(passage: Passage, line: Line, column: _Column) -> bool:
     if (shift > 0.7 and not is_hanging and is_ended) or (shift < -0.7 and len(passage.lines) > 1):
         return is_full and not is_ended and passage.kind is not Kind.ITEM
     return is_full
+
+
+def _is_limit(line: Line, passage: Passage) -> bool:
+    """Small type that hangs under a sum or a union in a line of text."""
+    is_small = line.size < 0.8 * passage.lines[0].size and line.prose_words < 3
+    return is_small and line.box.top < passage.box.bottom + 2
 
 
 def _ends_in_page_number(line: Line) -> bool:
@@ -207,7 +235,7 @@ def _is_heading(passage: Passage, survey: Survey) -> bool:
         return False
     has_words = any(line.prose_words for line in passage.lines)
     if first.size > _LARGE * survey.size:
-        return has_words or bool(_CHAPTER_LABEL.fullmatch(text))
+        return bool(_LETTERS.search(text) or _CHAPTER_LABEL.fullmatch(text))
     if not has_words or first.size < 0.97 * survey.size or text.endswith((".", ",", ";", ":")):
         return False
     number, name = split_number(text)

@@ -38,7 +38,14 @@ class Survey:
     def content(self, sheet: Sheet) -> Sheet:
         """The page without what every page has."""
         heads = self.running_heads.get(sheet.number, [])
-        lines = [line for line in sheet.lines if not any(head.has(line) for head in heads)]
+        label, inner = self.labels[sheet.number], sheet.frame.page.height * 0.1
+        lines = [
+            line
+            for line in sheet.lines
+            if not any(head.has(line) for head in heads)
+            # A full slide's text runs down beside its number.
+            and not (line.text == label and line.baseline > sheet.frame.page.height - inner)
+        ]
         return replace(
             sheet,
             lines=[_without_code(line) for line in lines] if self.is_typescript else lines,
