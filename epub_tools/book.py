@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 DOCUMENT = "document.xhtml"  # the one page of a source that was not an EPUB
+ORIGINAL = "EPUB/original.pdf"  # a PDF itself, in the EPUB that is made from it
 
 
 class BookError(Exception):

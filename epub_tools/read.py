@@ -14,6 +14,7 @@ from typing import BinaryIO
 from lxml import etree
 
 from epub_tools.book import (
+    ORIGINAL,
     BlockKind,
     Book,
     BookError,
@@ -80,6 +81,7 @@ def read_book(source: Path | BinaryIO, *, ids: Mapping[tuple[str, str], str] | N
         notices.add("wrong-language", package.language)
     if package.fixed_layout:
         notices.add("fixed-layout", title)
+    resources.use(ORIGINAL)  # the reader shows its pages, though no text links to it
     cover = package.cover if resources.use(package.cover) else ""
     return Book(
         title=title,

@@ -7,9 +7,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 from zipfile import ZipFile
 
-from epub_tools.book import Book, Resource
-
-ORIGINAL = "EPUB/original.pdf"
+from epub_tools.book import ORIGINAL, Book, Resource
 
 
 def original_of(book: Book) -> Resource | None:

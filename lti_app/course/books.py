@@ -43,15 +43,14 @@ def read_upload(name: str, file: BinaryIO, spare: BinaryIO | None = None) -> Upl
 
     A document in another format becomes an EPUB, in `spare` or else in memory.
     """
-    from epub_tools.convert.files import as_epub, is_document
+    from epub_tools.convert.files import convert, is_document
     from epub_tools.read import read_book
 
     digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
     file.seek(0)
     epub = file
     if is_document(name):
-        epub = spare or BytesIO()
-        epub.write(as_epub(name, file.read()))
+        convert(name, file, epub := spare or BytesIO())
     return Upload(epub, digest, read_book(epub))
 
 
@@ -68,6 +67,9 @@ def import_book(site: Site, db: Session, course: Course, owner: User, upload: Up
 def store_edition(
     site: Site, db: Session, uploader: User, upload: Upload, replaces: Edition | None = None
 ) -> Edition:
+    from epub_tools.facsimile.layout import facsimiles
+
+    laid_out = facsimiles(upload.epub, upload.book)
     edition = Edition(
         id=new_id(),
         book_id=replaces.book_id if replaces else new_id(),
@@ -82,6 +84,7 @@ def store_edition(
     upsert(db, StoredBook, {"id": edition.book_id})
     db.add(edition)
     store_parse(db, edition, upload.book)
+    store_facsimiles(db, edition, laid_out)
     return edition
 
 

@@ -5,7 +5,8 @@ It stays the same edition, and its sections keep their ids, so only offsets have
 
 import logging
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import BinaryIO
 
 import msgspec
 from sqlalchemy import select
@@ -16,13 +17,17 @@ from analysis.course.continuity import with_old_homes, with_old_ids
 from analysis.course.editions import match_sections
 from analysis.findings import Findings, Passage
 from epub_tools.book import Book, BookError
+from epub_tools.facsimile.layout import facsimiles
+from epub_tools.facsimile.leaves import Facsimile
+from epub_tools.facsimile.older_text import facsimiles_for
 from lti_app.core.database import upsert
 from lti_app.core.site import Site
 from lti_app.course.books import (
     Upload,
-    edition_path,
+    current_path,
     load_book,
     load_findings,
+    store_facsimiles,
     store_parse,
 )
 from lti_app.course.question_markup import DrawnQuestion
@@ -31,12 +36,13 @@ from lti_app.course.quotations import with_quotations
 from lti_app.course.versions import analysis_version, parser_version
 from lti_app.library.carry_over import PLACE_LENGTH
 from lti_app.library.editions import with_inherited_ids
+from lti_app.library.reconversion import store_conversion, todays_epub
 from lti_app.library.reliance import reliance_on
 from lti_app.notes.anchoring import Alignment
 from lti_app.notes.selectors import CONTEXT, select_text
 from lti_app.search.index import build_index
 from lti_app.tables.anchors import FormerAnchor
-from lti_app.tables.books import CourseBook, Edition, EditionVersions, SearchIndex
+from lti_app.tables.books import CourseBook, Edition, EditionVersions, SearchIndex, StoredFacsimile
 from lti_app.tables.notes import Note
 from lti_app.tables.reading import Place
 from lti_app.tables.stamps import renew_stamps
@@ -50,12 +56,20 @@ class Superseded(Exception):
     """Someone began to rely on a section that the new parse divides. The next try will see it."""
 
 
+@dataclass(frozen=True)
+class Parse:
+    book: Book
+    facsimiles: dict[str, Facsimile] = field(default_factory=dict)
+    conversion: str | None = None  # if it was read from a new file
+
+
 class Renewal:
     """The slow work is done as it is made, since other writers wait from `swap_in` on."""
 
     def __init__(self, site: Site, db: Session, edition: Edition) -> None:
         self._old = load_book(db, edition.id)
-        self.book = _parse_again(site, db, edition, self._old) or self._old
+        self._parse = _parse_again(site, db, edition, self._old)
+        self.book = self._parse.book
         self._before, self._after = (
             {section.id: section for section in book.sections} for book in (self._old, self.book)
         )
@@ -84,8 +98,12 @@ class Renewal:
         edition.findings = msgspec.json.encode(findings)
         store_questions(db, edition.id, self.book, findings, questions)
         if self.book is not self._old:
-            flag_modified(edition, "findings")  # for a new revision, though they be the same
             store_parse(db, edition, self.book)
+        if self.book is not self._old or self._parse.facsimiles:
+            flag_modified(edition, "findings")  # for a new revision, though they be the same
+            store_facsimiles(db, edition, self._parse.facsimiles)
+        if conversion := self._parse.conversion:
+            upsert(db, EditionVersions, {"edition_id": edition.id}, conversion=conversion)
         if self._alignment:
             self._move_anchors(db, edition)
         if self._index:
@@ -140,28 +158,39 @@ def _changed_ids(before: Findings, after: Findings) -> dict[str, str]:
     }
 
 
-def _parse_again(site: Site, db: Session, edition: Edition, old: Book) -> Book | None:
-    """None if the stored parse is today's, or has to stay."""
-    from epub_tools.read import read_book
-
+def _parse_again(site: Site, db: Session, edition: Edition, old: Book) -> Parse:
+    """Its book is `old` itself if the stored parse is today's, or has to stay."""
     versions = db.get(EditionVersions, edition.id)
     if versions and versions.parser == parser_version():
-        return None
-    with site.files.open(edition_path(edition.id)) as epub:
-        try:
-            new = read_book(epub)
-        except BookError as error:
-            logger.warning("Edition %s keeps its old parse: %s", edition.id, error)
-            return None
-        matches = _same_sections(old, new)
-        if any(matches.get(section.id) != section.id for section in new.sections):
-            new = with_inherited_ids(db, edition, Upload(epub, edition.sha256, new), matches).book
-    divided = _divided_anew(old, new)
-    if divided and (used := divided & reliance_on(db, edition, load_findings(edition)).sections):
-        cause = f"the new one would split or join {', '.join(sorted(used))}, which courses use"
-        logger.warning("Edition %s keeps its old parse: %s", edition.id, cause)
-        return None
-    return new
+        return Parse(old)
+    path = current_path(db, edition.id)
+    try:
+        with todays_epub(site, path, old) as (epub, is_new):
+            new = _read_with_old_ids(db, edition, epub, old)
+            if used := _in_use(db, edition, _divided_anew(old, new)):
+                cause = f"the new one would split or join {', '.join(used)}, which courses use"
+                logger.warning("Edition %s keeps its old parse: %s", edition.id, cause)
+                laid_out = select(StoredFacsimile.section_id).filter_by(edition_id=edition.id)
+                return Parse(old, {} if db.scalar(laid_out) else facsimiles_for(old, epub, new))
+            conversion = store_conversion(site, edition.id, epub, path) if is_new else None
+            return Parse(new, facsimiles(epub, new), conversion)
+    except BookError as error:
+        logger.warning("Edition %s keeps its old parse: %s", edition.id, error)
+        return Parse(old)
+
+
+def _read_with_old_ids(db: Session, edition: Edition, epub: BinaryIO, old: Book) -> Book:
+    from epub_tools.read import read_book
+
+    new = read_book(epub)
+    matches = _same_sections(old, new)
+    if all(matches.get(section.id) == section.id for section in new.sections):
+        return new
+    return with_inherited_ids(db, edition, Upload(epub, edition.sha256, new), matches).book
+
+
+def _in_use(db: Session, edition: Edition, sections: set[str]) -> list[str]:
+    return sorted(sections and sections & reliance_on(db, edition, load_findings(edition)).sections)
 
 
 def _same_sections(old: Book, new: Book) -> dict[str, str]:

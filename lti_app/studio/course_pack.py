@@ -12,10 +12,10 @@ from sqlalchemy.orm import Session
 
 from analysis.order.collection import Collection, Explanation, sections_of
 from analysis.order.syllabus import Syllabus, lay_out, passages_of
-from epub_tools.book import Book, Resource, Section
+from epub_tools.book import ORIGINAL, Book, Resource, Section
 from epub_tools.container.archive import open_zip
 from epub_tools.container.served_files import open_resource
-from epub_tools.facsimile.original import ORIGINAL, original_of
+from epub_tools.facsimile.original import original_of
 from epub_tools.write.excerpts import excerpt
 from epub_tools.write.packs import Excerpt, build_pack
 from lti_app.core.errors import Refusal

@@ -155,7 +155,7 @@ def test_a_guest_reads_but_takes_no_whole_book(app, guide):
     assert "barometer" not in guest.text(f"books/{book}/{chapter}.print")
 
 
-def test_a_pdfs_file_is_a_download_and_its_text_is_not(app, instructor, student):
+def test_a_pdfs_file_is_a_download_and_its_pages_are_not(app, instructor, student):
     book = upload(instructor, as_pdf("Soups", ["Boil the leeks until they are soft."]), "soups.pdf")
     instructor.post(f"shown-books/{book}", data={"shown": "yes"})
     guest = sign_in(app, "Guest 1", "guest")
@@ -166,6 +166,8 @@ def test_a_pdfs_file_is_a_download_and_its_text_is_not(app, instructor, student)
     ):
         instructor.post(f"download-rights/{book}", data={"on": downloads})
         url = person.url(f"books/{book}/soups")
-        (link,) = person.page(url).xpath("//a[.='Open the PDF']/@href")
-        with person.get(urljoin(url, link)) as response:
+        page = person.page(url)
+        assert bool(page.xpath("//a[.='Download PDF']")) == (status == 200)
+        assert person.get(urljoin(url, page.xpath("//img/@src")[0])).mimetype == "image/webp"
+        with person.get(f"books/{book}/files/EPUB/original.pdf") as response:
             assert response.status_code == status

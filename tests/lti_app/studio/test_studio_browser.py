@@ -60,9 +60,9 @@ def test_from_uploading_mixed_files_to_a_student_following_the_order(
     for title in TITLES[1:3]:
         phone.locator("a[rel=next]").click()
         expect(phone.locator("#book")).to_contain_text(title)
-    pdf = phone.get_by_role("link", name="Open the PDF")
+    phone.get_by_role("button", name="Options").click()
     with phone.expect_download() as download:
-        pdf.click(modifiers=["Alt"])
+        phone.get_by_role("link", name="Download PDF").click()
     assert download.value.path().read_bytes() == (tmp_path / "lessons/b.pdf").read_bytes()
 
 
