@@ -94,6 +94,27 @@ class SavedSyllabus(Struct, frozen=True):
     editions: dict[str, str]  # those that it was made for, by book; 0.1.0 noted none
 
 
+class Scheme(Struct, frozen=True):
+    """How activities are graded. A course that never chose has these values, so they must stay."""
+
+    reading: int = 50  # percent, like the other weights and `late`
+    practice: int = 50
+    discussion: int = 0
+    notes: int = 2  # that make a full discussion
+    late: int = 0  # what late work earns, for `late_days`
+    late_days: int = 7
+    zeros: bool = True  # for missing work
+
+    @property
+    def weights(self) -> dict[str, int]:
+        return {"reading": self.reading, "practice": self.practice, "discussion": self.discussion}
+
+
+class DatedScheme(Struct, frozen=True):
+    since: datetime  # it holds for what is due from then on
+    scheme: Scheme
+
+
 class BaseChange(Struct, Generic[Value, Target], frozen=True, tag_field="kind"):
     value: Value | None  # None takes back earlier changes to the target
     target: Target
@@ -199,6 +220,18 @@ class GradingChange(BaseChange[Grading, str], frozen=True, tag="grading"):
     """How an activity is graded."""
 
 
+class CourseSchemeChange(SettingChange[tuple[DatedScheme, ...]], frozen=True, tag="scheme"):
+    """The schemes that the course has had, oldest first."""
+
+
+class OwnSchemeChange(BaseChange[Scheme | Literal["course"], str], frozen=True, tag="own-scheme"):
+    """An activity's scheme."""
+
+
+class InstructionsChange(BaseChange[str, str], frozen=True, tag="instructions"):
+    """What an activity tells its students."""
+
+
 class WithdrawalChange(BaseChange[bool, str], frozen=True, tag="withdrawn"):
     """Whether an activity is withdrawn."""
 
@@ -209,6 +242,18 @@ class DueDateChange(BaseChange[datetime, str], frozen=True, tag="due"):
 
 class ExtensionChange(BaseChange[datetime, tuple[str, int]], frozen=True, tag="extension"):
     """A later due date, by activity and student."""
+
+
+class ExcusalChange(BaseChange[bool, tuple[str, int]], frozen=True, tag="excusal"):
+    """Whether a student has no grade in an activity, by activity and student."""
+
+
+class AccommodationChange(BaseChange[int, int], frozen=True, tag="accommodation"):
+    """The extra days that a student has for every activity."""
+
+
+class NoteDisallowingChange(BaseChange[bool, str], frozen=True, tag="disallowed-note"):
+    """Whether a note earns its author nothing."""
 
 
 class GroupChange(BaseChange[str, int], frozen=True, tag="group"):
@@ -242,9 +287,15 @@ Change = (
     | AidChange
     | RejectionChange
     | GradingChange
+    | CourseSchemeChange
+    | OwnSchemeChange
+    | InstructionsChange
     | WithdrawalChange
     | DueDateChange
     | ExtensionChange
+    | ExcusalChange
+    | AccommodationChange
+    | NoteDisallowingChange
     | GroupChange
     | NoteHidingChange
 )

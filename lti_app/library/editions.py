@@ -27,21 +27,27 @@ from lti_app.course.books import (
     store_edition,
 )
 from lti_app.course.changes import (
+    AccommodationChange,
     AidChange,
     BadgeChange,
     Change,
     CheckChange,
     ConceptChange,
+    CourseSchemeChange,
     CrossBookChange,
     DefinitionChange,
     DownloadBanChange,
     DueDateChange,
+    ExcusalChange,
     ExtensionChange,
     GradingChange,
     GroupChange,
+    InstructionsChange,
     NewConcept,
+    NoteDisallowingChange,
     NoteHidingChange,
     OmissionChange,
+    OwnSchemeChange,
     PassageChange,
     PrerequisiteChange,
     QuestionChange,
@@ -211,6 +217,10 @@ def unplaced_edits(
                 return False  # they name no place in a book
             case GradingChange() | WithdrawalChange() | DueDateChange() | ExtensionChange():
                 return False  # nor do those about activities
+            case CourseSchemeChange() | OwnSchemeChange() | InstructionsChange() | ExcusalChange():
+                return False
+            case AccommodationChange() | NoteDisallowingChange():
+                return False
             case GroupChange() | NoteHidingChange():
                 return False  # or about students
             case _:

@@ -109,6 +109,14 @@ class Column:
                 body[CANVAS_SUBMISSION]["submitted_at"] = score.submitted_at.isoformat()
         return self._post(score.user_id, body) > LOW_QUOTA
 
+    def clear(self, user_id: str) -> bool:
+        """Take the grade out. Whether to go on at once."""
+        body: dict[str, Any] = {"gradingProgress": "NotReady", "activityProgress": "Initialized"}
+        if self.product != "canvas":
+            return self._post(user_id, body) > LOW_QUOTA
+        self._post(user_id, body | {CANVAS_SUBMISSION: {"new_submission": False}})
+        return self._post(user_id, PROBE) > LOW_QUOTA  # or our blank would look like an excusal
+
     def _below(self, name: str) -> str:
         """Moodle's line items end in a query, which must stay at the end."""
         parts = urlsplit(self.line_item)

@@ -19,7 +19,7 @@ class Diagnosis:
     words: str
 
 
-_NOT_A_STUDENT = "The LMS does not count this person as a student of the course. Check their role."
+NOT_A_STUDENT = "The LMS does not count this person as a student of the course. Check their role."
 _KNOWN = (
     ("rate limit", Outlook.PLATFORM_DOWN, "The LMS asked us to slow down."),  # Canvas, as a 403
     ("timestamp", Outlook.LATER, "The LMS has a newer entry, or its clock is ahead of ours."),
@@ -31,8 +31,8 @@ _KNOWN = (
         "The course has concluded. Reopen it, or enter the grade by hand.",
     ),
     # Canvas says the same of every student while the course is unpublished.
-    ("not a student", Outlook.NEVER, f"{_NOT_A_STUDENT} The course must also be published."),
-    ("incorrect score", Outlook.NEVER, _NOT_A_STUDENT),  # all that Moodle says
+    ("not a student", Outlook.NEVER, f"{NOT_A_STUDENT} The course must also be published."),
+    ("incorrect score", Outlook.NEVER, NOT_A_STUDENT),  # all that Moodle says
 )
 
 

@@ -125,8 +125,10 @@ class Services:
             url, query = following, {}
             seen.add(url)
 
-    def members(self, roster_url: str) -> list[Member]:
+    def members(self, roster_url: str, link_id: str | None = None) -> list[Member]:
+        """The course's, or only those who can open this link."""
+        query = {"limit": str(PAGE_SIZE)} | ({"rlid": link_id} if link_id else {})
         media_type = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
-        pages = self.pages(ROSTER, roster_url, media_type, {"limit": str(PAGE_SIZE)})
+        pages = self.pages(ROSTER, roster_url, media_type, query)
         members = (member for page in pages for member in read_json(page, _Members).members)
         return [member for member in members if member.status == "Active"]

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint
+from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_app.tables import BookId, CourseId, Created, Table, UserId, new_id, now
@@ -12,6 +12,7 @@ from lti_app.tables.courses import User
 
 class Grading(StrEnum):
     NONE = "none"
+    WEIGHTED = "weighted"  # reading, practice and discussion
     SECTIONS = "sections"
     CHECKS = "checks"  # sections, and approved checks too
     ALL = "all"  # all or nothing, since Canvas takes any score above zero as a pass
@@ -39,6 +40,11 @@ class Activity(Table):
     replaced: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[Created]
     pick_id: Mapped[str | None]  # shared by activities that were selected together
+    # False for one from before courses had a scheme: it has no zeros and no late credit.
+    follows_course: Mapped[bool] = mapped_column(default=True, server_default=false())
+    # When we last noted who has to do it: see `assignments.zeros`.
+    roll_at: Mapped[datetime | None] = mapped_column(default=now)
+    title_zone: Mapped[str | None]  # the time zone of the due date in its link's title
 
     used_at: Mapped[datetime | None]  # about when it was last opened, or sent a grade
     compare_at: Mapped[datetime | None] = mapped_column(index=True)  # its column with our grades
@@ -61,6 +67,21 @@ class Done(Table):
     done_at: Mapped[Created]
 
 
+class Contribution(Table):
+    """A time for which a student's note was substantial and shared. It outlives the note."""
+
+    __tablename__ = "contributions"
+
+    note_id: Mapped[str] = mapped_column(primary_key=True)
+    since: Mapped[Created] = mapped_column(primary_key=True)
+    until: Mapped[datetime | None]
+    course_id: Mapped[CourseId]
+    user_id: Mapped[UserId]
+    book_id: Mapped[BookId]
+    section_id: Mapped[str]
+    digest: Mapped[str]  # of its words, which count once however often they are posted
+
+
 class Delivery(StrEnum):
     IDLE = "idle"  # there is nothing to send
     WAITING = "waiting"
@@ -81,8 +102,11 @@ class Grade(Table):
     activity_key: Mapped[str] = mapped_column(primary_key=True)
     user_id: Mapped[UserId] = mapped_column(primary_key=True)
     lms_due_at: Mapped[datetime | None]  # as the LMS last showed it; it moves no grade
-    share: Mapped[float | None]  # 0 to 1
+    share: Mapped[float | None]  # 0 to 1; a None that waits takes our grade back
     finished_at: Mapped[datetime | None]
+    on_roll: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # They have had a zero for missing work, so a 0 of theirs is a blank whenever none is due.
+    zeroed: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     delivery: Mapped[Delivery] = mapped_column(default=Delivery.IDLE)
     problem: Mapped[str] = mapped_column(default="")
@@ -96,12 +120,17 @@ class Grade(Table):
     held_share: Mapped[float | None]  # in the gradebook, when we last looked
     replacing: Mapped[bool] = mapped_column(default=False)  # an instructor lets `held_share` go
     handed_in: Mapped[bool] = mapped_column(default=False)
+    cleared: Mapped[bool] = mapped_column(default=False, server_default=false())  # by us, last
 
     user: Mapped[User] = relationship()
 
     @classmethod
     def of_activity(cls) -> ColumnElement[bool]:
         return (Activity.course_id == cls.course_id) & (Activity.key == cls.activity_key)
+
+    @property
+    def was_offered(self) -> bool:
+        return self.offered_share is not None or self.sent_share is not None
 
     def delivery_of(self, share: float) -> Delivery:
         """How the figure that a page shows stands: it may be newer than the one stored here."""

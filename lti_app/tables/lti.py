@@ -80,6 +80,8 @@ class CourseSync(Table):
     declined: Mapped[list[int]] = mapped_column(JSON, default=list)
     concluded: Mapped[bool] = mapped_column(default=False)  # every enrolment in it has ended
     graded_revision: Mapped[str] = mapped_column(default="")  # a `Course.revision`
+    regrade_at: Mapped[datetime | None]  # the next deadline that may bring a zero
+    calendar_key: Mapped[str | None] = mapped_column(index=True)  # in the address of its due dates
     roster_url: Mapped[str | None]
     roster_owed: Mapped[bool] = mapped_column(default=False)
     roster_read_at: Mapped[datetime | None]

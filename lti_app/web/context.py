@@ -178,6 +178,15 @@ def typed(field: str, *, most: int = 200, needed: bool = True) -> str:
     return text
 
 
+def typed_number(field: str, least: int, most: int) -> int:
+    number = request.form.get(field, type=int)
+    if number is None or not least <= number <= most:
+        raise Refusal(
+            f"The {field} must be a whole number from {least} to {most}. Go back and mend it."
+        )
+    return number
+
+
 def chosen(field: str, choices: Collection[str]) -> str:
     """What a person picked in a form's field."""
     if (choice := request.form.get(field, "")) in choices:

@@ -57,6 +57,7 @@ class Link:
     published: bool = True
     attempts_allowed: int | None = None
     pass_fail: bool = False
+    kept_from: set = field(default_factory=set)  # the ids of those whom its restrictions keep out
     grades: dict = field(default_factory=dict)  # the gradebook, by user id
     records: dict = field(default_factory=dict)  # what else the platform keeps of each student
 

@@ -117,7 +117,7 @@ class Moodle(StandIn):
     def results(self, link_id):
         link = self.line_item_of(link_id, RESULTS)
         return [
-            {"userId": user, "resultScore": points, "resultMaximum": link.records[user]["maximum"]}
-            for user, points in link.grades.items()
+            {"userId": user, "resultScore": link.grades.get(user), "resultMaximum": kept["maximum"]}
+            for user, kept in link.records.items()
             if request.args.get("user_id", user) == user
         ]

@@ -215,6 +215,9 @@ class StandIn(Lms):
     def roster(self, course_id):
         self.require(ROSTER, "application/vnd.ims.lti-nrps.v2.membershipcontainer+json")
         people = self.enrolments(self.courses[course_id])
+        if link_id := request.args.get("rlid"):
+            kept_from = (self.find_link(link_id) or abort(404)).kept_from
+            people = [person for person in people if person.id not in kept_from]
         # The capitals catch a client that lower-cases the next page's URL.
         start, size = request.args.get("From", 0, int), self.page_size(len(people))
         members = [
@@ -225,6 +228,7 @@ class StandIn(Lms):
         response = jsonify(members=members)
         if start + size < len(people):
             following = f"{request.base_url}?limit={size}&From={start + size}"
+            following += f"&rlid={link_id}" if link_id else ""
             response.headers["Link"] = f'<{request.url}>; rel="current",<{following}>; rel="next"'
         return response
 

@@ -6,6 +6,7 @@ from sqlalchemy import Select, select
 from sqlalchemy.orm import joinedload
 
 from lti_app.core.errors import Refusal
+from lti_app.course.changes import DueDateChange
 from lti_app.course.edits import summary_of
 from lti_app.tables.courses import STAFF, Role
 from lti_app.tables.edits import Edit
@@ -19,8 +20,9 @@ EDITS_A_PAGE = 100
 def _visible_edits() -> Select[Edit]:
     launch = current_launch()
     edits = select(Edit).filter_by(course_id=launch.course_id)
-    # What lasts into next term is about the material; the rest is about this class.
-    return edits if launch.role == Role.INSTRUCTOR else edits.filter_by(lasting=True)
+    # What lasts into next term is about the material; the rest, but for dates, is about students.
+    is_date = Edit.changes[(0, "kind")].as_string() == DueDateChange.__struct_config__.tag
+    return edits if launch.role == Role.INSTRUCTOR else edits.where(Edit.lasting | is_date)
 
 
 @pages.get("/changes")

@@ -29,6 +29,10 @@ if (panel) {
   all.addEventListener('change', () => ticks.forEach(tick => { tick.checked = all.checked }))
   panel.addEventListener('click', ({ target }) => {
     if (!target.dataset.change) return
+    if (target.dataset.change === 'dates' && !dueInput(panel).value) {
+      announce('Choose the first due date, with its time.')
+      return dueInput(panel).focus()
+    }
     const rows = ticks.filter(tick => tick.checked).map(tick => tick.closest('tr'))
     rows.forEach(changes[target.dataset.change])
     announce(rows.length ? `Filled in for ${rows.length}. Save to keep it.` : 'Tick some activities first.')

@@ -78,6 +78,11 @@ export function manageThreads({ refresh, back = () => {}, belongs = () => true }
       announce((await response.json()).message)
       await reload()
     } catch (error) {
+      if (error.status === 428) {
+        // It would lower a grade, and a whole page asks about that.
+        event.target.append(Object.assign(document.createElement('input'), { type: 'hidden', name: 'on', value: event.submitter.value }))
+        return event.target.submit()
+      }
       announce(error.message)
       if (error.status === 409) await reload()
     }
