@@ -74,6 +74,8 @@ class Wording(Enum):
     CHECKS_APPROVED = "Approved {checks} for grading."
     CHECKS_FOR_PRACTICE = "Kept {checks} for practice only."
     CHECKS_HIDDEN = "Hid {checks}."
+    QUESTION_HIDDEN = "Hid the question “{stem}”."
+    QUESTION_SHOWN = "Showed the question “{stem}” again."
     CHECK_EDITED = "Edited the check on “{answer}”."
 
     AID_ADDED = "Added the {kind} “{title}” to “{section}”."
