@@ -8,13 +8,14 @@ from typing import Any
 from analysis.course.several_books import split_key
 from analysis.order.collection import Collection, Part
 from analysis.order.syllabus import Reading
-from epub_tools.sections.titles import split_number
+from epub_tools.sections.titles import label_of, split_number
 from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import SheetRow, read_table, write_table
 from lti_app.studio.board import Board
 from lti_app.studio.changes import MOST_WEEKS
 
 OWN_PAGE = "first page only"
+LABELS = ("chapter", "chap", "ch", "section", "sect", "sec")
 _WEEK = re.compile(r"(?:week|wk|w)?\.?\s*(\d{1,3})(?:[.,]0+)?", re.IGNORECASE)
 
 
@@ -84,17 +85,17 @@ def as_data(collection: Collection, board: Board) -> dict[str, Any]:
 
 def plain(text: str) -> str:
     """Without the case, spacing and punctuation that typing changes; "1.12" is not "11.2"."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    return " ".join(re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+|[+#]", text))
+    text = unicodedata.normalize("NFKC", text).casefold().replace("&", " and ")
+    return " ".join(re.findall(r"(?:[1-9]\d*|0(?!\d))(?:\.\d+)*|[^\W\d_]+|[+#]", text))
 
 
 def names_of(part: Part) -> list[str]:
-    """Its full title, then what a person might type instead."""
-    title, number = part.title, part.number
-    short = [split_number(title)[1]]
-    if number:
-        short += [number, f"chapter {number}", f"ch {number}", f"section {number}"]
-    return [plain(name) for name in (title, *short)]
+    """Its full title, then what a person might type instead: its number, its words, or both."""
+    words, label = split_number(part.title)[1], label_of(part.title)
+    labels = ("", label) if label in ("part", "book") else ("", label, *LABELS)
+    numbers = [f"{word} {part.number}" for word in labels if part.number]
+    both = [name for number in numbers for name in (f"{number} {words}", f"{words} {number}")]
+    return [plain(name) for name in (part.title, words, *numbers, *both)]
 
 
 def _part_in(row: SheetRow, named: list[Part], collection: Collection) -> Part:
