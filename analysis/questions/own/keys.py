@@ -43,7 +43,7 @@ def chosen(stem: str, options: Sequence[str], solution: str, language: str) -> t
     ()
     """
     first, _, rest = solution.strip().partition("\n")
-    if _PART.search(rest) and not _is_bare(first):
+    if _PART.search(rest):
         return ()
     first = " ".join(first.split())
     first = first[announced.end() :] if (announced := _ANNOUNCED.match(first)) else first
@@ -58,8 +58,8 @@ def chosen(stem: str, options: Sequence[str], solution: str, language: str) -> t
         is_subset = list(key) == sorted(set(key)) and len(key) < len(options)
         # Where the options are themselves letters, "B" may be the second or the one that says so.
         is_ambiguous = by_words not in ((), key) and not first.startswith("(")
-        goes_on = any(map(_is_bare, rest.split("\n")))
-        return key if is_subset and not is_ambiguous and not goes_on else ()
+        may_be_first_part = key == (0,) and rest and not _offers_choice(stem, options)
+        return key if is_subset and not is_ambiguous and not may_be_first_part else ()
     if len(by_words) == 1 and not rest:
         may_be_place = first.strip("().") in map(str, range(1, len(options) + 1))
         return () if may_be_place and int(first.strip("().")) != by_words[0] + 1 else by_words

@@ -9,7 +9,7 @@ _QUANTITY = re.compile(
     r"""(?: [^\W\d_]\w{0,5} \ ?[=≈]\ ? )?
         (?P<roughly> about\ | approximately\ | [≈~]\ ? )?
         (?P<sign>[-−–+])? \ ? (?P<currency>[$€£¥])?
-        (?P<digits> \d{1,3}(?:[,.\ ]\d{3})+(?:[.,]\d+)? | \d+(?:[.,]\d+)? | \.\d+ )
+        (?P<digits> \d{1,3}(?:[,.\ ]\d{3})+(?:[.,]\d+)? | \d+(?:[.,]\d+)? | \.\d+ ) (?!\d)
         (?: \ ?[×x·⋅]\ ?10
             (?: (?P<raised>[⁻⁺]?[⁰¹²³⁴-⁹]{1,3}) | \^\(?(?P<power>[-−–]?\d{1,3})\)? ) )?
         (?P<unit> .*? ) \.?""",
@@ -17,15 +17,16 @@ _QUANTITY = re.compile(
 )
 _SYMBOL = (
     "(?:[pnµμmcdkMGT]?(?:m|g|s|A|K|mol|N|J|W|Pa|Hz|C|V|Ω|Ω|F|T|H|Wb|L|M|eV|cal|Bq|Gy|Sv|Ci|rad|rem)"
-    "|h|hr|min|d|y|yr|ft|in|yd|mi|lb|oz|qt|mph|rpm|rev|atm|torr|mmHg|psi|dB|hp|ly|u|amu|D|kWh"
+    "|h|hr|min|d|y|yr|ft|in|yd|mi|lb|oz|qt|mph|rpm|rev|atm|torr|mmHg|psi|dB|hp|ly|u|amu|D|kWh|Å"
     "|[°º] ?[CF]?|%)[⁻]?[¹²³⁴]?"
 )
-_SYMBOLS = re.compile(rf"\(?{_SYMBOL}(?: ?[/·⋅ ] ?\(?{_SYMBOL}\)?)*")
+_SUBSTANCE = "(?: (?:[A-Z][a-z]?[₀-₉]*){2,}| [A-Z][a-z]?[₀-₉]+)?"
+_SYMBOLS = re.compile(rf"(?:sq\.? )?\(?{_SYMBOL}(?: ?[/·⋅ ] ?\(?{_SYMBOL}\)?)*{_SUBSTANCE}")
 _WORDS = re.compile(r"[^\W\d_]{3,}(?: (?:per )?[^\W\d_]{3,})?")
 # These make the number only a part of the answer.
 _NO_UNIT = re.compile(
     r"\b(and|not|are|but|the|for|because|only|more|less|fewer|higher|lower|increase|decrease|gain"
-    r"|loss|north|south|east|west|left|right|up(ward)?|down(ward)?|above|below|sin|cos|tan|log"
+    r"|loss|north|south|east|west|left|right|up(ward)?|down(ward)?|above|below|[NS]{1,2}[EW]|sin|cos|tan|log"
     r"|\w+ths?(?<!months)(?<!month))\b",
     re.I,
 )

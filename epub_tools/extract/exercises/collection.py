@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from epub_tools.book import Exercise, Section, SectionKind, Span
 from epub_tools.extract.exercises import wording
@@ -51,10 +52,14 @@ class Exercises:
                 elsewhere = "" if answer.section == entry.section else answer.section
                 exercise = replace(exercise, solution=solution, solution_section=elsewhere)
                 self._exercises[entry] = exercise
-        found = defaultdict(list)
-        for entry, exercise in self._exercises.items():
-            topic = exercise.topic or _topic(entry, outline)
-            found[entry.section].append(replace(exercise, topic=topic))
+        found: defaultdict[str, list[Exercise]] = defaultdict(list)
+        for _, run in groupby(self._exercises, lambda entry: (entry.section, entry.item.headings)):
+            entries = list(run)
+            topic = _topic(entries[0], outline)
+            found[entries[0].section] += (
+                replace(exercise, topic=topic) if topic and not exercise.topic else exercise
+                for exercise in map(self._exercises.__getitem__, entries)
+            )
         return [
             replace(
                 section,

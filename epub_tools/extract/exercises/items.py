@@ -6,6 +6,7 @@ as "Review Questions".
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from epub_tools.book import BlockKind, Span
 from epub_tools.extract.exercises import wording
@@ -14,6 +15,8 @@ from epub_tools.markup import roles
 from epub_tools.markup.parser import HEADINGS, Element
 from epub_tools.sections.titles import bare_title
 
+# Code and formulas keep their own kind within instructions.
+_TELLING_KINDS = (BlockKind.HEADING, BlockKind.EXERCISE, BlockKind.CODE, BlockKind.FORMULA)
 _LONGEST_HEADING = 80  # of a paragraph that stands for one
 _LONGEST_FOREWORD = 500  # a heading with more than this before its first answer is about a topic
 TITLE, _INFORMAL = (
@@ -49,6 +52,7 @@ class Item:
     lead_in: Span | None = None  # the text between it and the item or heading before
 
 
+@lru_cache(maxsize=1024)
 def announcement(title: str) -> str:
     name = bare_title(title)
     if wording.ANSWERS_TITLE.fullmatch(name) or wording.SOLUTIONS_TITLE.fullmatch(name):
@@ -59,20 +63,27 @@ def announcement(title: str) -> str:
 def find_items(page: Page, titles: list[Heading]) -> list[Item]:
     """`titles` are those of the section and of the sections that hold it."""
     items: list[Item] = []
-    headings, index, loose = titles, 0, None
+    headings, is_announced, review_at = tuple(titles), False, 0
+    index, loose = 0, None
     while index < len(page.lines):
         line = page.lines[index]
-        headings = [_lapsed(each, line, items) for each in headings if line.start < each.until]
-        found = _items_at(page, index, tuple(headings))
+        if line.start >= review_at:
+            headings = tuple(_lapsed(h, line, items) for h in headings if line.start < h.until)
+            review_at = 0 if _in_answers(headings) else min(each.until for each in headings)
+            is_announced = any(each.announces for each in headings)
+        if not is_announced and _is_plain(line):
+            index, loose = index + 1, None
+            continue
+        found = _items_at(page, index, headings)
         if found:
             lead_in = None if loose is None else Span(loose, found[0].start)
             items += [replace(found[0], lead_in=lead_in), *found[1:]]
             index, loose = max(index + 1, page.index_at(found[-1].end)), None
             continue
         if heading := _heading(page, line):
-            headings = [*(each for each in headings if each.level < heading.level), heading]
-            loose = None
-        elif not _in_exercises(line, tuple(headings)):
+            headings = (*(each for each in headings if each.level < heading.level), heading)
+            loose, review_at = None, 0
+        elif not is_announced and line.kind != BlockKind.EXERCISE:
             loose = None if line.kind == BlockKind.PROSE else loose
         elif loose is None or (index and _starts_instructions(line, page.lines[index - 1])):
             loose = page.spans[line.opens[-1]][0] if line.opens else line.start
@@ -92,6 +103,17 @@ def opens_solution(line: Line) -> bool:
 def opens_options(line: Line) -> bool:
     typed = wording.LETTERED.match(line.text)
     return any(map(is_lettered, line.opens)) or bool(typed and typed["letter"] in "aAаАαΑ")
+
+
+def _is_plain(line: Line) -> bool:
+    """A quick test that passes over most lines of a book."""
+    if line.marks or line.kind in _TELLING_KINDS:
+        return False
+    if line.kind != BlockKind.PROSE:
+        return True
+    is_title = len(line.text) <= _LONGEST_HEADING and not line.text.endswith(".")
+    asks = "?" in line.text or "___" in line.text or line.text.endswith((":", "？", "؟", "："))
+    return not (is_title or asks or wording.MAY_BEGIN.match(line.text))
 
 
 def _starts_instructions(line: Line, before: Line) -> bool:
@@ -190,7 +212,7 @@ def _label(page: Page, line: Line, in_zone: bool) -> re.Match[str] | None:
     if label is not None:
         stands_out = page.bold_length(line) or line.kind == BlockKind.HEADING
         is_apart = label.end() == len(line.text) or label[0].rstrip().endswith((".", ":"))
-        return label if stands_out or (is_apart and in_zone) or _marked(line) else None
+        return label if stands_out or (is_apart and in_zone) or line.marks else None
     label = wording.NUMBERED.match(line.text)
     if label is None or line.kind == BlockKind.HEADING:
         return None
@@ -205,14 +227,10 @@ def _label(page: Page, line: Line, in_zone: bool) -> re.Match[str] | None:
     return label if is_set_off or (label["stop"] and is_followed) else None
 
 
-def _marked(line: Line) -> bool:
-    return any(mark(element) in ("exercise", "solution") for element in line.opens)
-
-
 def _marked_item(line: Line) -> Element | None:
     """The outermost element that is marked as an exercise or a solution, and holds only one."""
-    for element in line.opens:
-        if mark(element) == "solution" or (mark(element) == "exercise" and _held(element) < 2):
+    for name, element in line.marks:
+        if name == "solution" or (name == "exercise" and _held(element) < 2):
             return element
     return None
 

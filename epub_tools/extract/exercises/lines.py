@@ -2,10 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from operator import itemgetter
 
-from epub_tools.book import BlockKind, Section
+from epub_tools.book import BlockKind, Section, Span
 from epub_tools.extract.exercises.wording import mark_of
 from epub_tools.extract.text import PageWalk
+from epub_tools.markup import roles
 from epub_tools.markup.parser import Element
 
 
@@ -18,6 +20,7 @@ class Line:
     text: str
     kind: BlockKind
     opens: list[Element] = field(default_factory=list)  # the outermost first
+    marks: tuple[tuple[str, Element], ...] = ()  # those of them that `mark` has a name for
 
 
 class Page:
@@ -28,15 +31,30 @@ class Page:
         self._ends = [line.end for line in self.lines]
         self._bold = {span.start: span.end for span in section.emphasis}
         self.links: list[tuple[int, int, str]] = []
-        count = len(self.lines)
+        self.shown: dict[str, Span] = {}  # figures and tables, by their address
+        self._lists: list[tuple[int, int, Element]] = []
         # The walk lists an element as it ends, so after all that it holds.
         for element, (start, end) in reversed(walk.spans.items()):
-            if element.tag == "a":
-                if href := element.get("href"):
-                    self.links.append((start, end, href))
-            elif (first := self.index_at(start)) < count and self.lines[first].start < end:
-                self.lines[first].opens.append(element)
+            if (tag := element.tag) != "a":
+                self._note_block(element, str(tag), start, end)
+            elif href := element.get("href"):
+                self.links.append((start, end, href))
         self.links.sort()
+        self._lists.sort(key=itemgetter(0))
+
+    def _note_block(self, element: Element, tag: str, start: int, end: int) -> None:
+        if tag in ("ol", "ul"):
+            self._lists.append((start, end, element))
+        first = bisect_right(self._ends, start)
+        if first == len(self.lines) or (line := self.lines[first]).start >= end:
+            return
+        line.opens.append(element)
+        if element.attrib:
+            if name := mark(element):
+                line.marks += ((name, element),)
+            is_shown = tag in ("figure", "table") or element.get("data-kind") == roles.FIGURE
+            if is_shown and (anchor := element.get("id")):
+                self.shown[f"{self.section.id}#{anchor}"] = Span(start, end)
 
     def index_at(self, offset: int) -> int:
         """Of the line that holds the offset, or else the next."""
@@ -48,6 +66,13 @@ class Page:
 
     def links_in(self, start: int, end: int) -> list[tuple[int, int, str]]:
         return self.links[bisect_left(self.links, (start,)) : bisect_left(self.links, (end,))]
+
+    def lists_in(self, start: int, end: int) -> list[tuple[int, int, Element]]:
+        """Of those that start together, the outermost comes first."""
+        first, last = (
+            bisect_left(self._lists, edge, key=itemgetter(0)) for edge in (start, end + 1)
+        )
+        return [found for found in self._lists[first:last] if found[1] <= end]
 
     def anchors_in(self, start: int, end: int) -> list[str]:
         first, last = (bisect_left(self._anchors, (edge,)) for edge in (start, end))
@@ -62,11 +87,11 @@ class Page:
 
 
 def mark(element: Element) -> str:
-    return mark_of(f"{element.get('data-type', '')} {element.get('class', '')}")
+    return mark_of(element.get("data-type"), element.get("class"))
 
 
 def marked(line: Line, name: str) -> Element | None:
-    return next((element for element in line.opens if mark(element) == name), None)
+    return dict(reversed(line.marks)).get(name) if line.marks else None
 
 
 def is_lettered(element: Element) -> bool:
@@ -79,7 +104,9 @@ def is_lettered(element: Element) -> bool:
 def _lines(section: Section, breaks: list[int]) -> list[Line]:
     lines = []
     for block in section.blocks:
-        inside = breaks[bisect_right(breaks, block.start) : bisect_left(breaks, block.end)]
+        inside = (
+            breaks and breaks[bisect_right(breaks, block.start) : bisect_left(breaks, block.end)]
+        )
         start = block.start
         for end in (*inside, block.end):
             if text := section.text[start:end].lstrip():

@@ -9,16 +9,17 @@ from epub_tools.book import BlockKind, Exercise, Span
 from epub_tools.extract.exercises import wording
 from epub_tools.extract.exercises.items import Item, opens_solution
 from epub_tools.extract.exercises.lines import Line, Page, mark, marked
+from epub_tools.markup.parser import is_blank
 
 _ALPHABETS = ("abcdefgh", "абвгде", "αβγδε")
-_LETTER_IN_A_LINE = re.compile(r"(?:^|(?<=\s)|(?=\())\(?(?P<letter>[a-hA-H])[.)]\s*")
+_LETTER_IN_A_LINE = re.compile(r"(?:\(|(?<!\S))(?P<letter>[a-hA-H])[.)]\s*")
 _LONGEST_TAG = 12  # of a link such as "LO 3.2" before a stem
 _LONGEST_CONTEXT = 4000
 
 
 def exercises_of(page: Page, items: list[Item]) -> Iterator[tuple[Item, Exercise, Span | None]]:
     """Each item that is an exercise, with the solution beside it as printed, label and all."""
-    shown = _figures_and_tables(page) if items else {}
+    shown = dict(page.shown)
     shared: Span | None = None
     sharers: int | None = 0
     previous: tuple[Item, Exercise] | None = None
@@ -67,17 +68,6 @@ def _instructs(page: Page, lead_in: Span) -> bool:
     lines = page.lines_in(lead_in.start, lead_in.end)
     has_prose = any(line.opens and line.opens[-1].tag == "p" for line in lines)
     return has_prose and lead_in.end - lead_in.start <= _LONGEST_CONTEXT
-
-
-def _figures_and_tables(page: Page) -> dict[str, Span]:
-    """By their address."""
-    return {
-        f"{page.section.id}#{anchor}": Span(*span)
-        for element, span in page.spans.items()
-        if (element.tag in ("figure", "table") or element.get("data-kind") == "figure")
-        and (anchor := element.get("id"))
-        and span[0] < span[1]
-    }
 
 
 def _apart_from(context: list[Span], printed: Span) -> tuple[Span, ...]:
@@ -140,14 +130,14 @@ def _options(page: Page, stem: Span) -> tuple[int, tuple[Span, ...]]:
 
 
 def _listed(page: Page, lines: list[Line], stem: Span) -> tuple[int, tuple[Span, ...]] | None:
-    for line in lines[1:]:
-        for element in line.opens:
-            start, end = page.spans[element]
-            if element.tag in ("ol", "ul") and lines[-1].end <= end:
-                items = [Span(*page.spans[item]) for item in element.iterchildren("li")]
-                if element.get("start", "1") != "1" or len(items) < 2:
-                    return None
-                return start, _without_letters(page, items)
+    """The list that ends a stem, or that only a figure follows."""
+    for start, end, element in page.lists_in(stem.start, stem.end):
+        words = [line for line in lines if all(each.tag != "figcaption" for each in line.opens)]
+        if words and words[0].start < start and words[-1].end <= end:
+            items = list(element.iterchildren("li"))
+            if element.get("start", "1") != "1" or len(items) < 2 or any(map(is_blank, items)):
+                return None
+            return start, _without_letters(page, [Span(*page.spans[item]) for item in items])
     return None
 
 

@@ -75,6 +75,9 @@ LOOKS_BACK = re.compile(
 )
 ASKS = re.compile(r"[?？؟]|___|[:：]\s*$")
 
+# Outside a list of exercises, a line that is not marked up must look like this to begin one.
+MAY_BEGIN = re.compile(rf"{_EXERCISE}|{_ANSWER}|check your|test your|try it", re.I)
+
 _MARKS = {
     "solution": r"(?:\S+[-_])?(?:solution|answer)|feedback",
     "exercise": r"(?:\S+[-_])?(?:exercise|problem|question)|qandaentry|challenge",
@@ -87,8 +90,9 @@ _MARK_PATTERNS = {
 
 
 @lru_cache(maxsize=4096)
-def mark_of(names: str) -> str:
+def mark_of(types: str | None, classes: str | None) -> str:
     """Whether an element's types and classes call it one exercise, solution or example."""
+    names = f"{types} {classes}"
     return next((mark for mark, pattern in _MARK_PATTERNS.items() if pattern.search(names)), "")
 
 
