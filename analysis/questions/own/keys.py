@@ -71,7 +71,8 @@ def chosen(stem: str, options: Sequence[str], solution: str, language: str) -> t
     if named:
         longest = max(named, key=lambda n: len(folded[n]))
         return (place,) if longest == place and _is_whole(words, folded[place], stem) else ()
-    is_reason = len(words.split()) >= _FEWEST_WORDS_OF_A_REASON and words[0].isupper()
+    is_set_off = words[0].isupper() or first.removesuffix(words).endswith("), ")
+    is_reason = len(words.split()) >= _FEWEST_WORDS_OF_A_REASON and is_set_off
     is_initial = any(_opens_with(first, option) for option in folded if option)
     return (place,) if is_reason and not is_initial and _offers_choice(stem, options) else ()
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from analysis.findings import Findings, Passage
 from analysis.text.tf_idf import count_terms, rarity_of, spread_of, unit_rows, weighted
-from epub_tools.book import BlockKind, Book, Section, SectionKind
+from epub_tools.book import Block, BlockKind, Book, Exercise, Section, SectionKind, Span
 
 _TOKEN = re.compile(r"[\u3040-\u9fff]|[^\W\d_]{3,}")
 _STEM = 6  # letters: a rough way, in any language, to make a word's forms meet
-_SHORTEST_PARAGRAPH = 80
+_SHORTEST_PARAGRAPH, _LONGEST_PARAGRAPH = 80, 1500
 _LEAST_LIKENESS = 0.15  # of a question and the paragraph that is shown as answering it
 _PARAGRAPHS_JUDGED = 3  # a section is as near as its nearest few
 _OWN_EXERCISES = 0.5  # where this share of a chapter's sections have some, each has its own
@@ -117,16 +117,28 @@ class _Chapters:
 
 
 def _paragraphs(section: Section) -> list[Passage]:
+    """Each with the formulas and lists that its sentences run on into."""
     if section.kind != SectionKind.BODY:
         return []
-    printed = [*section.exercises, *section.solutions]
-    return [
-        Passage(section.id, block.start, block.end)
-        for block in section.blocks
-        if block.kind == BlockKind.PROSE
-        and block.end - block.start >= _SHORTEST_PARAGRAPH
-        and not any(each.start < block.end and block.start < each.end for each in printed)
-    ]
+    printed: list[Exercise | Span] = [*section.exercises, *section.solutions]
+    runs: list[list[Block]] = []
+    for before, block in zip((None, *section.blocks), section.blocks, strict=False):
+        if block.kind not in (BlockKind.PROSE, BlockKind.FORMULA):
+            continue
+        if any(each.start < block.end and block.start < each.end for each in printed):
+            continue
+        if runs and runs[-1][-1] is before and _runs_on(section.text, runs[-1][0], block):
+            runs[-1].append(block)
+        elif block.kind == BlockKind.PROSE:
+            runs.append([block])
+    passages = (Passage(section.id, run[0].start, run[-1].end) for run in runs)
+    return [passage for passage in passages if passage.end - passage.start >= _SHORTEST_PARAGRAPH]
+
+
+def _runs_on(text: str, first: Block, block: Block) -> bool:
+    is_listed = block.depth > first.depth and text[first.end - 1] == ":"
+    continues = is_listed or block.kind == BlockKind.FORMULA or text[block.start].islower()
+    return continues and block.end - first.start <= _LONGEST_PARAGRAPH
 
 
 def _tokens(text: str) -> list[str]:

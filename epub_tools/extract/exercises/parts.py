@@ -35,7 +35,7 @@ def exercises_of(page: Page, items: list[Item]) -> Iterator[tuple[Item, Exercise
         stem = _text(page, exercise.stem)
         context = [shared] if shared and sharers != 0 else []
         sharers = sharers and sharers - 1
-        if previous and wording.LOOKS_BACK.search(stem):
+        if previous and wording.looks_back(stem):
             context += [*previous[1].context, previous[1].stem]
         for span in (*context, exercise.stem):
             links = page.links_in(span.start, span.end)

@@ -68,7 +68,7 @@ _SHARED = re.compile(
     r"|\b(?:next|following) (?P<single>exercise|question|problem)\b",
     re.I,
 )
-LOOKS_BACK = re.compile(
+_LOOKS_BACK = re.compile(
     r"\b(?:previous|preceding|last|above) (?:exercise|problem|question)\b"
     r"|\b(?:exercise|problem|question) above\b",
     re.I,
@@ -105,8 +105,18 @@ def subject_of(title: str) -> str:
     return _BESIDE_THE_SUBJECT.sub("", " ".join(title.split())).strip(" .:").casefold()
 
 
+def _names_exercises(text: str) -> bool:
+    """Far quicker than the patterns that it spares."""
+    lower = text.lower()
+    return "exercise" in lower or "question" in lower or "problem" in lower
+
+
+def looks_back(stem: str) -> bool:
+    return _names_exercises(stem) and _LOOKS_BACK.search(stem) is not None
+
+
 def speaks_of_several(text: str) -> bool:
-    return _SHARED.search(text) is not None
+    return _names_exercises(text) and _SHARED.search(text) is not None
 
 
 def how_many_share(text: str) -> int | None:
@@ -115,7 +125,7 @@ def how_many_share(text: str) -> int | None:
     >>> how_many_share("Use this for the next three exercises."), how_many_share("Solve these.")
     (3, None)
     """
-    said = _SHARED.search(text)
+    said = _SHARED.search(text) if _names_exercises(text) else None
     if said is None:
         return None
     if said["single"]:
