@@ -156,3 +156,10 @@ def test_a_book_is_searched_before_its_analysis(site, db, sample_epub, student):
 
 def test_the_analysis_leaves_an_index_so_that_no_search_waits_for_one(db, guide):
     assert read_index(db.get_one(SearchIndex, guide.edition_id).content).pages
+
+
+def test_a_search_gives_no_solution_away():
+    book = read(files("<h2>Quiz</h2><p>1. What pulls the sea?<br/>Answer: the Moon</p>"))
+    assert hits_in(book, "Moon") == []
+    (hit,) = hits_in(book, "pulls")
+    assert hit.snippet().words.text == "1. What pulls the sea?"
