@@ -72,8 +72,7 @@ def _as_json(questions: Sequence[Question]) -> str:
             "passage": passage
             and {"section": passage.section, "start": passage.start, "end": passage.end},
             "printed_in": question.printed and question.printed.section,
-            **(number if question.kind is QuestionKind.NUMBER else {}),
-        }
+        } | (number if question.kind is QuestionKind.NUMBER else {})
 
     return json.dumps({"questions": [*map(described, questions)]}, indent=2, ensure_ascii=False)
 
