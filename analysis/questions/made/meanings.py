@@ -1,7 +1,9 @@
 """What a term means, without its name: to be named from a glossary, or matched with others."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
+from operator import attrgetter
 
 from analysis.findings import Passage
 from analysis.question import Question, QuestionKind, QuestionSource, Words
@@ -26,22 +28,22 @@ MATCH = Words("Match each meaning with its term.")
 
 
 def glossary_gap(
-    term: Term, entries: Mapping[str, GlossaryEntry], sections: Mapping[str, Section]
+    term: Term, entries: Mapping[str, Sequence[GlossaryEntry]], sections: Mapping[str, Section]
 ) -> Gap | None:
-    """Its entry with the headword left out. `entries` are by their definitions."""
+    """Its entry with the headword left out. `entries` are those of each section, in order."""
     concept = term.concept
-    entry = entries.get(concept.definition)
-    if not entry or len(concept.source) != 1 or concept.source[0].section != entry.section:
+    if not concept.definition or len(concept.source) != 1:
         return None
-    section, [source] = sections[entry.section], concept.source
+    [source] = concept.source
+    section, listed = sections[source.section], entries.get(source.section, ())
+    if not (number := bisect_right(listed, source.start, key=attrgetter("offset"))):
+        return None
+    entry = listed[number - 1]
     headword = section.text[entry.offset : source.start].rstrip().rstrip(":.—–-")
     blank = Passage(section.id, entry.offset, entry.offset + len(headword))
-    stem = words_from(section, entry.offset, source.end, blank)
     meaning = entry.definition
-    own = (frame for frame, form in term.forms.items() if form.text.endswith(concept.name))
     if (
-        not headword.strip()
-        or not (frame := next(own, None))
+        not 0 < len(headword.split()) <= len(entry.term.split()) + 2
         or len(content_words(meaning)) < FEWEST_CLUES
         or len(meaning.split()) > LONGEST_STEM
         or POINTS_AWAY.search(meaning)
@@ -50,14 +52,18 @@ def glossary_gap(
         or echoed(concept.name, meaning) == set(content_words(concept.name))
     ):
         return None
-    return Gap(term, term.forms[frame], frame, stem, concept.passage, defines=True, merit=1.1)
+    stem = words_from(section, entry.offset, source.end, [blank])
+    return Gap(term, _name(term), Frame.HEADWORD, stem, concept.passage, defines=True)
 
 
-def matching(section: str, gaps: Sequence[Gap], sections: Mapping[str, Section]) -> Question | None:
-    """Among those of a section's terms that are most easily taken for one another."""
+def matching(section: str, gaps: Iterable[Gap], sections: Mapping[str, Section]) -> Question | None:
+    """Among those of a section's terms that are most easily taken for one another.
+
+    `gaps` are the definitions of the terms that it teaches.
+    """
     meanings: dict[Term, Words] = {}
     for gap in gaps:
-        is_new = gap.defines and gap.term.concept.home == section and gap.term not in meanings
+        is_new = gap.term not in meanings
         if is_new and (meaning := _meaning(gap, sections[gap.stem.ranges[0].section])):
             meanings[gap.term] = meaning
     group = max(_groups(meanings), key=len, default=[])
@@ -92,11 +98,12 @@ def _name(term: Term) -> Words:
 
 def _meaning(gap: Gap, section: Section) -> Words | None:
     """What follows the headword, or the "is" of a sentence that opens with its term."""
-    [blank], stem = gap.stem.blanks, gap.stem
-    if not stem.text.removeprefix("The ").startswith(BLANK) or gap.answer.ranges:
+    stem, blank = gap.stem, gap.stem.blanks[0]
+    opens = stem.text.removeprefix("The ").startswith(BLANK)
+    if not opens or len(stem.blanks) > 1 or gap.answer.ranges:
         return None
     end = stem.ranges[-1].end
-    if gap.passage is gap.term.concept.passage:
+    if gap.frame is Frame.HEADWORD:
         return words_from(section, gap.term.concept.source[0].start, end)
     link = cues.MEANING_NEXT.match(section.text, blank.end, end)
     is_whole = link and gap.frame is not Frame.PLURAL

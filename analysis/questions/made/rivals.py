@@ -2,44 +2,52 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable
 from itertools import permutations
 
 from analysis.question import Words
-from analysis.questions.made.usage import Frame, Term
-from analysis.questions.made.wording import content_words, echoed, telling_roots
+from analysis.questions.made.gaps import Gap
+from analysis.questions.made.usage import Term
+from analysis.questions.made.wording import content_words, echoed, is_plural, telling_roots
 from analysis.text.english.stemming import root
+from analysis.text.vectors import Vector, cosine
 
 WRONG_OPTIONS, FEWEST_WRONG = 3, 2
 SAME_MEANING = 0.45  # the cosine of two definitions that may say one thing
 GENUS = 7  # the first words of a definition, which say what kind of thing it is
-FITS_A_DEFINITION, FITS_A_STATEMENT = 0.75, 0.5  # the share of a stem that is said of a rival too
+NEAR_MEANING = 0.3  # the same, of a stem and a rival's definition
+# The share of a stem that the book says of a rival too: anywhere, and in one sentence.
+SAID_SOMEWHERE, SAID_AT_ONCE = 0.75, 0.35
+WIDESPREAD = 40  # sections
+PRESENT = 0.4  # what being named in the section adds to a rival's lure
 LONGER = 1.3  # an answer so much longer or shorter than every other option stands out
 
 
-def choose_rivals(
-    answer: Term, shown: Words, frame: Frame, stem: str, pool: Iterable[Term], *, defines: bool
-) -> list[Words]:
+def choose_rivals(gap: Gap, pool: Iterable[Term], present: Container[Term]) -> list[Words]:
     """The wrong options for a stem; none if too few are fair.
 
     A definition rules out its term's siblings. What a mere statement says may be true of them
-    too, so its rivals have to be further off.
+    too, so its rivals have to be further off. Those that are `present` in the section come
+    first, or its subject alone would tell the answer.
     """
+    answer, shown, frame, stem = gap.term, gap.answer, gap.frame, gap.stem.text
     hinted = echoed(answer.concept.name, stem)
     said = telling_roots(stem)
+    shape = _shape(shown.text)
     fitting = [
         term
         for term in pool
-        if frame in term.forms
-        and _shape(term.forms[frame].text) == _shape(shown.text)
-        and hinted.issubset(content_words(term.concept.name) if hinted else ())
+        if hinted.issubset(content_words(term.concept.name))
+        and (form := term.forms.get(frame))
+        and _is_of_a_size(form, shown)
+        and _shape(form.text) == shape
     ]
     chosen: list[Term] = []
-    for term in sorted(fitting, key=lambda term: -lure(answer, term)):
+    for term in sorted(fitting, key=lambda term: -lure(answer, term) - PRESENT * (term in present)):
         if (
             not any(may_be_one(term, other) for other in (answer, *chosen))
             and echoed(term.concept.name, stem) < set(content_words(term.concept.name))
-            and not _could_fit(term, answer, said, defines=defines)
+            and not _could_fit(term, answer, said, defines=gap.defines)
         ):
             options = [each.forms[frame] for each in (*chosen, term)]
             if len(options) < WRONG_OPTIONS or not stands_out(shown, options):
@@ -74,7 +82,7 @@ def are_siblings(term: Term, other: Term) -> bool:
 
 def likeness(term: Term, other: Term) -> float:
     """Of their definitions."""
-    return _cosine(term.meaning, other.meaning)
+    return cosine(term.meaning, other.meaning)
 
 
 def lure(answer: Term, term: Term) -> float:
@@ -98,27 +106,39 @@ def stands_out(answer: Words, others: Iterable[Words]) -> bool:
     return not min(lengths) / LONGER - 1 <= len(answer.text) <= max(lengths) * LONGER + 1
 
 
-def _could_fit(term: Term, answer: Term, said: Mapping[str, float], *, defines: bool) -> bool:
-    shared = sum(weight for key, weight in said.items() if key in term.company)
-    share = shared / (sum(said.values()) or 1)
-    if defines:
-        if are_siblings(term, answer):
-            return False
-        is_told_apart = term.concept.definition and _cosine(said, term.meaning) < SAME_MEANING / 2
-        return share > (FITS_A_DEFINITION if is_told_apart else FITS_A_STATEMENT)
-    return (
-        share > FITS_A_STATEMENT
-        or term.concept.id in answer.listed_with
+def _is_of_a_size(option: Words, other: Words) -> bool:
+    shorter, longer = sorted((len(option.text), len(other.text)))
+    return longer <= 2 * shorter + len(" word")
+
+
+def _could_fit(term: Term, answer: Term, said: Vector, *, defines: bool) -> bool:
+    if defines and are_siblings(term, answer):
+        return False
+    if cosine(said, term.meaning) > NEAR_MEANING:
+        return True
+    shares_a_word = not term.roots.isdisjoint(answer.roots)
+    if defines and term.concept.definition:
+        return False
+    is_related = (
+        term.concept.id in answer.listed_with
         or not term.akin.isdisjoint(answer.akin)
-        or not term.roots.isdisjoint(answer.roots)
         or term.roots <= answer.meaning.keys()
         or answer.roots <= term.meaning.keys()
     )
+    # What a whole book is about, as "molecule" in chemistry, is broader than most answers.
+    is_broad = len(term.stems) == 1 and term.spread > max(WIDESPREAD, 2 * answer.spread)
+    if shares_a_word or is_broad or (is_related and not defines):
+        return True
+
+    def share(roots: frozenset[str]) -> float:
+        return math.fsum(said[key] for key in said.keys() & roots) / math.fsum(said.values())
+
+    return share(term.company) > SAID_SOMEWHERE or max(map(share, term.sayings)) > SAID_AT_ONCE
 
 
-def _shape(option: str) -> tuple[bool, bool]:
-    name = re.sub(r"^an? ", "", option)
-    return name[0].isupper(), name.isupper()
+def _shape(option: str) -> tuple[bool, bool, bool]:
+    name = option.removeprefix("a ").removeprefix("an ")
+    return name[0].isupper(), name.isupper(), is_plural(name)
 
 
 def _differ_by_prefix(term: Term, other: Term) -> bool:
@@ -146,8 +166,3 @@ def _goes_by(term: Term, other: Term) -> bool:
         return False
     letters = ".*".join(short[:-1])
     return term.stems[-1].lower().startswith(short[-1]) and bool(re.match(letters, name))
-
-
-def _cosine(first: Mapping[str, float], second: Mapping[str, float]) -> float:
-    shared = math.fsum(first[key] * second[key] for key in first.keys() & second.keys())
-    return shared and shared / (math.hypot(*first.values()) * math.hypot(*second.values()))

@@ -1,5 +1,6 @@
 """How a book uses each of its terms: in which forms, beside which words, and akin to which."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,18 +12,22 @@ from itertools import pairwise
 from analysis.concepts.index import Mention
 from analysis.findings import Concept, Passage
 from analysis.question import Words
-from analysis.questions.made.wording import content_words, telling_roots
-from analysis.text.english.normal_form import name_stems, singular
+from analysis.questions.made.wording import content_words, is_plural, roots_of, telling_roots
+from analysis.text.english.normal_form import name_stems
 from analysis.text.english.question_cues import AKIN, LISTED_WITH
 from analysis.text.english.quotability import tidy
 from analysis.text.english.stemming import root
+from analysis.text.english.word_lists import SHORTENED_WORDS
 from analysis.text.prose import Prose, Sentence
 from epub_tools.book import BlockKind, Book, Section
 
 TEACHING = (BlockKind.PROSE, BlockKind.SUMMARY)
 LONGEST_LINK = 50  # characters between two terms that a sentence ties together
-MOST_PLACES = 150  # more mentions of a term show nothing new
-USUAL = 0.15  # the share of a noun's uses below which a form may be a slip of the tagger
+MOST_PLACES = 60  # more mentions of a term show nothing new
+MOST_FORMS = 30
+USUAL = 0.2  # the share of a noun's uses below which a form may be a slip of the tagger
+
+_NOUN_AHEAD = re.compile(r"G?[NSP'#]")
 
 
 class Frame(Enum):
@@ -30,9 +35,10 @@ class Frame(Enum):
 
     COUNTED = auto()  # "an atom": the article is a part of the gap
     BARE = auto()  # "inertia"
-    DEFINITE = auto()  # the "nucleus"
+    DEFINITE = auto()  # the "nucleus", or a heavy "nucleus"
     PLURAL = auto()
     ADJECTIVE = auto()
+    HEADWORD = auto()  # as a glossary lists it
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,18 +68,22 @@ class Place:
         head, after = tags[own.stop - 1], tags[own.stop : own.stop + 1] or "."
         word_before = tokens[own.start - 1].lower() if own.start else ""
         is_named = word_before in ("called", "termed")
-        if after in "NSP'#" or (before in "NSPAGE#$" and not is_named):
+        is_in_a_path = "/" in (word_before, *tokens[own.stop :][:1])
+        is_titled = word_before == "." and tokens[own.start - 2] in SHORTENED_WORDS
+        is_qualified = before in "NSPGE#$" and not is_named
+        if is_in_a_path or is_titled or is_qualified or _NOUN_AHEAD.match(tags, own.stop):
             return None
         if head == "A":
             return Frame.ADJECTIVE if before in "VRE" and after in ".IW" else None
         if head not in "NSPG":
             return None
-        last = tokens[own.stop - 1].lower()
         if word_before in ("a", "an"):
             return Frame.COUNTED
-        if head == "S" or singular(last) != last:
-            return Frame.PLURAL if "I" not in tags[own.start : own.stop] else None
-        return Frame.DEFINITE if before in "D'" else Frame.BARE
+        if is_plural(self.written):
+            return Frame.PLURAL
+        if head == "S":  # "optics" or "data" may take either verb
+            return None
+        return Frame.DEFINITE if before in "DA'" else Frame.BARE
 
 
 class Term:
@@ -88,7 +98,7 @@ class Term:
 
     @cached_property
     def stems(self) -> tuple[str, ...]:
-        return name_stems(self.concept.name)
+        return name_stems(self.concept.flat_name or self.concept.name)
 
     @cached_property
     def roots(self) -> frozenset[str]:
@@ -97,34 +107,45 @@ class Term:
     @cached_property
     def meaning(self) -> dict[str, float]:
         """The roots in its definition, apart from those of its name."""
-        roots = telling_roots(self.concept.definition or self.concept.excerpt)
-        return {key: weight for key, weight in roots.items() if key not in self.roots}
+        return telling_roots(self.concept.definition or self.concept.excerpt, without=self.roots)
+
+    @cached_property
+    def spread(self) -> int:
+        """The number of sections that mention it."""
+        return len({place.section.id for place in self.places})
+
+    @cached_property
+    def sayings(self) -> list[frozenset[str]]:
+        """The roots in each sentence that mentions it, and in its definition."""
+        said = (roots_of(place.sentence.tokens) for place in self._sample(MOST_PLACES))
+        return [frozenset(self.meaning), *said]
 
     @cached_property
     def company(self) -> frozenset[str]:
-        """The roots of the words that it shares a sentence with."""
-        tokens = {token for place in self._sample for token in place.sentence.tokens}
-        return frozenset(root(singular(token.lower())) for token in tokens).union(self.meaning)
+        return frozenset().union(*self.sayings)
 
     @cached_property
     def forms(self) -> dict[Frame, Words]:
         """Its name in each frame in which the book uses it, so that no form is invented."""
         seen: dict[Frame, list[Place]] = defaultdict(list)
-        for place in self._sample:
+        for place in self._sample(MOST_FORMS):
             if (frame := place.frame) and self.is_named_at(place):
                 seen[frame].append(place)
         uses = sum(map(len, seen.values()))
-        forms = {}
+        forms = {Frame.HEADWORD: Words(self.concept.name)}
         for frame, places in seen.items():
             if frame is Frame.PLURAL or len(places) >= USUAL * uses:
                 counts = Counter(place.written for place in places)
                 usual = max(places, key=lambda place: counts[place.written])
                 forms[frame] = self.form_at(usual)
+        if (counted := forms.get(Frame.COUNTED)) and not counted.ranges:
+            forms.setdefault(Frame.DEFINITE, Words(counted.text.partition(" ")[2]))
         return forms
 
     def is_named_at(self, place: Place) -> bool:
         """By its name, rather than by an abbreviation or a synonym."""
-        return name_stems(place.written) == self.stems
+        written = place.written
+        return written == self.concept.name or name_stems(written) == self.stems
 
     def form_at(self, place: Place) -> Words:
         """With the capitals of its name, whether or not it opens the sentence."""
@@ -140,9 +161,8 @@ class Term:
         ranges = (Passage(place.section.id, start, place.mention.end),) if has_markup else ()
         return Words(text, ranges)
 
-    @cached_property
-    def _sample(self) -> Sequence[Place]:
-        return self.places[:: 1 + len(self.places) // MOST_PLACES]
+    def _sample(self, most: int) -> Sequence[Place]:
+        return self.places[:: 1 + len(self.places) // most]
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,11 +194,11 @@ def read_usage(
         for key, concept in concepts.items()
     }
     for places in by_section.values():
-        _tie_neighbours(terms, places)
+        tie_neighbours(terms, places)
     return Usage(terms, by_section)
 
 
-def _tie_neighbours(terms: Mapping[str, Term], places: Sequence[Place]) -> None:
+def tie_neighbours(terms: Mapping[str, Term], places: Sequence[Place]) -> None:
     """In "metals such as iron, tin and lead", each of the three is akin to "metal"."""
     broader = None
     for left, right in pairwise(places):

@@ -2,25 +2,44 @@
 
 import re
 
+from analysis.text.english.quotability import FIGURE_REFERENCE
+from analysis.text.english.word_lists import NUMBERED_THINGS, POINTERS
+
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
 # It speaks of the page, the lesson or one worked case, and no sentence before it mends that.
 OF_THE_PAGE = re.compile(
-    r"""\b(?:figures?|fig|tables?|chapters?|sections?|modules?|appendix|exercises?|textbook|book
-          |footnote|video|website|link|click|diagram|photo\w*|pictured|shown|illustrat\w+|depicted
-          |following|follows|above|below|earlier|previous(?:ly)?|preceding|aforementioned|here|now
-          |discuss\w*|mentioned|suppose|imagine|consider|assume|let|recall|remember|notice|note
-          |i|my|me|our|ours|example|instance|next|again|so[ ]far|in[ ]question)\b
-      | \b(?:we|you)(?:[ ]will|[ ]shall|['’]ll|['’]ve|[ ]have|[ ]saw|[ ]did|[ ]had|[ ]were)\b
-      | \([a-h]\) | https?: | www\. | [?!\[\]…_]""",
+    r"""\b(?:figure|fig\.|table|chapter|section|subsection|module|appendix|exercise|example|step
+          |equation|theorem|definition|lemma|listing|line|part|case|point|rule)s?
+          [ ]\(?(?-i:[A-Z]+\b|\d)
+      | \b(?:this|that|these|our|next|last|later|the|two)[ ](?:chapter|section|(?:text)?book|example
+          |figure|exercise|video|photo|picture|slideshow|visualization|discussion|proof|course
+          |screenshot)s?\b
+      | \b(?:click|pictured|shown|illustrated|depicted|following|follows|preceding|aforementioned
+          |like[ ](?:this|so)|here|now|earlier|previous(?:ly)?|discuss\w*|mentioned|suppose|imagine|consider|assume
+          |let|recall|remember|notice|observe|note[ ]that|my|me|our|again|so[ ]far|in[ ]question
+          |(?:above|below)(?![ ](?:the|an?|its|their|\d)\b)|in[ ]hand|(?<=[ ])(?-i:I)(?=[ ][a-z]))\b
+      | \b(?:we|you)(?:[ ](?:will|shall|have|saw|did|had|were|would|want|need|\w+ed)|['’]\w+)\b
+      | ^(?:for[ ](?:example|instance)|as[ ]an[ ]example|proof|ex|answer|solution)\b
+      | \b(?:explained|described|defined|seen|given)[ ]in[ ]\d | \(link\)
+      | \([a-h\d]\) | https?: | www\. | [?!\[\]…_©]""",
     _FLAGS,
 )
+# An aside that a sentence is whole without, such as "(see Theorem 2)".
+ASIDE = re.compile(
+    rf"{FIGURE_REFERENCE.pattern}|\s+\(\s*(?i:(?:see\s+)?(?:{NUMBERED_THINGS}))\s+[A-Z\d][\w.]*\s*\)"
+)
+RUN_IN_HEADING = re.compile(r"[^.]{3,90}\.—")
+# A theorem's first sentence says what its symbols stand for, and its second concludes.
+PREMISE = re.compile(r"(?:Suppose(?: that)?|Let)\s+")
 # It needs the sentence before it.
 LEANS_ON_THE_LAST = re.compile(
     r"""\b(?:this|these|such(?![ ]as|[ ]that)|also|however|therefore|thus|hence|instead|too(?=[.,])
           |likewise|similarly|conversely|consequently|nevertheless|nonetheless|furthermore|moreover
-          |latter|former|as[ ]well(?![ ]as)|(?:in|by)[ ]contrast|other[ ]hand|other[ ]words
-          |though(?=[.,])|as[ ]a[ ]result(?![ ]of)|in[ ]addition(?![ ]to)|that[ ](?:case|way|time)
+          |latter|former|as[ ]well(?![ ]as)|(?:in|by)[ ]contrast|other[ ]hand
+          |the[ ]contrary|more[ ]importantly|unfortunately|other[ ]words
+          |though(?=[.,])|as[ ]a[ ]result(?![ ]of)|in[ ]addition(?![ ]to)
+          |that[ ](?:case|way|time|point|year)|either[ ]way|(?<=,[ ])then(?=,)
           |those(?![ ](?:who|that|which|with|in|of|whose)))\b
       | \bthe[ ](?:remaining|resulting|rest|others|two|three|four|corresponding|given|original)\b
       | ^(?:\S+[ ]){0,3}?(?:another|other|others|same|similar|second|third|fourth|fifth|last|final
@@ -40,27 +59,33 @@ CONNECTIVE = re.compile(
         |furthermore|moreover|additionally|lastly),\s+ | (?:recall|remember|note)[ ]that\s+""",
     _FLAGS,
 )
-TELLS_OF_A_CASE = re.compile(
-    r"(?i)\b(?:suppose|imagine|consider|let['’]s|for (?:example|instance))\b"
-)
+TELLS_OF_A_CASE = re.compile(r"\b(?:Suppose|Imagine|Consider|Let['’]s|For example|For instance)\b")
 # What is said so loosely is true of many things.
-VAGUE = re.compile(
-    r"""\b(?:important|importance|useful|interesting|essential|crucial|critical|vital|role|helpful
-          |many|various|variety|several|might|perhaps|sometimes|understand\w*|stud(?:y|ied|ies)
-          |common|difficult|easy|not|no|never|cannot|\w+n['’]t|may)\b""",
-    _FLAGS,
+VAGUE = frozenset(
+    """
+    important importance useful interesting essential crucial critical vital role helpful many
+    various variety several might perhaps sometimes understand understanding studied common major
+    difficult easy not no never cannot may you your we
+    """.split()  # noqa: SIM905
 )
+LEANING = PRONOUNS | {"this", "these", "such", "however", "thus", "therefore", "also", "then"}
+SINGULAR_VERBS = frozenset({"is", "was", "has"})
+PLURAL_VERBS = frozenset({"are", "were", "have"})
+PAST = frozenset({"was", "were", "had", "did", "would"})
 
 # The words just before, or just after, a term that its sentence defines.
 NAMES_NEXT = re.compile(
-    r"(?i)\b(?:called|termed|dubbed|(?:known|referred to) as|said to be|calls?(?: \w+){0,3})"
-    r"(?: the)?\W*$"
+    r"""\b(?:called|termed|dubbed|(?:known|referred[ ]to)[ ]as|said[ ]to[ ]be
+          |calls?(?:[ ](?:this|these|it|them))?)(?:[ ](?:the|an?))?\W*$""",
+    _FLAGS,
 )
 MEANING_NEXT = re.compile(
-    r"""\W*(?:(?:is|are)[ ]defined[ ](?:as|to[ ]be)|refers?[ ]to|means
+    r"""[\s”"]*(?:(?:is|are)[ ]defined[ ](?:as|to[ ]be)|refers?[ ]to|means
             |(?:is|are)(?=[ ](?:an?|the|any)[ ]))[ ]""",
     _FLAGS,
 )
+
+NAMING_WORDS = frozenset({"called", "termed", "dubbed", "as", "be", "call", "calls"})
 
 # Between two terms, these make one a name, a kind, a part or a case of the other.
 AKIN = re.compile(
@@ -90,4 +115,12 @@ STEP_LABEL = re.compile(
 TELLS_ITS_PLACE = re.compile(
     r"(?i)\b(?:first|second|third|fourth|fifth|final(?:ly)?|last(?:ly)?|begins?|start|"
     r"(?:step|stage|phase)s? \(?(?:\d|[IV]+\b))"
+)
+
+# A phrase that points, counts or is too broad to be what a section is about.
+NO_TOPIC = re.compile(
+    rf"""^(?:{POINTERS}|first|second|third|new|good|great|large|small|whole|single|simple|\w+est)[ ]
+      | \b(?:{NUMBERED_THINGS}|thing|way|kind|sort|type|time|year|day|fact|case|part|number|lot
+            |instance|amount|result|reason|purpose|sense|term|aspect|detail|percent)s?$""",
+    _FLAGS,
 )
