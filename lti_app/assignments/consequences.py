@@ -4,7 +4,7 @@ The course as this transaction has it is compared with the course as everyone el
 so it does not matter which page made the change, or of what kind it is.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import msgspec
@@ -22,6 +22,7 @@ from lti_app.assignments.contents import course_contents
 from lti_app.assignments.grade_rules import Work, tally
 from lti_app.assignments.keys import mark_again
 from lti_app.assignments.work import load_work
+from lti_app.assignments.zeros import zeros_among
 from lti_app.core.site import Site
 from lti_app.course.changes import CheckChange, CheckRuling
 from lti_app.course.edits import in_force_by_book
@@ -39,6 +40,7 @@ class Fall:
 
     assignment: Assignment
     losses: list[float]  # in points, one for each student
+    zeros: int  # students who have no grade, and would get a zero
 
 
 def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -> list[Fall]:
@@ -51,7 +53,9 @@ def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -
         committed = others.get(Course, course.id)
         before = course_assignments(others, committed) if committed else {}
         rulings = _rulings(others, committed) if committed else {}
-        after = _note_tasks(db, course, before, knowingly)
+        editions = _editions(others, committed) if committed else set()
+        new_editions = {book for book, _ in _editions(db, course) - editions}
+        after = _note_tasks(db, course, before, knowingly, new_editions)
         reruled = {check for check, _ in rulings.items() ^ _rulings(db, course).items()}
         marked_again = bool(reruled) and mark_again(db, course, reruled)
         touched = [
@@ -60,15 +64,30 @@ def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -
         if not (knowingly and touched and before):
             return []
         students = db.scalars(class_of(course.id)).all()
-        works = load_work(db, course, students)
+        works = load_work(db, course, students, only=touched)
         old_works = load_work(others, course, students) if marked_again else works
     falls = []
     for new in touched:
-        held = _shares_held(db, course, before.get(new.key), old_works)
-        losses = (share - tally(new, works[user]).share for user, share in held.items() if share)
-        if lost := [loss * new.points for loss in losses if loss > FLOAT_ERROR]:
-            falls.append(Fall(new, lost))
+        old = before.get(new.key)
+        tallies = {user: tally(new, work) for user, work in works.items()}
+        held = _shares_held(db, course, old, old_works)
+        losses = {
+            user: loss * new.points
+            for user, share in held.items()
+            if not tallies[user].excused and (loss := share - tallies[user].share) > FLOAT_ERROR
+        }
+        zeros = zeros_among(db, course, new, tallies) - losses.keys()
+        if zeros and old:
+            zeros -= zeros_among(
+                db, course, old, {key: tally(old, old_works[key]) for key in zeros}
+            )
+        if losses or zeros:
+            falls.append(Fall(new, list(losses.values()), len(zeros)))
     return falls
+
+
+def _editions(db: Session, course: Course) -> set[tuple[str, str]]:
+    return {(book, found.edition_id) for book, found in course_contents(db, course).items()}
 
 
 def _rulings(db: Session, course: Course) -> dict[tuple[str, str], CheckRuling]:
@@ -80,13 +99,19 @@ def _rulings(db: Session, course: Course) -> dict[tuple[str, str], CheckRuling]:
 
 
 def _note_tasks(
-    db: Session, course: Course, before: Mapping[str, Assignment], knowingly: bool
+    db: Session,
+    course: Course,
+    before: Mapping[str, Assignment],
+    knowingly: bool,
+    new_editions: Collection[str],
 ) -> list[Assignment]:
     contents, noted = course_contents(db, course), {}
     for activity in course_activities(db, course):
         old = before.get(activity.key)
         history = history_of(activity) or (old.history if old and old.ready else None)
-        new = assignment_of(db, course, contents, activity, history, knowingly=knowingly)
+        new = assignment_of(
+            db, course, contents, activity, history, knowingly=knowingly, new_editions=new_editions
+        )
         if new.ready:
             noted[activity] = new
     for activity, new in noted.items():
@@ -97,12 +122,14 @@ def _note_tasks(
 
 def _shares_held(
     db: Session, course: Course, old: Assignment | None, works: Mapping[int, Work]
-) -> dict[int, float | None]:
+) -> dict[int, float]:
     """By student. Where grading had stopped, the gradebook still has what was last sent."""
     if old is None:
         return {}
     if old.graded and old.ready and old.tasks:
-        return {user: tally(old, work).share for user, work in works.items()}
+        return {
+            user: tally(old, work).share for user, work in works.items() if user not in old.excused
+        }
     sent = select(Grade.user_id, Grade.sent_share)
     rows = db.execute(sent.filter_by(course_id=course.id, activity_key=old.key))
-    return {user: share for user, share in rows if user in works}
+    return {user: share for user, share in rows if share and user in works}

@@ -16,6 +16,7 @@ from lti_app.tables.courses import Course
 
 @dataclass(frozen=True)
 class Contents:
+    edition_id: str
     sections: frozenset[str]
     homes: Mapping[str, str] | None  # each concept's section; None with no findings
     awaited: bool = False  # the findings are on their way
@@ -33,9 +34,9 @@ class _Findings(msgspec.Struct):
 def _as_found(edition: Edition) -> Contents:
     sections = frozenset(section.id for section in load_outline(edition).sections)
     if not edition.findings:
-        return Contents(sections, None, awaited=edition.analysis is Analysis.OWED)
+        return Contents(edition.id, sections, None, awaited=edition.analysis is Analysis.OWED)
     concepts = msgspec.json.decode(edition.findings, type=_Findings).concepts
-    return Contents(sections, {key: concept.home for key, concept in concepts.items()})
+    return Contents(edition.id, sections, {key: concept.home for key, concept in concepts.items()})
 
 
 def course_contents(db: Session, course: Course) -> dict[str, Contents]:

@@ -10,6 +10,7 @@ from lti_app.assignments.activities import course_assignments
 from lti_app.assignments.grade_rules import Tally, tally
 from lti_app.assignments.jobs.delivery import deliver
 from lti_app.assignments.work import load_work
+from lti_app.assignments.zeros import gets_zero
 from lti_app.core.database import FRESH, upsert
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
@@ -23,14 +24,24 @@ def queue_again(grade: Grade) -> None:
     grade.delivery, grade.tries, grade.next_try_at = Delivery.WAITING, 0, now()
 
 
-def _record(grade: Grade, earned: Tally | None) -> None:
-    """`earned` is None where no grade is due. What the gradebook already has then stays."""
-    untouched = grade.offered_share is None and grade.sent_share is None
-    if earned is None or (earned.share == 0 and untouched):
-        grade.share, grade.delivery, grade.problem = None, Delivery.IDLE, ""
-    elif (earned.share, earned.finished_at) != (grade.share, grade.finished_at):
-        grade.share, grade.finished_at = earned.share, earned.finished_at
+def _record(grade: Grade, earned: Tally | None, *, is_zero: bool = False) -> None:
+    """`earned` is None where grading has stopped. The gradebook then keeps all but our zeros."""
+    grade.zeroed = grade.zeroed or is_zero
+    fell_to_nothing = grade.was_offered and not grade.zeroed
+    holds_zero = grade.zeroed and 0 in (grade.sent_share, grade.offered_share)
+    if earned and not earned.excused and (earned.share or is_zero or fell_to_nothing):
+        if (earned.share, earned.finished_at) != (grade.share, grade.finished_at):
+            grade.share, grade.finished_at = earned.share, earned.finished_at
+            queue_again(grade)
+    elif not (grade.was_offered and (earned or holds_zero)):
+        _set_aside(grade)
+    elif grade.share is not None or grade.delivery is Delivery.IDLE:
+        grade.share = None
         queue_again(grade)
+
+
+def _set_aside(grade: Grade) -> None:
+    grade.share, grade.delivery, grade.problem = None, Delivery.IDLE, ""
 
 
 def regrade(site: Site, db: Session, course: Course, user_ids: Sequence[int]) -> None:
@@ -49,16 +60,21 @@ def regrade(site: Site, db: Session, course: Course, user_ids: Sequence[int]) ->
     for assignment in course_assignments(db, course).values():
         if not assignment.ready:
             continue
-        sendable = assignment.graded and assignment.has_column and assignment.tasks
         for user_id, work in works.items():
-            due = sendable and user_id in students
-            earned = tally(assignment, work) if due else None
-            key = (assignment.key, user_id)
-            if key not in grades and earned and earned.share:
-                grades[key] = Grade(course_id=course.id, activity_key=key[0], user_id=user_id)
-                db.add(grades[key])
-            if key in grades:
-                _record(grades[key], earned)
+            grade = grades.get((assignment.key, user_id))
+            if not (assignment.has_column and user_id in students):
+                if grade:
+                    _set_aside(grade)
+                continue
+            earned = tally(assignment, work) if assignment.graded and assignment.tasks else None
+            on_roll = grade is not None and grade.on_roll
+            is_zero = earned is not None and gets_zero(assignment, user_id, earned, on_roll=on_roll)
+            if grade is None and earned and (earned.share or is_zero):
+                grade = Grade(course_id=course.id, activity_key=assignment.key, user_id=user_id)
+                grades[assignment.key, user_id] = grade
+                db.add(grade)
+            if grade:
+                _record(grade, earned, is_zero=is_zero)
     db.commit()
     if course.platform_id and any(g.delivery is Delivery.WAITING for g in grades.values()):
         enqueue(site, deliver, course.platform_id)

@@ -43,9 +43,14 @@ def judge(entry: Entry, grade: Grade, activity: Activity, product: str) -> Deliv
     if grade.replacing and same_figure(held, grade.held_share, points):
         return Delivery.WAITING
     already_sent = same_figure(grade.sent_share, grade.share, points)
+    is_zero = grade.zeroed and not grade.share
     if held is None:
         if product == "moodle":  # it lists a blank override, and forgets whoever it unenrols
-            return Delivery.KEPT if entry.emptied and already_sent else Delivery.WAITING
+            if grade.cleared or not entry.emptied:
+                return Delivery.WAITING
+            if is_zero and never_sent:  # it would also wipe a teacher's feedback
+                return Delivery.EXCUSED
+            return Delivery.KEPT if already_sent else Delivery.WAITING
         by_a_person = product == "canvas" or not never_sent  # some LMSs list the ungraded too
         return Delivery.EXCUSED if entry.emptied and by_a_person else Delivery.WAITING
     agrees = same_figure(held, grade.share, points)
@@ -54,6 +59,8 @@ def judge(entry: Entry, grade: Grade, activity: Activity, product: str) -> Deliv
         if agrees:
             return Delivery.SENT
         return Delivery.AHEAD if grade.protected and not is_higher else Delivery.WAITING
+    if is_zero:  # it may be ours from before a restore, and sending it again makes it so
+        return Delivery.WAITING if agrees and not already_sent else Delivery.KEPT
     erased = (activity.erased_figures or {}).get(_pseudonym(activity, grade.user), ())
     was_erased = never_sent and any(_was_sent(held, points, *figure) for figure in erased)
     # Moodle itself shields what a teacher enters, so there a higher grade is always safe to send.

@@ -1,7 +1,8 @@
 """What an activity has asked of students, and when. Plain data in and out.
 
-A task is a section to read or a check to answer. It is set for as long as the activity names it
-and the course's books have it. A student owes what was set when their time ran out.
+A task is a section to read, a practice question or an approved check. It is set for as long as the
+activity names it and the course's books have it. A student owes what was set when their time
+ran out.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -31,21 +32,61 @@ class Spell:
 @dataclass(frozen=True)
 class Task:
     reading: AssignedSection
-    check: str = ""  # a concept's id, or "" for the section itself
+    check: str = ""  # a concept's id
     spells: tuple[Spell, ...] = ()
+    question: str = ""  # a practice question's id
+    earlier: tuple[str, ...] = ()  # the questions whose place it took, and whose credit it keeps
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        """A check stays the same task when an edition moves it to another section."""
-        return self.reading.book, "" if self.check else self.reading.section, self.check
+    def is_section(self) -> bool:
+        return not (self.check or self.question)
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        """A question stays the same task when an edition moves it to another section."""
+        section = self.reading.section if self.is_section else ""
+        return self.reading.book, section, self.check, self.question
 
     @property
     def is_set(self) -> bool:
         return bool(self.spells) and self.spells[-1].until == NO_END
 
+    def was_set_at(self, moment: datetime) -> bool:
+        return any(spell.since <= moment <= spell.until for spell in self.spells)
 
-def advance(history: Sequence[Task], set_now: Iterable[Task], opening: Spell) -> tuple[Task, ...]:
-    """The history once just these tasks are set. New ones begin with `opening`."""
+
+def substitute(
+    history: Sequence[Task], set_now: Sequence[Task], withheld: Collection[tuple[str, str]]
+) -> list[Task]:
+    """Where an analysis or edition swaps a section's question for another, it is the same task.
+
+    So the swap moves no grade, up or down. Nothing takes the place of one that was withheld.
+    """
+    known, wanted = {task.key for task in history}, {task.key for task in set_now}
+    new = [task for task in set_now if task.question and task.key not in known]
+
+    def successor(task: Task) -> Task:
+        gone = task.question and task.is_set and task.key not in wanted
+        if not gone or (task.reading.book, task.question) in withheld:
+            return task
+        beside = [other for other in new if other.reading == task.reading]
+        if not beside:
+            return task
+        chosen = next((other for other in beside if other.question in task.earlier), beside[0])
+        new.remove(chosen)
+        earlier = tuple(key for key in (*task.earlier, task.question) if key != chosen.question)
+        return replace(task, question=chosen.question, earlier=earlier)
+
+    return [successor(task) for task in history]
+
+
+def advance(
+    history: Sequence[Task], set_now: Iterable[Task], opening: Spell, unasked: Collection[str] = ()
+) -> tuple[Task, ...]:
+    """The history once just these tasks are set. New ones begin with `opening`.
+
+    Staff did not ask for the practice questions that are new in the `unasked` books.
+    """
     tasks, wanted = {task.key: task for task in history}, {task.key: task for task in set_now}
     for key, task in tasks.items():
         if task.is_set and key not in wanted:
@@ -53,7 +94,10 @@ def advance(history: Sequence[Task], set_now: Iterable[Task], opening: Spell) ->
             tasks[key] = replace(task, spells=(*earlier, replace(last, until=opening.since)))
     for key, task in wanted.items():
         known = tasks.get(key, task)
-        tasks[key] = replace(task, spells=known.spells + (() if known.is_set else (opening,)))
+        by_itself = task.question and task.reading.book in unasked
+        spell = replace(opening, knowingly=False) if by_itself else opening
+        spells = known.spells + (() if known.is_set else (spell,))
+        tasks[key] = replace(known, reading=task.reading, spells=spells)
     return tuple(tasks.values())
 
 
@@ -68,7 +112,7 @@ def owed(tasks: Collection[Task], started: datetime, time_up: datetime) -> list[
         ]
 
     # Time also stops when the last section goes, or removing a book would finish everyone's work.
-    ends = (spell.until for task in tasks if not task.check for spell in binding(task))
+    ends = (spell.until for task in tasks if task.is_section for spell in binding(task))
     moment = min(time_up, max(ends, default=time_up))
     return [
         task

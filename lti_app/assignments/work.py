@@ -1,55 +1,78 @@
-"""Loading all that a grade can depend on: marks, and tries at checks."""
+"""Loading all that a grade can depend on: marks, answers and shared notes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
 
 from sqlalchemy import (
     BindParameter,
-    ColumnElement,
     Executable,
+    Select,
     bindparam,
     false,
+    func,
     literal,
+    null,
     select,
     union_all,
 )
 from sqlalchemy.orm import Session
 
-from lti_app.assignments.grade_rules import Try, Work
-from lti_app.assignments.tasks import AssignedSection
-from lti_app.tables.activities import Done
+from lti_app.assignments.activities import Assignment
+from lti_app.assignments.grade_rules import SharedNote, Try, Work
+from lti_app.assignments.tasks import NO_END, AssignedSection
+from lti_app.tables.activities import Contribution, Done
 from lti_app.tables.courses import Course
 from lti_app.tables.practice import Attempt
 
-MARK = 0  # it stands where a try has its number
+MARK, PRACTICE, NOTE = 0, -1, -2  # they stand where a try at a check has its number
 
 
-def _theirs(table: type[Done | Attempt]) -> ColumnElement[bool]:
+def _theirs(table: type[Done | Attempt | Contribution], kind: Any, *columns: Any) -> Select[Any]:
     students: BindParameter[int] = bindparam("students", expanding=True)
-    return (table.course_id == bindparam("course")) & table.user_id.in_(students)
+    rows = select(kind.label("kind"), table.user_id, table.book_id, *columns)
+    return rows.where(table.course_id == bindparam("course"), table.user_id.in_(students))
 
 
-# Every section's page asks this, so it is one query, built once.
-WORK: Executable = union_all(
-    select(
-        Attempt.number,
-        Attempt.user_id,
-        Attempt.book_id,
-        Attempt.check_id,
-        Attempt.answered_at,
-        Attempt.correct,
-    ).where(_theirs(Attempt), Attempt.check_id != ""),
-    select(literal(MARK), Done.user_id, Done.book_id, Done.section_id, Done.done_at, false()).where(
-        _theirs(Done)
-    ),
-).order_by("number")
+@cache  # every section's page asks this, so it is one query, built once
+def _work_query(*, narrowed: bool) -> Executable:
+    no_note = (null(), null(), null())
+    note = (Contribution.until, Contribution.note_id, Contribution.digest)
+    posted = (Contribution.section_id, Contribution.since, false())
+    tried = (Attempt.check_id, Attempt.answered_at, Attempt.correct)
+    first = (Attempt.question_id, func.min(Attempt.answered_at), Attempt.correct)
+    practice = _theirs(Attempt, literal(PRACTICE), *first, *no_note)
+    if narrowed:
+        practice = practice.where(Attempt.question_id.in_(bindparam("questions", expanding=True)))
+    return union_all(
+        _theirs(Contribution, literal(NOTE), *posted, *note),  # first, as it has every type
+        _theirs(Attempt, Attempt.number, *tried, *no_note).where(Attempt.check_id != ""),
+        practice.group_by(Attempt.user_id, Attempt.book_id, Attempt.question_id, Attempt.correct),
+        _theirs(Done, literal(MARK), Done.section_id, Done.done_at, false(), *no_note),
+    ).order_by("kind")
 
 
-def load_work(db: Session, course: Course, user_ids: Sequence[int]) -> dict[int, Work]:
-    work = {user_id: Work(user_id) for user_id in user_ids}
-    rows = db.connection().execute(WORK, {"course": course.id, "students": user_ids}).all()
-    for attempt, user_id, book, key, moment, correct in rows:
-        if attempt == MARK:
-            work[user_id].done[AssignedSection(book, key)] = moment
+def load_work(
+    db: Session,
+    course: Course,
+    user_ids: Sequence[int],
+    *,
+    only: Iterable[Assignment] | None = None,
+) -> dict[int, Work]:
+    """A class answers very many questions, so name the assignments if `only` a few are wanted."""
+    works = {user_id: Work(user_id) for user_id in user_ids}
+    tasks = (task for assignment in only or () for task in assignment.tasks if task.question)
+    questions = list({key for task in tasks for key in (task.question, *task.earlier)})
+    values = {"course": course.id, "students": user_ids, "questions": questions}
+    rows = db.connection().execute(_work_query(narrowed=only is not None), values).all()
+    for kind, user_id, book, key, moment, correct, until, note_id, digest in rows:
+        work = works[user_id]
+        if kind == MARK:
+            work.done[AssignedSection(book, key)] = moment
+        elif kind == NOTE:
+            reading = AssignedSection(book, key)
+            work.notes.append(SharedNote(note_id, reading, moment, until or NO_END, digest))
         else:
-            work[user_id].tries.setdefault((book, key), []).append(Try(correct, moment))
-    return work
+            tries = work.practice if kind == PRACTICE else work.tries
+            tries.setdefault((book, key), []).append(Try(correct, moment))
+    return works

@@ -164,7 +164,7 @@ def _progress(
     assigned = {
         reading
         for assignment in assignments
-        if not assignment.withdrawn
+        if assignment.assigned
         for reading in assignment.readings
     }
     progress = [

@@ -59,7 +59,7 @@ def _activity(db: Session, course: Course, book_id: str) -> Activity | None:
             key=book_id,
             title=section.title,
             readings=[[book_id, section.id]],
-            grading=Grading.SECTIONS,
+            grading=Grading.WEIGHTED,
             points=10,
             link_id=book_id,
         )

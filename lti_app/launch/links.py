@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from lti_app.assignments.activities import grading_of
 from lti_app.assignments.jobs.delivery import SOON, compare_within
-from lti_app.assignments.succession import hand_over
+from lti_app.assignments.succession import copy_settings, hand_over
 from lti_app.core.database import rows_with
 from lti_app.course.books import course_books
 from lti_app.launch.arrival import Arrival
@@ -38,6 +38,8 @@ def copy_of(db: Session, activity: Activity, course: Course) -> Activity:
         created_at=activity.created_at,
         pick_id=activity.pick_id,
         replaced=activity.replaced,
+        follows_course=activity.follows_course,
+        title_zone=activity.title_zone,
     )
 
 
@@ -57,7 +59,9 @@ def _borrow(db: Session, arrival: Arrival, key: str) -> Activity:
             for held in course_books(db, source):
                 if held.book_id in needed:
                     adopt_edition(db, course, held.edition)
-            return copy_of(db, activity, course)
+            borrowed = copy_of(db, activity, course)
+            copy_settings(db, activity, borrowed)
+            return borrowed
     raise LaunchError(
         "foreign-link",
         "This link was made for another course. Someone who teaches both courses can bring it over "
@@ -139,4 +143,5 @@ def _unclaimed(db: Session, arrival: Arrival, key: str) -> Activity:
         return next((activity for activity in free if activity.title == title), free[0])
     duplicate = copy_of(db, kin[0], course)
     duplicate.key, duplicate.origin = new_id(), key
+    copy_settings(db, kin[0], duplicate)
     return duplicate

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, func, select
 
 from epub_tools.book import Section
 from epub_tools.write.marks import Mark, apply_marks
+from lti_app.assignments.views.discussion import credit_notes
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
 from lti_app.course.guides import Guide
@@ -92,14 +93,16 @@ def quotation(book: str) -> dict[str, str]:
 def save(book: str) -> dict[str, object]:
     draft = _sent_draft()
     receipt = notes.receive_draft(current_db(), current_viewer(), find_guide(book), draft)
+    message = f"{receipt.message} {credit_notes(receipt.note or current_db().get(Note, draft.id))}"
     current_db().commit()
-    return {"message": receipt.message, "saved": bool(receipt.note and receipt.note.id == draft.id)}
+    return {"message": message.strip(), "saved": bool(receipt.note and receipt.note.id == draft.id)}
 
 
 @pages.post("/note/<note>/delete")
 def delete(note: str) -> ResponseReturnValue:
     doomed = _as_shown(notes.own_note(current_db(), current_viewer(), note))
     notes.delete_note(current_db(), current_viewer(), doomed.id, doomed.revision)
+    credit_notes()
     return _done("Deleted.")
 
 

@@ -7,7 +7,7 @@ Every template here also has `guide` and `section`.
 """
 
 from epub_tools.book import Section
-from lti_app.assignments.views.assignments import place_of
+from lti_app.assignments.views.assignments import due_next, place_of
 from lti_app.course.guides import Guide
 from lti_app.notes import views as notes
 from lti_app.reader.page_cache import GapFiller, Variables
@@ -29,8 +29,10 @@ def _message(guide: Guide, section: Section) -> Variables:
 
 
 def _assignment(guide: Guide, section: Section) -> Variables:
+    place = place_of(guide.book_id, section.id)
     return {
-        "place": place_of(guide.book_id, section.id),
+        "place": place,
+        "due_next": due_next(besides=place.assignment if place.assigned else None),
         "is_detour": visits.visit_to(guide, section).is_detour,
     }
 

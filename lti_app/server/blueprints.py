@@ -1,9 +1,13 @@
 """Every feature's pages and endpoints."""
 
+import lti_app.assignments.views.allowances
 import lti_app.assignments.views.assignments
+import lti_app.assignments.views.calendar
 import lti_app.assignments.views.consequences
+import lti_app.assignments.views.discussion
 import lti_app.assignments.views.gradebook
 import lti_app.assignments.views.schedule
+import lti_app.assignments.views.schemes
 import lti_app.classroom.views.classroom
 import lti_app.classroom.views.groups
 import lti_app.curation.views.aids
@@ -37,10 +41,15 @@ import lti_app.study.views.thorough
 import lti_app.wiki.views
 
 BLUEPRINTS = [
+    lti_app.assignments.views.allowances.pages,
     lti_app.assignments.views.assignments.pages,
+    lti_app.assignments.views.calendar.feeds,
+    lti_app.assignments.views.calendar.pages,
     lti_app.assignments.views.consequences.pages,
+    lti_app.assignments.views.discussion.pages,
     lti_app.assignments.views.gradebook.pages,
     lti_app.assignments.views.schedule.pages,
+    lti_app.assignments.views.schemes.pages,
     lti_app.classroom.views.classroom.pages,
     lti_app.classroom.views.groups.pages,
     lti_app.curation.views.aids.pages,

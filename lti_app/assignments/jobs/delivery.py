@@ -21,7 +21,7 @@ from lti_app.lti import roster_job
 from lti_app.lti.client import PlatformError
 from lti_app.lti.columns import Column, Entry, Score
 from lti_app.lti.platforms import services_of
-from lti_app.lti.scores import Outlook, diagnose
+from lti_app.lti.scores import NOT_A_STUDENT, Outlook, diagnose
 from lti_app.tables import now
 from lti_app.tables.activities import Activity, Delivery, Grade
 from lti_app.tables.courses import Course, Platform
@@ -120,7 +120,6 @@ def _handing_in(db: Session, grade: Grade) -> datetime | None:
 def _deliver_one(db: Session, column: Column, activity: Activity, grade: Grade) -> bool:
     """Whether the platform is ready for another."""
     share, finished_at, student = grade.share, grade.finished_at, grade.user.lms_id
-    assert share is not None
     row = update(Grade).filter_by(
         course_id=grade.course_id, activity_key=grade.activity_key, user_id=grade.user_id
     )
@@ -145,6 +144,15 @@ def _deliver_one(db: Session, column: Column, activity: Activity, grade: Grade) 
             compare_within(db, activity.course_id, activity.key, timedelta())
             db.commit()
         entry, points = column.entry(student), activity.points
+        if share is None:
+            # Moodle keeps our figure beneath an override, to show again once that is cleared.
+            ours = entry.share is not None and is_ours(entry.share, grade, points)
+            if ours or column.product == "moodle":
+                note(cleared=True)
+                ready = column.clear(student)
+            note(sent_share=None, offered_share=None, protected=False)
+            settle(Delivery.IDLE, held_share=None, replacing=False)
+            return ready
         verdict = judge(entry, grade, activity, column.product)
         if entry.share is not None and is_ours(entry.share, grade, points):
             note(sent_share=entry.share, sent_out_of=points)
@@ -159,7 +167,8 @@ def _deliver_one(db: Session, column: Column, activity: Activity, grade: Grade) 
             ready = column.post(score)
             handed_in = grade.handed_in or submitted_at is not None
             compare_within(db, activity.course_id, activity.key)
-            note(sent_share=share, sent_out_of=points, handed_in=handed_in, protected=False)
+            posted = {"handed_in": handed_in, "protected": False, "cleared": False}
+            note(sent_share=share, sent_out_of=points, **posted)
             # Moodle answers alike whether it shows our grade or a teacher's override.
             entry = column.entry(student) if column.product == "moodle" else Entry(share)
             verdict = Delivery.SENT if same_figure(entry.share, share, points) else Delivery.KEPT
@@ -167,6 +176,9 @@ def _deliver_one(db: Session, column: Column, activity: Activity, grade: Grade) 
         found = diagnose(error)
         if found.outlook is Outlook.NO_ATTEMPTS and not grade.handed_in:
             settle(Delivery.WAITING, handed_in=True, next_try_at=now())
+        elif found.words == NOT_A_STUDENT and not (share or grade.sent_share is not None):
+            # Moodle's roster lists a non-editing teacher as a student.
+            settle(Delivery.IDLE, share=None, offered_share=None, on_roll=False)
         elif found.outlook in (Outlook.NEVER, Outlook.NO_ATTEMPTS):
             settle(Delivery.FAILED, found.words)
         elif found.outlook is Outlook.PLATFORM_DOWN:
@@ -218,7 +230,7 @@ def _compare(db: Session, column: Column, activity: Activity) -> bool:
 
 
 def _has_moved(entry: Entry, grade: Grade, activity: Activity, product: str) -> bool:
-    if grade.delivery in (Delivery.IDLE, Delivery.WAITING):
+    if grade.share is None or grade.delivery is Delivery.WAITING:
         return False
     known = grade.share if grade.delivery is Delivery.SENT else grade.held_share
     if not same_figure(entry.share, known, activity.points):

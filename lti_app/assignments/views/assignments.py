@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -43,6 +44,12 @@ class PlaceInWork:
     onward: AssignedSection | None = None  # the assignment's next section that needs work
 
 
+@dataclass(frozen=True)
+class Upcoming:
+    assignment: Assignment
+    deadline: datetime
+
+
 def current_assignments() -> Mapping[str, Assignment]:
     return course_assignments(current_db(), current_launch().course)
 
@@ -56,7 +63,7 @@ def find_assignment(key: str) -> Assignment:
     raise Refusal("This course has no such activity. Open it again from the course.", status=404)
 
 
-def _listed() -> list[Assignment]:
+def listed_assignments() -> list[Assignment]:
     return [
         assignment
         for assignment in current_assignments().values()
@@ -64,7 +71,7 @@ def _listed() -> list[Assignment]:
     ]
 
 
-def _own_work() -> Work:
+def own_work() -> Work:
     if "work" not in g:
         launch = current_launch()
         g.work = load_work(current_db(), launch.course, [launch.user_id])[launch.user_id]
@@ -73,7 +80,26 @@ def _own_work() -> Work:
 
 
 def own_tally(assignment: Assignment) -> Tally:
-    return tally(assignment, _own_work())
+    return tally(assignment, own_work())
+
+
+def due_next(besides: Assignment | None = None) -> Upcoming | None:
+    """The soonest work that a student has left, and still has time for."""
+    launch = current_launch()
+    if launch.role in TEAM:
+        return None
+    upcoming = [
+        Upcoming(assignment, deadline)
+        for assignment in listed_assignments()
+        if assignment is not besides
+        and (deadline := assignment.deadline(launch.user_id))
+        and not is_past(deadline, now())
+    ]
+    for soonest in sorted(upcoming, key=lambda later: later.deadline):
+        earned = own_tally(soonest.assignment)
+        if earned.lines and not (earned.excused or earned.completed_at):
+            return soonest
+    return None
 
 
 def reading_url(reading: AssignedSection) -> str:
@@ -89,10 +115,12 @@ def place_of(book: str, section: str) -> PlaceInWork:
 
 
 def _place(here: AssignedSection) -> PlaceInWork:
-    done = _own_work().done
+    done = own_work().done
     assignment = current_assignments().get(current_launch().details.get("activity", ""))
     if assignment is None or here not in assignment.readings:
-        assignment = next((listed for listed in _listed() if here in listed.readings), assignment)
+        assignment = next(
+            (listed for listed in listed_assignments() if here in listed.readings), assignment
+        )
     if assignment is None:
         return PlaceInWork(here in done)
     earned, readings = own_tally(assignment), assignment.readings
@@ -108,7 +136,7 @@ def _place(here: AssignedSection) -> PlaceInWork:
 def listing() -> ResponseReturnValue:
     if current_launch().role in STAFF:
         return redirect(url_for("scheduling.settings"))
-    tallied = [(assignment, own_tally(assignment)) for assignment in _listed()]
+    tallied = [(assignment, own_tally(assignment)) for assignment in listed_assignments()]
     return render_template("assignments/list.html", assignments=tallied)
 
 
@@ -126,11 +154,11 @@ def resume(activity: str) -> ResponseReturnValue:
 
 
 def _refuse_to_lose_credit(here: AssignedSection) -> None:
-    """Once the due date has passed, a mark that is taken back could never count again."""
-    for assignment in _listed():
+    """Once the due date has passed, a mark that is taken back could never count as much again."""
+    for assignment in listed_assignments():
         if assignment.graded and here in assignment.readings:
             earned = own_tally(assignment)
-            counted = any(line.counted and line.reading == here for line in earned.lines)
+            counted = any(line.worth and line.reading == here for line in earned.lines)
             if counted and is_past(earned.deadline, now()):
                 raise Refusal(
                     f"This section counted toward “{assignment.title}”, which is past its due "
@@ -158,8 +186,9 @@ def mark(book: str, section: str) -> ResponseReturnValue:
     regrade_student(current_site(), db, launch.course, launch.user)
     if not (done and place.assignment and place.assigned):
         return save_and_go(to=reading_url(here), anchor="done")
-    if left := place.assigned.open_checks:
-        reminder = f"Done. This section still has {count_of(left, 'check')} toward your grade."
+    if left := place.assigned.open_questions:
+        still = count_of(left, place.assignment.question_noun)
+        reminder = f"Done. This section still has {still} toward your grade."
         return save_and_go(reminder, to=reading_url(here), anchor="done")
     overview = url_for("activity.show", activity=place.assignment.key)
     title = find_guide(book).sections[section].title

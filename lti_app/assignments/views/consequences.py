@@ -13,7 +13,7 @@ from lti_app.assignments.jobs import regrades
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
 from lti_app.tables.books import CourseBook
-from lti_app.tables.courses import STAFF, Course
+from lti_app.tables.courses import TEAM, Course
 from lti_app.tables.stamps import take_restamped
 from lti_app.web.context import current_db, current_launch, current_site, wants_json
 from lti_app.web.form_guard import sending_page
@@ -26,7 +26,7 @@ UNCONFIRMED = 428
 
 class WouldLower(Exception):
     def __init__(self, falls: Sequence[Fall]) -> None:
-        self.falls, self.count = falls, sum(len(fall.losses) for fall in falls)
+        self.falls, self.count = falls, sum(len(fall.losses) + fall.zeros for fall in falls)
         super().__init__(f"This would lower {count_of(self.count, 'grade')}")
 
 
@@ -43,7 +43,7 @@ def _weigh(changed: set[int], db: Session) -> None:
         return
     for course_id in take_restamped(db):
         launch = g.get("launch")
-        knowingly = bool(launch) and launch.role in STAFF and launch.course_id == course_id
+        knowingly = bool(launch) and launch.role in TEAM and launch.course_id == course_id
         if course := db.get(Course, course_id):
             lowering = WouldLower(carry_through(current_site(), db, course, knowingly=knowingly))
             # If more students have got ahead since staff agreed, they are asked anew.

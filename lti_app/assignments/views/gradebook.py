@@ -1,4 +1,4 @@
-"""An activity as its instructors see it: who did what, what reached the LMS, and extensions."""
+"""An activity as its instructors see it: who did what, and what reached the LMS."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,21 +9,19 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from lti_app.assignments.activities import Assignment
-from lti_app.assignments.dates import read_date
-from lti_app.assignments.grade_rules import Tally, tally
-from lti_app.assignments.grades import queue_again, regrade_student
+from lti_app.assignments.grade_rules import State, Tally, tally
+from lti_app.assignments.grades import queue_again, regrade
 from lti_app.assignments.jobs import delivery
 from lti_app.assignments.tasks import AssignedSection
 from lti_app.assignments.views.assignments import find_assignment
 from lti_app.assignments.work import load_work
+from lti_app.assignments.zeros import awaits_roll, gets_zero, put_on_roll
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
-from lti_app.course.changes import ExtensionChange
-from lti_app.course.edits import record_edit
 from lti_app.course.members import students_of, visible_students
-from lti_app.course.summaries import Wording
 from lti_app.lti import roster_job
+from lti_app.tables import now
 from lti_app.tables.activities import Activity, Delivery, Done, Grade
 from lti_app.tables.courses import Platform, Role, User
 from lti_app.tables.lti import CourseSync
@@ -51,6 +49,16 @@ class StudentRow:
     student: User
     tally: Tally
     grade: Grade | None
+    state: State
+    has_zero: bool
+    is_spared: bool  # a zero, by not having been on the roll
+
+
+def _row(assignment: Assignment, student: User, earned: Tally, grade: Grade | None) -> StudentRow:
+    on_roll = awaits_roll(assignment) or (grade is not None and grade.on_roll)
+    has_zero = gets_zero(assignment, student.id, earned, on_roll=on_roll)
+    is_spared = not has_zero and gets_zero(assignment, student.id, earned, on_roll=True)
+    return StudentRow(student, earned, grade, earned.state_at(now()), has_zero, is_spared)
 
 
 def _is_visible(student: InstrumentedAttribute[int]) -> ColumnElement[bool]:
@@ -89,12 +97,6 @@ def _other_dates(assignment: Assignment) -> dict[int, datetime]:
     return {key: date for key, date in dates.items() if date}
 
 
-def _chosen_student() -> User:
-    if student := _students().get(request.form.get("student", 0, int)):
-        return student
-    raise Refusal("That person is not a student of this course. Reload the page.", status=404)
-
-
 @pages.get("/activities/<activity>/grades")
 @open_to_assistants
 def grades(activity: str) -> str:
@@ -114,12 +116,11 @@ def grades(activity: str) -> str:
         stuck=len(stuck),
         done=_done_counts(assignment),
         rows=[
-            StudentRow(students[key], tally(assignment, work), stored.get(key))
-            for key, work in load_work(db, course, shown).items()
+            _row(assignment, students[key], tally(assignment, work), stored.get(key))
+            for key, work in load_work(db, course, shown, only=[assignment]).items()
         ],
         wanted=wanted,
         next_start=next_start,
-        checks=sum(map(len, assignment.checks.values())),
         sync=db.get(CourseSync, course.id),
         other_dates=_other_dates(assignment),
         handed_in=len(_grades(activity, Grade.handed_in.is_(True)).keys() & students.keys()),
@@ -130,19 +131,14 @@ def grades(activity: str) -> str:
     )
 
 
-@pages.post("/activities/<activity>/extensions")
-@open_to_assistants
-def extend(activity: str) -> ResponseReturnValue:
-    db, launch, assignment = current_db(), current_launch(), find_assignment(activity)
-    student, until = _chosen_student(), read_date(request.form.get("until", ""))
-    if until and (assignment.due_at is None or until <= assignment.due_at):
-        raise Refusal("An extension must end after the activity's due date. Choose a later date.")
-    wording = Wording.EXTENSION_GIVEN if until else Wording.EXTENSION_TAKEN_BACK
-    summary = wording(student=student.shown_name, activity=assignment.title)
-    change = ExtensionChange(until, (activity, student.id))
-    record_edit(db, launch, summary, [change], student_id=student.id)
-    regrade_student(current_site(), db, launch.course, student)
-    return save_and_go(f"{summary}.")
+@pages.post("/activities/<activity>/zeros")
+def give_zeros(activity: str) -> ResponseReturnValue:
+    """To students who were not on the roll."""
+    db, course, assignment = current_db(), current_launch().course, find_assignment(activity)
+    chosen = sorted(_students().keys() & set(request.form.getlist("student", int)))
+    put_on_roll(db, course, assignment.key, chosen)
+    regrade(current_site(), db, course, chosen)
+    return save_and_go("Those who have still earned nothing get a zero.")
 
 
 def _send_soon(message: str) -> ResponseReturnValue:

@@ -6,7 +6,9 @@ from sqlalchemy import func, select
 
 from lti_app.assignments.activities import RULES
 from lti_app.assignments.dates import read_date
+from lti_app.assignments.schemes import can_send_zeros, course_scheme
 from lti_app.assignments.views.assignments import current_assignments
+from lti_app.assignments.views.calendar import feed_address
 from lti_app.course.changes import Change, DueDateChange, GradingChange, WithdrawalChange
 from lti_app.course.edits import record_edit
 from lti_app.course.members import class_of
@@ -35,6 +37,9 @@ def settings() -> str:
         "assignments/schedule.html",
         assignments=[listed for listed in current_assignments().values() if not listed.replaced],
         rules=RULES,
+        scheme=course_scheme(current_db(), current_launch().course),
+        can_send_zeros=can_send_zeros(current_db(), current_launch().course),
+        calendar=feed_address(),
         stuck=_stuck_grades() if current_launch().role is Role.INSTRUCTOR else {},
     )
 

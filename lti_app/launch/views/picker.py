@@ -1,6 +1,7 @@
 """Deep linking: an instructor ticks sections, and the LMS makes activities of them."""
 
 from datetime import timedelta
+from zoneinfo import available_timezones
 
 import msgspec
 from flask import render_template, request
@@ -8,10 +9,13 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.assignments.activities import RULES
 from lti_app.assignments.dates import read_date
+from lti_app.assignments.schemes import course_scheme
 from lti_app.assignments.tasks import AssignedSection
+from lti_app.assignments.titles import dated_title
+from lti_app.assignments.views.schemes import LONGEST_INSTRUCTIONS, sent_instructions
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
-from lti_app.course.changes import DueDateChange
+from lti_app.course.changes import DueDateChange, InstructionsChange
 from lti_app.course.edits import record_edit
 from lti_app.course.publications import Week, published_order, published_weeks
 from lti_app.course.summaries import Wording
@@ -53,6 +57,10 @@ def _request() -> DeepLinking:
     )
 
 
+def _platform() -> Platform:
+    return current_db().get_one(Platform, current_launch().course.platform_id)
+
+
 def _ordered() -> list[AssignedSection]:
     order = published_order(current_db(), current_launch().course, current_guides())
     return [AssignedSection(*place) for place in order]
@@ -82,6 +90,9 @@ def pick() -> str:
         has_weeks=source == ORDER and any(week.number for week in _weeks()),
         rules=RULES,
         most_points=MOST_POINTS,
+        scheme=course_scheme(current_db(), current_launch().course),
+        longest_instructions=LONGEST_INSTRUCTIONS,
+        product=_platform().product,
     )
 
 
@@ -113,6 +124,13 @@ def preview() -> ResponseReturnValue:
     return {"titles": [bundle.title for bundle in _bundles(_request())]}
 
 
+def _title_zone() -> str | None:
+    """The time zone in which the title gives the due date, if it is to give it."""
+    if (zone := request.form.get("title-zone")) is None:
+        return None
+    return zone if zone in available_timezones() else "UTC"
+
+
 @pages.post("/picker")
 def send() -> ResponseReturnValue:
     db, launch, asked = current_db(), current_launch(), _request()
@@ -125,7 +143,8 @@ def send() -> ResponseReturnValue:
         )
     due_at = read_date(request.form.get("due", ""))
     own_title = request.form.get("title", "").strip()[:LONGEST_TITLE] if len(picked) == 1 else ""
-    pick_id = new_id()
+    # Activities that are made together usually get their own dates afterwards.
+    pick_id, zone = new_id(), _title_zone() if due_at and len(picked) == 1 else None
     activities = [
         Activity(
             course_id=launch.course_id,
@@ -136,6 +155,7 @@ def send() -> ResponseReturnValue:
             points=points,
             created_at=now() + timedelta(microseconds=position),  # keeps them in order
             pick_id=pick_id,
+            title_zone=zone,
         )
         for position, bundle in enumerate(picked)
     ]
@@ -144,13 +164,18 @@ def send() -> ResponseReturnValue:
         summary = Wording.DUE_DATES_SET(count=len(activities))
         changes = [DueDateChange(due_at, activity.key) for activity in activities]
         record_edit(db, launch, summary, changes, lasting=False)
+    if text := sent_instructions():
+        instructions = [InstructionsChange(text, activity.key) for activity in activities]
+        record_edit(db, launch, Wording.INSTRUCTIONS_SET(count=len(activities)), instructions)
+    if zone:
+        activities[0].title = dated_title(activities[0].title, due_at, zone)
     url = f"{public_url(current_site().settings)}/lti/launch"
     column = points if grading is not Grading.NONE and asked.accept_lineitem else None
-    # The date stays with us: a copy in the LMS could be moved apart from it.
+    # The LMS gets no date to enforce, which could be moved apart from ours.
     items = [
         LinkItem(activity.title, url, {"activity": activity.key}, column) for activity in activities
     ]
-    client = client_of(db.get_one(Platform, launch.course.platform_id))
+    client = client_of(_platform())
     token = deep_link_response(client, key, launch.details["deployment"], asked, items)
     db.commit()
     return render_template(

@@ -3,6 +3,7 @@
 from flask import render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from lti_app.assignments.views.assignments import due_next
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
@@ -45,6 +46,7 @@ def books() -> str:
         guides=guides,
         visibilities=visibilities(db, launch.course),
         editions={held.book_id: held.edition for held in course_books(db, launch.course)},
+        due_next=due_next(),
         places={book: reading_place(guide) for book, guide in guides.items()},
         reusable=reusable_books() if launch.role in STAFF else [],
     )

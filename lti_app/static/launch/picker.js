@@ -17,7 +17,7 @@ function spread(box) {
 }
 
 async function preview() {
-  const { grading, title } = form.elements
+  const { due, grading, title, 'title-zone': titleZone } = form.elements
   const outcome = document.getElementById('outcome')
   const ticked = form.querySelector('[name=ticked]:checked')
   for (const rule of form.querySelectorAll('[data-rule]')) rule.hidden = rule.dataset.rule !== grading.value
@@ -29,6 +29,10 @@ async function preview() {
   if (mine !== asking) return
   title.placeholder = titles.length === 1 ? titles[0] : ''
   title.disabled = titles.length > 1
+  if (titleZone) {
+    titleZone.value = Intl.DateTimeFormat().resolvedOptions().timeZone
+    titleZone.closest('label').hidden = !due.value || titles.length > 1
+  }
   const made = `${titles.length} ${titles.length === 1 ? 'activity' : 'activities'}: ${titles.join(' · ')}`
   outcome.textContent = message ?? (titles.length ? made : 'Tick the chapters or sections to read.')
 }

@@ -64,7 +64,7 @@ def staff_page(journey: Journey) -> str:
     shared = {
         assignment.title: journey_to(assignment, here)
         for assignment in assignments
-        if here in assignment.readings and not assignment.withdrawn
+        if here in assignment.readings and assignment.assigned
     }
     return render_template(
         "study/staff_refresher.html",
