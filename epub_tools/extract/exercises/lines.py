@@ -37,8 +37,8 @@ class Page:
         for element, (start, end) in reversed(walk.spans.items()):
             if (tag := element.tag) != "a":
                 self._note_block(element, str(tag), start, end)
-            elif href := element.get("href"):
-                self.links.append((start, end, href))
+            elif start < end and ("href" in element.attrib or "id" not in element.attrib):
+                self.links.append((start, end, element.get("href", "")))  # "" if it was broken
         self.links.sort()
         self._lists.sort(key=itemgetter(0))
 

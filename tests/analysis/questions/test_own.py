@@ -200,6 +200,7 @@ def test_instructions_parts_and_figures_stay_with_their_questions():
         "<div class='example'><div class='exercise'><p>How far?</p>"
         "<div class='solution'>2 m</div></div></div>",
         "<p><b>Example 1.</b> How far does it rise?</p><p>Solution: 2 m</p>",
+        "<div class='exercise'><p><a href='gone.xhtml'>link</a></p></div>",
         "<h2>Solutions</h2><p>1. Salt dissolves.</p><p>2. Sand does not.</p>",
         "<p>There are two kinds:</p><ol type='a'><li>spring</li><li>neap</li></ol>",
     ],
