@@ -12,7 +12,8 @@ MESSAGES = {
     "unsupported-document": "Some parts are in a format that cannot be shown: {}. "
     "Give students those parts another way.",
     "missing-resource": "Images or recordings are absent from the file or damaged: {}. "
-    "An image's description stands in its place. Export the book again with its media.",
+    "An image's description stands in its place. Export the book again with its media, or "
+    "upload a zip of the document with its pictures.",
     "remote-resource": "Some media live on other sites, and show as links so that students "
     "are not tracked: {}. Check that the links still work.",
     "missing-contents": "The contents list is absent or unreadable, so sections follow the "
@@ -25,8 +26,14 @@ MESSAGES = {
     "page, or show as plain text. Tell the publisher if they matter.",
     "scripted-content": "Scripts and forms do not run here, so interactive parts of these files "
     "show only their text: {}. Link to the publisher's site for those activities.",
+    "unconverted": "Some parts cannot be shown, and a label stands in their place: {}. "
+    "Paste each into the document as a PNG or JPEG picture, or upload the document as a PDF.",
+    "left-out": "Some parts are left out: {}. If students need them, upload them separately "
+    "or put them in the visible text.",
+    "unknown-numbering": "Some numbers are of a kind that cannot be written, and show as 1, 2, 3: "
+    "{}. Check the text that refers to them.",
     "unreadable-formula": "Some formulas could not be typeset, and show as plain text: {}. "
-    "Export the book with Presentation MathML if you can.",
+    "Check their TeX and its macros, or export the book with Presentation MathML.",
     "doubtful-title": "The book's title, {}, does not look like one. Correct it in the book's "
     "metadata, with calibre or the tool that made it.",
     "wrong-language": "The book gives its language as {}, but its text is in another, which is "
@@ -35,7 +42,7 @@ MESSAGES = {
     "so check pages where position matters.",
 }
 _EXAMPLES = 3
-_EXAMPLE_LENGTH = 80
+_EXAMPLE_LENGTH = 140
 
 
 class Notices:

@@ -26,6 +26,8 @@ from epub_tools.book import (
 from epub_tools.clean.documents import Document, Sources, load_document
 from epub_tools.clean.sanitiser import sanitise
 from epub_tools.clean.styles import Styles
+from epub_tools.clean.tex import Typesetter
+from epub_tools.clean.titles import title_of, without_markup
 from epub_tools.container.archive import open_archive
 from epub_tools.container.contents import read_contents
 from epub_tools.container.package import Package, read_package
@@ -71,9 +73,10 @@ def read_book(source: Path | BinaryIO, *, ids: Mapping[tuple[str, str], str] | N
     package = read_package(archive)
     notices = Notices()
     resources = Resources(archive, package, notices)
-    sources = Sources(archive, resources, Styles(archive, resources), notices, package.language)
+    styles = Styles(archive, resources)
+    sources = Sources(archive, resources, styles, notices, package.language, Typesetter(notices))
     sections, glossary, index = _finish(_paginate(package, sources, ids or {}), sources)
-    title = package.title or "Untitled book"
+    title = without_markup(package.title) or "Untitled book"
     if _NO_TITLE.fullmatch(title):
         notices.add("doubtful-title", title)
     language = true_language(package.language, sections)
@@ -115,7 +118,7 @@ def _paginate(
     """Each section, so far without its text, and the tree of its page."""
     documents = _load(package, sources)
     targets = Targets(sources.archive, documents)
-    contents, print_pages = read_contents(sources.archive, package)
+    contents, print_pages = read_contents(sources.archive, package, title_of)
     documents = in_listed_order(documents, contents, targets, sources.notices)
     mark_print_pages(print_pages, targets)
     roots = outline(find_candidates(documents, contents, targets, sources.notices))

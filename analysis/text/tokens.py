@@ -13,7 +13,7 @@ _TOKEN = re.compile(
         [a-zA-Z]++(?=[ ,]) | [,.()]                            # most tokens, found soonest so
       | (?:[^\W\d_]\.){2,}                                     # U.S., e.g.
       | \d+(?:[.,]\d+)+                                        # 3.14, 1,000
-      | \w+(?:(?:[-‐‑–\xad\u0300-\u036f]|['’](?![sS]\b))\w+)*  # long-run, don't
+      | \w+(?:[\u0300-\u036f]\w*|(?:[-‐‑–\xad]|['’](?![sS]\b))\w+)*  # long-run, don't
       | (?<=\w)['’][sS]\b
       | \ufffc+
       | [^\s\u200b-\u200d\u2060\ufeff]

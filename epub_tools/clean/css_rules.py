@@ -11,7 +11,7 @@ import tinycss2
 from tinycss2.color3 import RGBA, parse_color
 
 from epub_tools.container.resources import pixels
-from epub_tools.markup.tags import SVG_PRESENTATION, names
+from epub_tools.markup.tags import names
 
 _MEANINGFUL = names("""
     content counter-increment counter-reset direction font-style font-variant font-variant-caps
@@ -19,9 +19,6 @@ _MEANINGFUL = names("""
     text-decoration-line text-emphasis text-emphasis-style text-orientation text-transform
     unicode-bidi vertical-align visibility writing-mode
 """)
-_DRAWING = frozenset(
-    name for name in SVG_PRESENTATION if name.startswith(("fill", "stroke", "stop", "text-a"))
-)
 _CHOICES = {
     "display": ("none", "block", "inline", "inline-block"),
     "text-align": ("left", "right", "center", "start", "end"),
@@ -59,7 +56,7 @@ def _meaning(name: str, tokens: list[Any], fonts: set[str]) -> Iterator[str]:
     value = " ".join(token.serialize() for token in tokens)
     if name.startswith("text-decoration") and value == "none":
         return  # a link must not be told by its colour alone
-    if (name in _MEANINGFUL or name in _DRAWING) and tokens and all(map(_is_inert, tokens)):
+    if name in _MEANINGFUL and tokens and all(map(_is_inert, tokens)):
         yield f"{name}:{value}"
         if name == "writing-mode" and value.startswith(("vertical", "tb")):
             yield _VERTICAL_PAGE

@@ -7,11 +7,12 @@ from urllib.parse import quote
 from lxml import etree
 
 from epub_tools.clean import plain_formulas
+from epub_tools.clean.drawn_formulas import keep_true_forms
 from epub_tools.clean.mathml import rewrite_mathml
 from epub_tools.clean.media import rewrite_media
 from epub_tools.clean.styles import Styles
 from epub_tools.clean.svg import rewrite_drawings
-from epub_tools.clean.tex import typeset_tex
+from epub_tools.clean.tex import Typesetter
 from epub_tools.container.archive import Archive
 from epub_tools.container.package import Item, is_page
 from epub_tools.container.resources import Resources
@@ -54,6 +55,7 @@ class Sources:
     styles: Styles
     notices: Notices
     language: str
+    typesetter: Typesetter
     formulas: plain_formulas.PlainFormulas = field(default_factory=plain_formulas.PlainFormulas)
 
 
@@ -77,6 +79,8 @@ def load_document(item: Item, sources: Sources) -> Document | None:
         return None
     title = words_of(next(root.iter("title"), None))
     sheets = sources.styles.add_sheets(root, item.path)
+    sources.styles.paint_drawings(root, sheets)
+    keep_true_forms(root, sources.notices)
     if next(root.iter("script", "form"), None) is not None:
         sources.notices.add("scripted-content", item.path)
     body = _body(root, sources.language)
@@ -85,7 +89,7 @@ def load_document(item: Item, sources: Sources) -> Document | None:
     _choose_cases(body)
     _undo_layout_tables(body)
     rewrite_media(body, item.path, sources.resources, sources.notices)
-    typeset_tex(body, sources.notices)
+    sources.typesetter.typeset(body)
     document = Document(item, title, body)
     islands = _islands(body)
     for element in body.iter():
@@ -98,7 +102,7 @@ def load_document(item: Item, sources: Sources) -> Document | None:
     document.anchors.update({name: islands.get(at, at) for name, at in document.anchors.items()})
     add_class(body, sheets)
     rewrite_drawings(body, item, sources.resources, sources.notices)
-    rewrite_mathml(body, item.path, sources.notices)
+    rewrite_mathml(body, sources.notices)
     _let_scroll(body)
     return document
 

@@ -11,7 +11,7 @@ from functools import cache
 from lxml import etree
 
 from epub_tools.markup import tags
-from epub_tools.markup.parser import Element, add_class, all_text, wrap
+from epub_tools.markup.parser import Element, add_class, all_text, located, wrap
 from epub_tools.notices import Notices
 
 _TOKENS = ("mi", "mn", "mo", "ms", "mtext")
@@ -36,7 +36,7 @@ _RESTYLED = etree.XPath("descendant-or-self::*[@mathvariant or @fontweight or @f
 _WIDE_FORMULA = 18  # characters that surely fit a phone's line
 
 
-def rewrite_mathml(body: Element, path: str, notices: Notices) -> None:
+def rewrite_mathml(body: Element, notices: Notices) -> None:
     formulas = list(body.iter("math"))
     if not formulas:
         return
@@ -47,8 +47,8 @@ def rewrite_mathml(body: Element, path: str, notices: Notices) -> None:
         formula.attrib.update(own)
         for element in reversed(_RESTYLED(formula)):
             _restyle(element)
-    if next(body.iter(*_NOT_DRAWN), None) is not None:
-        notices.add("unreadable-formula", path)
+    for undrawn in body.iter(*_NOT_DRAWN):
+        notices.add("unreadable-formula", located("MathML with no layout", undrawn))
     for element in list(body.iter(*_REWRITES)):
         _REWRITES[str(element.tag)](element)
     for formula in formulas:

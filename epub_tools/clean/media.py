@@ -1,20 +1,28 @@
 """Points images and recordings at the book's own files. Nothing loads from another site."""
 
 import re
+from urllib.parse import unquote
 
 from lxml import etree
 
+from epub_tools.clean.drawn_formulas import pictured_tex
 from epub_tools.container.archive import resolve
 from epub_tools.container.resources import Resources, pixels
-from epub_tools.markup.parser import Element, add_class, is_remote, remove
+from epub_tools.markup.parser import Element, add_class, is_remote, located, remove, replace
 from epub_tools.notices import Notices
 
 INLINE_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml)[;,]")
+# A conversion leaves these on an empty element, so that its warnings outlast the file it read.
+UNCONVERTED = "data-unconverted"  # what stood there, such as "Chart", which readers are told too
+WARNING = "data-warning"  # a warning's code, whose subject is the element's title
+_TRACES = etree.XPath(f"descendant::span[@{UNCONVERTED} or @{WARNING}]")
 _STYLED_SIDE = {side: re.compile(rf"(?:^|;)\s*{side}\s*:([^;]+)") for side in ("width", "height")}
 _NAMES = {"img": "Image", "audio": "Recording", "video": "Video"}
 
 
 def rewrite_media(body: Element, base: str, resources: Resources, notices: Notices) -> None:
+    for trace in _TRACES(body):
+        _report(trace, notices)
     for element in list(body.iter("object", "embed", "iframe")):
         _unembed(element, base, resources, notices)
     for image in list(body.iter("img")):
@@ -27,6 +35,8 @@ def rewrite_media(body: Element, base: str, resources: Resources, notices: Notic
         path = next(filter(None, paths), "")
         if element.tag == "img" and hrefs and INLINE_IMAGE.match(hrefs[0]):
             element.set("alt", element.get("alt", ""))
+        elif not path and (formula := pictured_tex(element)) is not None:
+            replace(element, formula)
         elif not path:
             _stand_in(element, hrefs, base, notices)
         elif element.tag == "img":
@@ -34,6 +44,21 @@ def rewrite_media(body: Element, base: str, resources: Resources, notices: Notic
         else:
             _show_recording(element, path, base, resources)
     etree.strip_tags(body, "source", "picture", "param")
+
+
+def _report(trace: Element, notices: Notices) -> None:
+    description = trace.attrib.pop("title", "")
+    if name := trace.get(UNCONVERTED):
+        notices.add("unconverted", located(name, trace))
+        trace.set("role", "img")
+        _label(trace, f"{name} not shown", description)
+    else:
+        notices.add(trace.get(WARNING, ""), located(description, trace))
+
+
+def _label(stand_in: Element, label: str, description: str | None) -> None:
+    stand_in.set("aria-label", f"{label}: {description}" if description else label)
+    add_class(stand_in, "-absent")  # with the prefix that every class gets, "b--absent"
 
 
 def _is_page_turner(image: Element) -> bool:
@@ -57,7 +82,7 @@ def _unembed(element: Element, base: str, resources: Resources, notices: Notices
         _stand_in(element, [href], base, notices)
     else:
         element.tag = "div"
-        notices.add("scripted-content", base)
+        notices.add("scripted-content", located(href or base, element))
 
 
 def _show_image(image: Element, path: str, resources: Resources) -> None:
@@ -100,10 +125,10 @@ def _stand_in(element: Element, hrefs: list[str], base: str, notices: Notices) -
     element.attrib.update(kept)
     element.text, element[:] = None, []
     if remote:
-        notices.add("remote-resource", remote)
+        notices.add("remote-resource", located(remote, element))
         label = f"{name} on another site"
     else:
-        notices.add("missing-resource", resolve(base, hrefs[0])[0] if hrefs else base)
+        notices.add("missing-resource", located(unquote(hrefs[0]) if hrefs else base, element))
         label = f"{name} missing"
     if remote and next(element.iterancestors("a"), None) is None:
         element.tag = "a"
@@ -111,5 +136,4 @@ def _stand_in(element: Element, hrefs: list[str], base: str, notices: Notices) -
     else:
         element.tag = "span"
         element.set("role", "img")
-    element.set("aria-label", f"{label}: {description}" if description else label)
-    add_class(element, "-absent")  # with the prefix that every class gets, "b--absent"
+    _label(element, label, description)

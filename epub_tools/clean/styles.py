@@ -8,6 +8,7 @@ from typing import Any
 import tinycss2
 from tinycss2.serializer import serialize_identifier
 
+from epub_tools.clean.cascade import SCREEN, Rule, cascade, read_rules
 from epub_tools.clean.css_rules import MONOSPACE, font_name, keep
 from epub_tools.container.archive import Archive, resolve
 from epub_tools.container.resources import Resources
@@ -15,7 +16,6 @@ from epub_tools.markup import tags
 from epub_tools.markup.parser import HEADINGS, Element, decode, is_remote
 
 _LONGEST_SHEET = 1_000_000
-_SCREEN = re.compile(r"\s*+($|.*\b(all|screen)\s*(,|$))", re.I)
 _ATTRIBUTE = re.compile(r"""[\w-]+(\s*[~|^$*]?=\s*("[\w\s:./-]*"|[\w-]+))?""")
 _LINK = re.compile(r"[ >]a([.:\[]\S*)?$")
 _FUNCTIONS = ("nth-child", "nth-last-child", "nth-of-type", "lang")
@@ -40,6 +40,8 @@ class Styles:
         self._resources = resources
         self._rules: list[str] = []
         self._sheets: dict[str, str] = {}
+        self._texts: dict[str, str] = {}  # by the class of the sheet, as are the paints
+        self._paints: dict[str, list[Rule]] = {}
         self._fonts: set[str] = set()
         self._inline: dict[str, str] = {}
         self._tag_of_class: dict[str, str] = {}
@@ -56,13 +58,25 @@ class Styles:
         """Read a document's style sheets, and return the classes that switch them on."""
         classes = []
         for element in root.iter("link", "style"):
-            if not _SCREEN.match(element.get("media", "")):
+            if not SCREEN.match(element.get("media", "")):
                 continue
             if element.tag == "style":
                 classes += self._sheet(element.text or "", base)
             elif element.get("rel", "").lower().split() == ["stylesheet"]:
                 classes += self._linked(element.get("href", ""), base)
         return " ".join(dict.fromkeys(classes))
+
+    def paint_drawings(self, root: Element, sheets: str) -> None:
+        """Write the styles of shapes as attributes, while their selectors still match."""
+        shapes = [shape for drawing in root.iter("svg") for shape in drawing.iter()]
+        if not shapes:
+            return
+        for scope in set(sheets.split()).difference(self._paints):
+            self._paints[scope] = read_rules(self._texts[scope], tags.SVG_PRESENTATION)
+        rules = [rule for scope in sheets.split() for rule in self._paints[scope]]
+        styles = cascade(root, rules, tags.SVG_PRESENTATION)
+        for shape in filter(styles.__contains__, shapes):
+            shape.attrib.update({k: v for k, v in styles[shape].items() if v.isprintable()})
 
     def restyle(self, element: Element, attributes: dict[str, str]) -> None:
         """Prefix the element's classes, and turn its `style` into one more."""
@@ -94,7 +108,7 @@ class Styles:
         text = text[:_LONGEST_SHEET].replace("\r\n", "\n")
         scope = _name("sheet", text)
         if scope not in self._sheets:
-            self._sheets[scope] = scope
+            self._sheets[scope], self._texts[scope] = scope, text
             try:
                 self._add_rules(tinycss2.parse_stylesheet(text, skip_comments=True), scope, base)
             except RecursionError:
@@ -119,7 +133,7 @@ class Styles:
             elif (
                 keyword == "media"
                 and rule.content
-                and _SCREEN.match(tinycss2.serialize(rule.prelude))
+                and SCREEN.match(tinycss2.serialize(rule.prelude))
             ):
                 self._add_rules(tinycss2.parse_rule_list(rule.content), scope, base)
 

@@ -2,15 +2,14 @@
 
 import re
 
-import tinycss2
 from lxml import etree
 
 from epub_tools.clean.media import INLINE_IMAGE
 from epub_tools.container.archive import resolve
 from epub_tools.container.package import Item
 from epub_tools.container.resources import Resources, pixels
-from epub_tools.markup.parser import Element, is_remote
-from epub_tools.markup.tags import BLOCKS, INLINE, MATHML, SVG_PRESENTATION
+from epub_tools.markup.parser import Element, is_remote, located, words_of
+from epub_tools.markup.tags import BLOCKS, INLINE, MATHML
 from epub_tools.notices import Notices
 
 _NOT_SHAPES = (BLOCKS | INLINE | MATHML) - {"a"}
@@ -21,6 +20,9 @@ _REFERENCE = re.compile(r"""url\(\s*["']?#([^"'()\s]+)["']?\s*\)""")
 def rewrite_drawings(body: Element, item: Item, resources: Resources, notices: Notices) -> None:
     prefix = f"b-svg{item.position}-"
     for drawing in body.xpath("descendant::svg[not(ancestor::svg)]"):
+        for label in drawing.iter("foreignObject", "foreignobject"):
+            if words_of(label) and next(label.itersiblings("text"), None) is None:
+                notices.add("left-out", located("the HTML labels of a drawing", drawing))
         etree.strip_elements(drawing, "metadata", "foreignObject", "foreignobject", with_tail=False)
         width, height = pixels(drawing.get("width", "")), pixels(drawing.get("height", ""))
         if width and height and not (drawing.get("viewBox") or drawing.get("viewbox")):
@@ -28,7 +30,6 @@ def rewrite_drawings(body: Element, item: Item, resources: Resources, notices: N
         for shape in drawing.iterdescendants():
             if shape.tag in _NOT_SHAPES:
                 shape.tag = "g"  # or it would end the drawing, or lose its text
-            _inline_style(shape)
             for name, value in shape.items():
                 if "url(" in value:
                     shape.set(name, _REFERENCE.sub(rf"url(#{prefix}\1)", value))
@@ -39,14 +40,6 @@ def rewrite_drawings(body: Element, item: Item, resources: Resources, notices: N
             href = next(filter(None, [shape.attrib.pop(name, "") for name in _HREFS]), "")
             if href and shape.tag != "a":
                 shape.set("href", _address(href, prefix, item.path, resources, notices))
-
-
-def _inline_style(shape: Element) -> None:
-    for declaration in tinycss2.parse_blocks_contents(shape.attrib.pop("style", "")):
-        if declaration.type == "declaration" and declaration.lower_name in SVG_PRESENTATION:
-            value = tinycss2.serialize(declaration.value).strip()
-            if value.isprintable():
-                shape.set(declaration.lower_name, value)
 
 
 def _address(href: str, prefix: str, base: str, resources: Resources, notices: Notices) -> str:

@@ -1,4 +1,4 @@
-"""Markdown, HTML, Word, text and PDF files as sources.
+"""Markdown, HTML, Word, text and PDF files, and zips of folders, as sources.
 
 Each is wrapped as a small EPUB, so one reader sanitises, divides and stores every source.
 """
@@ -10,7 +10,8 @@ from tempfile import TemporaryFile
 from typing import IO, BinaryIO
 
 from epub_tools.book import Book, BookError
-from epub_tools.convert.formats import CONVERTERS
+from epub_tools.convert.folder import folder_as_epub
+from epub_tools.convert.formats import read_manuscript
 from epub_tools.convert.suffixes import DOCUMENT_FORMATS
 from epub_tools.convert.wrapper import wrap
 
@@ -39,7 +40,10 @@ def convert(name: str, source: BinaryIO, target: IO[bytes]) -> None:
                 f"is larger than {MAX_SOURCE_BYTES // 1_000_000} MB. Split it into chapters.",
             )
         identifier = f"urn:sha256:{hashlib.sha256(content).hexdigest()}"
-        target.write(wrap(CONVERTERS[kind](content), path.stem, identifier))
+        if kind == "folder":
+            target.write(folder_as_epub(content, path.stem, identifier))
+        else:
+            target.write(wrap(read_manuscript(kind, content), path.stem, identifier))
     except BookError as error:
         raise BookError(error.code, f"{path.name} {error}") from error
 
@@ -58,10 +62,13 @@ def read_source(path: Path) -> Book:
         with path.open("rb") as source, TemporaryFile() as epub:
             convert(path.name, source, epub)
             return read_book(epub)
-    if path.suffix.lower() != ".epub":
+    try:
+        return read_book(path)
+    except BookError as error:
+        if path.suffix.lower() == ".epub" or error.code not in ("not-epub", "word"):
+            raise
         raise BookError(
             "unknown-format",
             f"{path.name} is not a kind of file that Foreread reads. "
             "Save it as EPUB, Markdown, HTML, Word (.docx), text or PDF.",
-        )
-    return read_book(path)
+        ) from error

@@ -1,9 +1,8 @@
 """Lines of plain text -> headings and paragraphs."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import groupby
 
 BULLET = re.compile(r"[-*•●▪◦]\s|\d{1,2}[.)]\s")
 RULE = re.compile(r"[-=_*\s]{3,}")
@@ -31,21 +30,17 @@ def _looks_like_heading(text: str) -> bool:
     return len(text) < 70 and text[0].isalnum() and not text[0].islower() and text[-1].isalnum()
 
 
-def lines_as_html(lines: Sequence[str], headings: Mapping[str, int] | None = None) -> str:
-    """`headings` gives lines their levels. Without any, a short open line before prose is one."""
-    headings = headings or {}
+def lines_as_html(lines: Sequence[str]) -> str:
+    """A short open line before prose is a heading."""
     stripped = ["" if RULE.fullmatch(line) else line.strip() for line in lines]
     lengths = sorted(len(line) for line in stripped if line)
     margin = lengths[len(lengths) * 4 // 5] if lengths else 0
-    pieces = [
-        (level, BROKEN_WORD.sub("", "\n".join(paragraph)).replace("\n", " "))
-        for level, run in groupby(stripped, key=headings.get)
-        for paragraph in ([list(run)] if level else _paragraphs(list(run), margin))
+    texts = [
+        BROKEN_WORD.sub("", "\n".join(paragraph)).replace("\n", " ")
+        for paragraph in _paragraphs(stripped, margin)
     ]
     blocks: list[str] = []
-    for (level, text), (_, following) in zip(pieces, [*pieces[1:], (None, "")], strict=False):
-        if not headings and _looks_like_heading(text) and (not blocks or len(following) > 120):
-            level = 2
-        tag = f"h{level}" if level else "p"
+    for text, following in zip(texts, [*texts[1:], ""], strict=False):
+        tag = "h2" if _looks_like_heading(text) and (not blocks or len(following) > 120) else "p"
         blocks.append(f"<{tag}>{escape(text)}</{tag}>")
     return "\n".join(blocks)

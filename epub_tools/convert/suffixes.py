@@ -3,11 +3,14 @@
 DOCUMENT_FORMATS = {
     ".md": "markdown",
     ".markdown": "markdown",
+    ".qmd": "markdown",
+    ".rmd": "markdown",
     ".html": "html",
     ".htm": "html",
     ".xhtml": "html",
     ".docx": "word",
     ".txt": "text",
     ".pdf": "pdf",
+    ".zip": "folder",
 }
 SUFFIXES = (".epub", *DOCUMENT_FORMATS)

@@ -4,8 +4,10 @@ No DTD or external entity is ever loaded.
 """
 
 import re
+from collections.abc import Iterator
 from html import escape, unescape
 from html.entities import html5
+from itertools import islice
 from typing import TypeAlias
 
 from bs4.dammit import EncodingDetector, UnicodeDammit
@@ -32,6 +34,11 @@ _AMPERSAND = re.compile(
 # Neither begins inside the other.
 _COMMENT_OR_CDATA = re.compile(r"<!(?:--.*?(?:-->|\Z)|\[CDATA\[(.*?)(?:\]\]>|\Z))", re.S)
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Marks of where a word may break. Unseen by a reader, they would hide it from every search.
+BREAK_HINTS = "\xad\u200b\u2060\ufeff"
+_BREAK_HINT = re.compile(f"[{BREAK_HINTS}](?:(?<=\xad)|(?<=[A-Za-z].)(?=[a-z]))")
+_FARTHEST_HEADING = 2000  # in elements
+_LONGEST_QUOTED = 60
 _DEFAULT_NAMESPACE = re.compile(r"""xmlns\s*=\s*(?:"[^"<>]*"|'[^'<>]*')""")
 _DECLARED_FORMULA = '<math xmlns="http://www.w3.org/1998/Math/MathML"'  # by far the commonest
 _SELF_CLOSED = re.compile(r"<([\w:-]+)(\s[^<>]*)?/>")
@@ -74,7 +81,7 @@ def standalone_xml(data: bytes) -> str:
         return escape(value or match[0])
 
     body = _COMMENT_OR_CDATA.sub(lambda m: m[0] if m[1] is None else escape(m[1]), body)
-    return CONTROL.sub("", _AMPERSAND.sub(mend, body))
+    return _BREAK_HINT.sub("", CONTROL.sub("", _AMPERSAND.sub(mend, body)))
 
 
 def parse_strictly(text: str) -> Element | None:
@@ -191,6 +198,32 @@ def remove(element: Element) -> None:
         parent.text = (parent.text or "") + element.tail
     element.tail = None
     parent.remove(element)
+
+
+def replace(element: Element, successor: Element) -> None:
+    """Put another element, which may be one of its own, in its place and give that its id."""
+    successor.tail = None
+    if name := element.get("id"):
+        successor.set("id", name)
+    element.addprevious(successor)
+    remove(element)
+
+
+def located(subject: str, element: Element) -> str:
+    """For a warning: the subject, and the heading that a person will find it under."""
+    subject = " ".join(subject.split())[:_LONGEST_QUOTED]
+    for earlier in islice(_backwards(element), _FARTHEST_HEADING):
+        headings = list(earlier.iter(*HEADINGS))
+        if headings and (title := words_of(headings[-1])):
+            return f"{subject} under “{title[:_LONGEST_QUOTED]}”"
+    return subject
+
+
+def _backwards(element: Element) -> Iterator[Element]:
+    for outer in (element, *element.iterancestors()):
+        if outer.tag in HEADINGS:
+            yield outer
+        yield from outer.itersiblings(preceding=True)
 
 
 def wrap(element: Element, tag: str) -> Element:

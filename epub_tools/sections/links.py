@@ -10,7 +10,7 @@ from epub_tools.container.archive import Archive, resolve
 from epub_tools.container.contents import ContentsEntry
 from epub_tools.container.resources import Resources
 from epub_tools.markup import roles
-from epub_tools.markup.parser import Element, is_blank, is_remote, words_of
+from epub_tools.markup.parser import Element, is_blank, is_remote, located, words_of
 from epub_tools.notices import Notices
 
 _WEB = re.compile(r"\s*(https?://|mailto:)", re.I)
@@ -50,12 +50,10 @@ class Targets:
             return None, None
         return document, document.anchors.get(fragment) if fragment else document.body
 
-    def find_moved(self, fragment: str) -> tuple[Document | None, Element | None]:
-        """For a link whose file is gone: the one element of the book that has so telling an id."""
+    def find_only(self, fragment: str) -> tuple[Document | None, Element | None]:
+        """The element that has this id, if the whole book has just one."""
         homes = [document for document in self._all if fragment in document.anchors]
-        if len(homes) != 1 or not _TELLING_ID.fullmatch(fragment):
-            return None, None
-        return homes[0], homes[0].anchors[fragment]
+        return (homes[0], homes[0].anchors[fragment]) if len(homes) == 1 else (None, None)
 
     def _find_cfi(self, cfi: str) -> tuple[Document | None, Element | None]:
         """The innermost element that the CFI names, such as the paragraph around its character."""
@@ -115,8 +113,10 @@ def link_pages(
             elif not is_remote(href):
                 path, fragment = resolve(document.path, href)
                 home, target = targets.find(path, fragment)
-                if home is None and not resources.use(path):
-                    home, target = targets.find_moved(fragment)
+                if home is None and not resources.use(path) and _TELLING_ID.fullmatch(fragment):
+                    home, target = targets.find_only(fragment)
+                elif home and target is None and (only := targets.find_only(fragment))[0]:
+                    home, target = only  # the book was one file when its links were written
                 if home is None:
                     address = resources.use(path)
                 elif target is None or not fragment:
@@ -126,7 +126,7 @@ def link_pages(
                 else:
                     address = places.address(target, fragment)
                 if not address or (home and target is None):
-                    notices.add("broken-link", href)
+                    notices.add("broken-link", located(href, link))
             if address:
                 link.set("href", address)
 

@@ -7,13 +7,14 @@ from itertools import accumulate, pairwise
 
 from epub_tools.book import BlockKind
 from epub_tools.clean.documents import Document
+from epub_tools.clean.titles import without_markup
 from epub_tools.container.contents import ContentsEntry
 from epub_tools.markup import roles, tags
 from epub_tools.markup.parser import HEADINGS, Element, words_of
 from epub_tools.notices import Notices
 from epub_tools.sections.cuts import opening
 from epub_tools.sections.links import Targets
-from epub_tools.sections.titles import is_bare_label, label_of, same_title
+from epub_tools.sections.titles import is_bare_label, label_of, same_title, split_number
 
 # Navigation, a chapter number or a short epigraph may stand before a page's own heading.
 _WORDS_BEFORE_TITLE = 30
@@ -152,7 +153,10 @@ def _listed(
         fragment = "" if start is document.body or target is None else entry.fragment
         for placed in (*groups, entry):
             node = Node(placed.title, document, start, placed.depth, fragment, listed=True)
-            node.title = node.title or words_of(layout.own_heading(node)) or _file_title(document)
+            heading = words_of(layout.own_heading(node))
+            if not heading.endswith(split_number(node.title)[1]):  # or its tags are its subject
+                node.title = without_markup(node.title)
+            node.title = node.title or heading or _file_title(document)
             nodes.append(node)
         groups = []
     nodes.sort(key=lambda node: layout.rank[node.start])

@@ -2,7 +2,7 @@
 
 The markup is scanned and never parsed into a tree, so that a patch leaves every other byte as
 it was, even in a file that is not well formed. Texts are compared by their letters, which here
-means every character but white space.
+means every character but white space and soft hyphens.
 """
 
 import re
@@ -16,7 +16,7 @@ from typing import TypeAlias
 
 from epub_tools.book import BlockKind, Section, Span
 from epub_tools.clean.sanitiser import page_tree
-from epub_tools.markup.parser import VOID, Element, all_text
+from epub_tools.markup.parser import BREAK_HINTS, VOID, Element, all_text
 
 _TOKEN = re.compile(
     r"""<!--.*?(?:-->|\Z) | <!\[CDATA\[.*?(?:\]\]>|\Z) | <[!?][^>]*>?
@@ -25,6 +25,7 @@ _TOKEN = re.compile(
     re.S | re.X | re.I,
 )
 _LETTER = re.compile(r"&#?\w+;|\S")
+_UNSEEN = re.compile(rf"[\s{BREAK_HINTS}]+")
 _OVERLONG_REFERENCE = re.compile(r"&#(?=\d{10})")
 # Their text is not on our pages as it stands, or can hold no markup.
 _CLOSED_OFF = re.compile("head|script|style|math|svg|select|textarea|nav|case")
@@ -233,7 +234,7 @@ def _stretches(section: Section) -> Iterator[tuple[int, int, bool, BlockKind]]:
 
 
 def _letters(text: str) -> str:
-    return "".join(text.split())
+    return _UNSEEN.sub("", text)
 
 
 def _source_letters(markup: str) -> str:

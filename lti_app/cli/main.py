@@ -2,14 +2,14 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from analysis.findings import AnalysisError
-from epub_tools.book import BookError
+from epub_tools.book import BookError, Notice
 from lti_app.core.errors import Refusal
 
 
@@ -53,6 +53,11 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda step, share: bar.update(task, description=step, completed=share)
+
+
+def echo_warnings(warnings: Iterable[Notice], source: str = "") -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {source}{warning.message}", err=True)
 
 
 @click.group(cls=PackageGroup, package="lti_app.cli.commands")

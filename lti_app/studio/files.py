@@ -25,6 +25,7 @@ def source_files(paths: Sequence[Path], but: Path | None) -> list[Path]:
                 file
                 for file in sorted(path.rglob("*"))
                 if file.suffix.lower() in SUFFIXES
+                and file.suffix.lower() != ".zip"  # as likely to hold data or code
                 and file.is_file()
                 and not any(name.startswith((".", "~$")) for name in file.relative_to(path).parts)
                 and not (but and file.samefile(but))

@@ -39,7 +39,7 @@ def test_absent_files_give_warnings_and_the_rest_opens():
     book = read(members)
     assert titles(book) == ["Tides"]
     assert codes(book) == ["missing-document", "missing-resource", "broken-contents"]
-    assert "EPUB/gone.png" in book.warnings[1].message
+    assert "gone.png under “Tides”" in book.warnings[1].message
     assert 'aria-label="Image missing: A beach"' in book.sections[0].html
 
 

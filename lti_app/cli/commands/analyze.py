@@ -10,7 +10,7 @@ from analysis.findings import Findings, SectionFindings
 from analysis.terms import DEFAULT_READERSHIP
 from analysis.text.english.phrasing import why_hard, why_hurdle, why_needed
 from epub_tools.book import Book, SectionKind
-from lti_app.cli.main import progress_bar
+from lti_app.cli.main import echo_warnings, progress_bar
 
 MOST_IN_ROW = 4  # prerequisites in a row of the table
 LABEL_STYLES = {"enrich": "bold red", "examine": "yellow", "dont": "green"}
@@ -33,7 +33,7 @@ LABEL_STYLES = {"enrich": "bold red", "examine": "yellow", "dont": "green"}
 def command(path: Path, as_json: bool, report: Path | None, model: str | None) -> None:
     """Show what each section teaches, builds on and how hard it is."""
     from analysis.pipeline import analyze, collector_paused
-    from epub_tools.read import read_book
+    from epub_tools.convert.files import read_source
     from lti_app.core.files import open_files
     from lti_app.core.settings import read_settings
     from lti_app.course.quotations import with_quotations
@@ -45,7 +45,7 @@ def command(path: Path, as_json: bool, report: Path | None, model: str | None) -
     paper = load_model(open_files(settings), model or settings.enrichment_model)
     with collector_paused(), progress_bar() as progress:
         progress("Opening the book", 0)
-        book = read_book(path)
+        book = read_source(path)
         findings = analyze(book, progress=progress, tagger=settings.tagger, enrichment_model=paper)
         if paper and settings.wiki_contact:
             from lti_app.core.site import open_site
@@ -64,8 +64,7 @@ def command(path: Path, as_json: bool, report: Path | None, model: str | None) -
         return
     if findings.concepts:
         _print_table(book, findings)
-    for notice in book.warnings + findings.warnings:
-        click.echo(f"Warning: {notice.message}", err=True)
+    echo_warnings(book.warnings + findings.warnings)
     if report:
         click.echo(f"Wrote {report}.")
 

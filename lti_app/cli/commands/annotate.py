@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from lti_app.cli.main import progress_bar
+from lti_app.cli.main import echo_warnings, progress_bar
 from lti_app.core.errors import Refusal
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -51,8 +51,7 @@ def command(path: Path, output: Path) -> None:
         site.engine.dispose()
         site.queue.storage.close()
         shutil.copyfile(copy.name, output)
-    for warning in guide.findings.warnings:
-        click.echo(warning.message, err=True)
+    echo_warnings(guide.book.warnings + guide.findings.warnings)
     if unplaced:
         click.echo(
             f"Left out {count_of(len(unplaced), 'aid')}, such as on words that are links already.",

@@ -56,8 +56,8 @@ def command(
     from analysis.order.suggestions import by_the_paper, suggest
     from analysis.order.syllabus import Reading, Syllabus, tidied
     from analysis.order.weeks import in_weeks
-    from epub_tools.convert.formats import decode
-    from lti_app.cli.main import progress_bar
+    from epub_tools.convert.draft import decode
+    from lti_app.cli.main import echo_warnings, progress_bar
     from lti_app.core.errors import Refusal
     from lti_app.core.settings import read_settings
     from lti_app.studio.board import board_of
@@ -69,6 +69,8 @@ def command(
     with progress_bar() as report:
         files = source_files(paths, against)
         collection, books = collect_files(files, report, read_settings().tagger)
+    for path, book in books.items():
+        echo_warnings(book.warnings, f"{path}: ")
 
     def key(name: str) -> str:
         return find_item(collection, name)
@@ -99,8 +101,14 @@ def command(
         item["reason"] = reasons[number] if reasons else item["reason"]
     if against:
         names = filter(None, map(str.strip, decode(against.read_bytes()).splitlines()))
-        given = [reading_key for reading_key in map(key, names) if reading_key not in left_out]
-        ours = [reading.key for reading in readings if reading.key in given]
+        listed = list(map(key, names))
+        ours = [reading.key for reading in readings if reading.key in listed]
+        given = [item for item in listed if item in ours]
+        if len(ours) < 2:
+            raise Refusal(
+                f"{against.name} names {len(ours) or 'none'} of the items in the order, so there "
+                "is nothing to compare. List at least two, one on each line."
+            )
         result["distance"] = asdict(distance(ours, given))
     click.echo(json.dumps(result, ensure_ascii=False, indent=2) if as_json else _as_text(result))
 

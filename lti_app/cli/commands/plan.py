@@ -15,7 +15,7 @@ import click
 
 from analysis.findings import Findings
 from epub_tools.book import Book, Section
-from lti_app.cli.main import progress_bar
+from lti_app.cli.main import echo_warnings, progress_bar
 from lti_app.core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -66,13 +66,13 @@ def command(
     from analysis.learning.plans.course_map import map_course
     from analysis.learning.plans.planner import make_plan
     from analysis.pipeline import analyze
-    from epub_tools.read import read_book
+    from epub_tools.convert.files import read_source
     from lti_app.core.settings import read_settings
     from lti_app.course.quotations import with_quotations
 
     with progress_bar() as progress:
         progress("Opening the book", 0)
-        book = read_book(path)
+        book = read_source(path)
         findings = analyze(book, progress=progress, tagger=read_settings().tagger)
         findings = with_quotations(book, findings)
     course = map_course(findings)
@@ -82,8 +82,7 @@ def command(
         course, knowledge, sections=sections, concepts=concepts, budget=minutes, thorough=thorough
     )
     plan = _with_chapters_whole(plan, book, set(sections))
-    for warning in findings.warnings:
-        click.echo(warning.message, err=True)
+    echo_warnings(book.warnings + findings.warnings)
     click.echo((_as_json if as_json else _as_text)(plan, book, findings))
 
 

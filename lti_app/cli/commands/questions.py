@@ -10,7 +10,7 @@ import click
 
 from analysis.question import Question, QuestionKind, QuestionSource
 from epub_tools.book import Book
-from lti_app.cli.main import progress_bar
+from lti_app.cli.main import echo_warnings, progress_bar
 
 ANSWER_WIDTH, LEAST_STEM_WIDTH = 26, 30
 
@@ -28,7 +28,7 @@ def _read_questions(path: Path) -> tuple[Book, tuple[Question, ...]]:
     from analysis.concepts.index import TaggedText
     from analysis.pipeline import analyze
     from analysis.questions.collection import book_questions
-    from epub_tools.read import read_book
+    from epub_tools.convert.files import read_source
     from epub_tools.write.spelling import speller
     from lti_app.core.settings import read_settings
     from lti_app.course.quotations import with_quotations
@@ -36,13 +36,12 @@ def _read_questions(path: Path) -> tuple[Book, tuple[Question, ...]]:
     tagged: list[TaggedText] = []
     with progress_bar() as progress:
         progress("Opening the book", 0)
-        book = read_book(path)
+        book = read_source(path)
         findings = analyze(
             book, progress=progress, tagger=read_settings().tagger, keep=tagged.append
         )
         questions = book_questions(book, with_quotations(book, findings), speller(book), *tagged)
-    for warning in findings.warnings:
-        click.echo(warning.message, err=True)
+    echo_warnings(book.warnings + findings.warnings)
     return book, questions
 
 
@@ -72,7 +71,8 @@ def _as_json(questions: Sequence[Question]) -> str:
             "passage": passage
             and {"section": passage.section, "start": passage.start, "end": passage.end},
             "printed_in": question.printed and question.printed.section,
-        } | (number if question.kind is QuestionKind.NUMBER else {})
+            **(number if question.kind is QuestionKind.NUMBER else {}),
+        }
 
     return json.dumps({"questions": [*map(described, questions)]}, indent=2, ensure_ascii=False)
 

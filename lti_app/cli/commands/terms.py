@@ -7,7 +7,7 @@ import click
 
 from analysis.terms import DEFAULT_READERSHIP, HARD, READERSHIPS, Readership
 from epub_tools.book import SectionKind
-from lti_app.cli.main import progress_bar
+from lti_app.cli.main import echo_warnings, progress_bar
 from lti_app.core.errors import Refusal
 
 UNTAUGHT = {SectionKind.FRONT_MATTER, SectionKind.INDEX, SectionKind.REFERENCES}
@@ -40,6 +40,7 @@ def command(file: Path, name: str, as_json: bool) -> None:
     settings = read_settings()
     readership = _find(name)
     book = read_source(file)
+    echo_warnings(book.warnings)
     if not is_english(book):
         raise Refusal(f"{file.name} is not in English. Only English terms can be rated.")
     # A contents page or an index would otherwise be the first use of every term.

@@ -144,5 +144,6 @@ def test_a_file_past_the_limit_is_refused_unread():
 
 
 def test_an_unknown_kind_of_file_is_told_the_kinds_that_work(tmp_path):
+    (tmp_path / "slides.pptx").write_bytes(b"Slides")
     with pytest.raises(BookError, match=r"slides.pptx is not .* Word \(.docx\)"):
         read_source(tmp_path / "slides.pptx")

@@ -1,0 +1,1 @@
+"""Word documents: mammoth reads their runs, tables and notes, and these modules the rest."""

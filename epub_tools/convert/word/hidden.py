@@ -1,0 +1,96 @@
+"""Takes out all that Word does not show in the final view of a document."""
+
+from epub_tools.convert.word.styles import M, W, WordStyles, child, is_on, value
+from epub_tools.markup.parser import Element, remove
+
+_CONTENT = (f"{W}r", f"{M}r")
+_PICTURES = (f"{W}drawing", f"{W}pict", f"{W}object")
+_NO_GROUND = ("", "auto", "ffffff")
+
+
+def drop_hidden(root: Element, styles: WordStyles) -> None:
+    """Hidden text goes, and tracked changes are accepted."""
+    for marker in list(root.iter(f"{W}del", f"{W}moveFrom", f"{W}cellDel", f"{W}hidden")):
+        if is_on(marker) and (gone := _deleted_by(marker)) is not None:
+            remove(gone)
+    for settings in list(root.iter("{*}docPr")):
+        if settings.get("hidden") in ("1", "true"):
+            remove(next(settings.iterancestors(f"{W}drawing"), settings))
+    for run in list(root.iter(*_CONTENT)):
+        if _is_hidden(run, styles):
+            # A field's start or end must stay, or its link would run on.
+            run[:] = run.findall(f"{W}fldChar")
+            if not len(run):
+                remove(run)
+    for formula in list(root.iter(f"{M}oMath")):
+        if not _has_content(formula):
+            remove(formula)
+    for paragraph in list(root.iter(f"{W}p")):
+        _settle_mark(paragraph, styles)
+    for row in list(root.iter(f"{W}tr")):
+        if row.find(f".//{W}p") is None:
+            remove(row)
+
+
+def white_on_white(root: Element, styles: WordStyles) -> list[Element]:
+    """The runs that nobody can read on the page, as answers are sometimes written."""
+    if root.find(f"{W}background") is not None:
+        return []
+    return [
+        run
+        for run in root.iter(*_CONTENT)
+        if value(styles.run_setting(run, "color")).lower() == "ffffff"
+        and (run.findtext("{*}t") or "").strip()
+        and not _has_ground(run, styles)
+    ]
+
+
+def _deleted_by(marker: Element) -> Element | None:
+    """None for a deleted paragraph mark, whose text lives on in the next paragraph."""
+    around = list(marker.iterancestors())
+    if around[0].tag in (f"{W}trPr", f"{W}tcPr"):
+        return around[1]
+    if around[0].tag == f"{M}ctrlPr":  # of a fraction, a root or the like
+        return None if _has_content(around[2], but=f"{W}del") else around[2]
+    return None if around[0].tag == f"{W}rPr" else marker
+
+
+def _has_content(element: Element, but: str = "none") -> bool:
+    return any(
+        next(shown.iterancestors(but), None) is None
+        for shown in element.iter(f"{W}t", f"{M}t", f"{W}sym", *_PICTURES)
+    )
+
+
+def _is_hidden(run: Element, styles: WordStyles) -> bool:
+    """The page numbers of a contents list are hidden for the web, where they mean nothing."""
+    return any(is_on(styles.run_setting(run, name)) for name in ("vanish", "webHidden"))
+
+
+def _settle_mark(paragraph: Element, styles: WordStyles) -> None:
+    """A paragraph whose mark is gone has no number, and no line of its own."""
+    settings = child(paragraph, "pPr")
+    if settings is None:
+        return
+    is_deleted = any(child(settings, f"rPr/{name}") is not None for name in ("del", "moveFrom"))
+    following = paragraph.getnext()
+    if is_deleted and following is not None and following.tag == f"{W}p":
+        place = int(child(following, "pPr") is not None)
+        following[place:place] = [part for part in paragraph if part is not settings]
+    if (is_deleted or _is_hidden(settings, styles)) and not _has_content(paragraph):
+        remove(paragraph)
+    elif is_deleted:
+        settings[:] = [part for part in settings if part.tag != f"{W}rPr"]
+
+
+def _has_ground(run: Element, styles: WordStyles) -> bool:
+    outer = list(run.iterancestors())
+    if any(part.tag in _PICTURES for part in outer) or is_on(styles.run_setting(run, "highlight")):
+        return True
+    shadings = [shd for source in styles.run_sources(run) for shd in source.iter(f"{W}shd")]
+    shadings += [shd for part in outer[:-2] for shd in part.findall(f"*/{W}shd")]
+    is_over_a_shape = bool(outer[-1].xpath("boolean(.//@behindDoc[. = '1'])"))
+    return is_over_a_shape or any(
+        shading.get(f"{W}fill", "").lower() not in _NO_GROUND or value(shading) == "solid"
+        for shading in shadings
+    )
