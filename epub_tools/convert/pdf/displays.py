@@ -14,9 +14,9 @@ _EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
 _FEWEST_ROWS = 3
 
 
-def with_displays(column: list[Piece], measure: Box) -> list[Piece]:
-    """`measure` is the width that the column's text runs to."""
-    return _with_tables(_with_formulas(column, measure))
+def with_displays(column: list[Piece], measure: Box, size: float) -> list[Piece]:
+    """`measure` is the width that the column's text runs to, and `size` that of its type."""
+    return _with_tables(_with_formulas(column, measure, size))
 
 
 def _pictured(kind: Kind, lines: list[Line]) -> Passage:
@@ -42,7 +42,7 @@ def _is_formula(line: Line, measure: Box) -> bool:
     return indent > 3.5 and prose < 0.25
 
 
-def _with_formulas(column: list[Piece], measure: Box) -> list[Piece]:
+def _with_formulas(column: list[Piece], measure: Box, size: float) -> list[Piece]:
     """A formula takes in the scraps that touch it: limits, rows of a matrix, its number."""
     pieces: list[Piece] = []
     for piece in column:
@@ -50,7 +50,7 @@ def _with_formulas(column: list[Piece], measure: Box) -> list[Piece]:
         if not isinstance(piece, Line):
             pieces.append(piece)
             continue
-        is_formula = _is_formula(piece, measure)
+        is_formula = piece.size > 0.75 * size and _is_formula(piece, measure)
         if isinstance(last, Passage) and last.kind is Kind.FORMULA:
             gap = (piece.box.top - last.box.bottom) / piece.size
             if (is_formula and gap < 0.9) or _is_scrap(piece, last.box, measure):

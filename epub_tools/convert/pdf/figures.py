@@ -172,8 +172,12 @@ def _kind_of(cluster: _Cluster, lines: list[Line], prose: list[Line], size: floa
     text = [line.box for line in inside if line in prose]
     if sum(each.width * each.height for each in text) > 0.15 * box.width * box.height:
         return None
-    is_frame = _is_ruling(cluster) and len(cluster.shapes) <= 4
-    return None if is_frame and (inside or len(cluster.shapes) == 1) else Kind.FIGURE
+    within = box.grown(-4)
+    is_frame = _is_ruling(cluster) and not any(within.holds(part) for _, part in cluster.shapes)
+    is_tint = (
+        _is_ruling(cluster) and len(cluster.shapes) <= 5 and (inside or len(cluster.shapes) == 1)
+    )
+    return None if is_frame or is_tint else Kind.FIGURE
 
 
 def _take_in(figure: Passage, parts: list[Box], prose: list[Line], size: float) -> None:

@@ -123,8 +123,9 @@ def heading_of(passage: Passage, bookmark: Bookmark | None) -> Heading:
 def take_title(headings: list[Heading], stated: str, page: int) -> Heading | None:
     """The largest heading of the first page, unless it is only the first of the parts."""
     first = [heading for heading in headings if heading.page == page and heading.style[0]]
-    named = [heading for heading in first if _letters(heading.title) == _letters(stated)]
-    title = max(named or first, key=lambda heading: heading.style, default=None)
+    named = [heading for heading in first if stated and _letters(heading.title) == _letters(stated)]
+    worded = [heading for heading in first if not _NO_TITLE.fullmatch(heading.title)]
+    title = max(named or worded, key=lambda heading: heading.style, default=None)
     if title is None or not (named or _heads_all(title, headings)):
         return None
     later = {heading.style for heading in headings if heading.page > page}
@@ -138,7 +139,8 @@ def take_title(headings: list[Heading], stated: str, page: int) -> Heading | Non
 
 
 def _heads_all(title: Heading, headings: list[Heading]) -> bool:
-    peers = [h for h in headings if h.style >= title.style and h.title != title.title]
+    others = (h for h in headings if h.title != title.title and not _NO_TITLE.fullmatch(h.title))
+    peers = [heading for heading in others if heading.style >= title.style]
     if kind_of_title(title.title) or (title.is_listed and (title.depth or peers)):
         return False
     is_numbered = split_number(title.title)[0] and any(split_number(p.title)[0] for p in peers)

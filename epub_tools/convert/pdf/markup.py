@@ -11,7 +11,7 @@ from epub_tools.convert.pdf.openings import ENUMERATOR
 from epub_tools.convert.pdf.page_map import PlacedWord
 from epub_tools.convert.pdf.survey import Survey
 
-PICTURE_MARGIN = 3  # points
+PICTURE_MARGIN = 2  # points
 _PIXELS_AN_EM = 17  # so that a picture's lettering is about the size of the reader's text
 _UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]")

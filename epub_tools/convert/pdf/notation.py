@@ -61,6 +61,7 @@ def join_accents(glyphs: list[Glyph]) -> list[Glyph]:
             base = base or (before[0] if before and mark == glyph.text else None)
             if base is not None:
                 base.text = unicodedata.normalize("NFC", _DOTTED.get(base.text, base.text) + mark)
+                base.box = base.box._replace(top=min(base.box.top, glyph.box.top))
                 _absorb(glyph, base, after)
         elif after and (sign := _PAIRS.get(glyph.text + after[0].text)):
             is_one = glyph.text == "↦" or _overlap(glyph, after[0]) > 0.1

@@ -50,7 +50,7 @@ def passages_of(sheet: Sheet, survey: Survey) -> list[list[Passage]]:
         column = _measured(pieces, survey)
         start = _start_of_notes(pieces, sheet, survey)
         notes += _footnotes(line for line in pieces[start:] if isinstance(line, Line))
-        passages = _grouped(with_displays(pieces[:start], column.measure), column)
+        passages = _grouped(with_displays(pieces[:start], column.measure, survey.size), column)
         for passage in passages:
             if _is_heading(passage, survey):
                 passage.kind = Kind.HEADING

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pypdfium2 as pdfium
 
-from epub_tools.convert.pdf.layout import Frame, Kind, Passage
+from epub_tools.convert.pdf.layout import Frame, Passage
 from epub_tools.convert.pdf.markup import PICTURE_MARGIN
 
 MEDIA_TYPE = "image/webp"
@@ -23,8 +23,7 @@ def draw(
     whole = frame.page
     with closing(document[passages[0].page]) as page:
         for passage in passages:
-            margin = 1 if passage.kind is Kind.FORMULA else PICTURE_MARGIN
-            box = passage.box.grown(margin).within(whole)
+            box = passage.box.grown(PICTURE_MARGIN).within(whole)
             scale = min(_PIXELS_AN_EM / size, _LONGEST_SIDE / max(box.width, box.height, 1))
             if min(box.width, box.height) * scale < 3:
                 continue
