@@ -9,8 +9,10 @@ FONTS = {
     "italic": "/BaseFont /Helvetica-Oblique /Encoding /WinAnsiEncoding",
     "code": "/BaseFont /Courier /Encoding /WinAnsiEncoding",
     "symbol": "/BaseFont /Symbol",
-    "tex": "/BaseFont /CMSY10 /Encoding << /Differences [104 /angbracketleft /angbracketright] >>",
-    "private": "/BaseFont /Own /Encoding << /Differences [1 /g1 /g2] >>",
+    "tex": "/BaseFont /CMSY10 /FirstChar 104 /LastChar 105 /Widths [390 390] "
+    "/Encoding << /Differences [104 /angbracketleft /angbracketright] >>",
+    "private": "/BaseFont /Own /FirstChar 1 /LastChar 2 /Widths [500 500] "
+    "/Encoding << /Differences [1 /g1 /g2] >>",
 }
 HEIGHT = 842
 

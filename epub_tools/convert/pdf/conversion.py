@@ -12,12 +12,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import astuple, dataclass, field
+from html import escape
+from itertools import groupby
 from tempfile import TemporaryFile
 from typing import IO, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from epub_tools.book import ORIGINAL
+from epub_tools.clean.media import WARNING
 from epub_tools.convert.pdf import pictures
-from epub_tools.convert.pdf.contents import Draft, divide
+from epub_tools.convert.pdf.contents import divide
 from epub_tools.convert.pdf.document import (
     PDFIUM_LOCK,
     Bookmark,
@@ -28,27 +32,23 @@ from epub_tools.convert.pdf.document import (
     page_labels,
     stated,
 )
+from epub_tools.convert.pdf.draft import Draft, page_ranges, write_draft
 from epub_tools.convert.pdf.headings import (
     Heading,
     bookmarks_by_page,
-    heading_of,
     is_title,
     mark_bookmarks,
-    set_depths,
     take_title,
 )
 from epub_tools.convert.pdf.layout import PICTURED, Kind, Passage, Sheet
 from epub_tools.convert.pdf.lines import read_sheet
-from epub_tools.convert.pdf.markup import Scribe
-from epub_tools.convert.pdf.page_map import ORIGINAL, PAGES, WORDS, PrintedPage
+from epub_tools.convert.pdf.page_map import PAGES, WORDS, PrintedPage
 from epub_tools.convert.pdf.passages import joined_across_columns, passages_of
 from epub_tools.convert.pdf.survey import Survey, take_survey
-from epub_tools.notices import Notices
 from epub_tools.write.new_book import UNDATED, Asset, write_epub
 
 _FOLDER = "EPUB/"
-_PAGES_A_PART = 10
-_LONGEST_UNDIVIDED = 20  # pages
+_MOST_PICTURES = 24  # on a page, which keeps the longest PDF within an EPUB's limit on files
 
 
 @dataclass(slots=True)
@@ -59,7 +59,7 @@ class _Work:
     archive: ZipFile
     survey: Survey
     bookmarks: dict[int, list[Bookmark]]
-    notices: Notices = field(default_factory=Notices)
+    faults: dict[str, list[int]] = field(default_factory=dict)  # the pages, by warning
     assets: list[Asset] = field(default_factory=list)  # already in the archive, so left empty
     marked: dict[Passage, Bookmark] = field(default_factory=dict)
 
@@ -75,7 +75,9 @@ def convert_pdf(source: BinaryIO, target: IO[bytes], stem: str) -> None:
             archive.writestr(_member("mimetype"), "application/epub+zip")
             work = _Work(source, archive, survey, bookmarks_by_page(marks, survey))
             spool.seek(0)
-            draft = _write(joined_across_columns(_columns(work, spool), survey), work, words)
+            passages = joined_across_columns(_columns(work, spool), survey)
+            ranges = page_ranges(survey) if len(marks) < 2 or survey.is_slides else []
+            draft = write_draft(passages, ranges, work.marked, survey, words)
             _finish(work, draft, title if is_title(title) else "", stem, author)
             _copy(words, archive, _member(WORDS, ZIP_DEFLATED))
             _copy(source, archive, _member(ORIGINAL))
@@ -100,12 +102,10 @@ def _columns(work: _Work, spool: IO[bytes]) -> Iterator[list[Passage]]:
         if number in survey.steps:
             continue
         label = survey.labels[number]
-        is_scanned = number in survey.scanned
-        for code in sheet.faults or (["pdf-scanned"] if is_scanned else []):
-            work.notices.add(code, label)
-        columns = (
-            [] if is_scanned and survey.is_scan else passages_of(survey.content(sheet), survey)
-        )
+        for code in _faults(sheet, survey):
+            work.faults.setdefault(code, []).append(number)
+        is_picture = survey.is_scan and number in survey.scanned
+        columns = [] if is_picture else passages_of(survey.content(sheet), survey)
         if survey.is_slides:
             # A step may replace part of its slide. What it leaves as it was is not said again.
             columns = [[p for p in column if (label, p.text) not in shown] for column in columns]
@@ -113,7 +113,8 @@ def _columns(work: _Work, spool: IO[bytes]) -> Iterator[list[Passage]]:
             shown |= {(label, p.text) for column in columns for p in column if p.text}
         work.marked |= mark_bookmarks(columns, work.bookmarks, number, survey)
         pictured = [p for column in columns for p in column if p.kind in PICTURED]
-        drawn = pictures.draw(document, pictured, sheet.frame, survey.size)
+        pictured.sort(key=lambda passage: passage.kind is Kind.FORMULA)
+        drawn = pictures.draw(document, pictured[:_MOST_PICTURES], sheet.frame, survey.size)
         for index, (passage, content) in enumerate(drawn, 1):
             passage.picture = f"page-{number + 1}-{index}.webp"
             work.archive.writestr(_member(_FOLDER + passage.picture), content)
@@ -121,54 +122,20 @@ def _columns(work: _Work, spool: IO[bytes]) -> Iterator[list[Passage]]:
         yield from columns
 
 
-def _write(passages: Iterator[Passage], work: _Work, words: IO[bytes]) -> Draft:
-    survey = work.survey
-    scribe = Scribe(survey)
-    draft: Draft = []
-    next_part = 0  # the first page that may start a part of its own
-
-    def keep(part: str | Heading) -> None:
-        draft.append(part)
-        words.write(json.dumps(scribe.words, separators=(",", ":")).encode() + b"\n")
-
-    def start_parts(until: int) -> None:
-        nonlocal next_part
-        while next_part <= until:
-            last = min(next_part + _PAGES_A_PART, len(survey.frames)) - 1
-            title = f"Pages {survey.labels[next_part]}–{survey.labels[last]}"
-            draft.append(scribe.end_lists())
-            html = scribe.unprinted(title, next_part, 0)
-            keep(Heading(title, next_part, html, is_listed=True, opens_file=True))
-            next_part = last + 1
-
-    if (
-        any(work.bookmarks.values())
-        or len(survey.frames) <= _LONGEST_UNDIVIDED
-        or survey.has_headings
-    ):
-        next_part = len(survey.frames)
-    for passage in passages:
-        start_parts(passage.page)
-        is_first_line = not draft and passage.kind is Kind.PARAGRAPH and len(passage.lines) == 1
-        if passage.kind is Kind.HEADING or (is_first_line and _may_be_title(passage, survey)):
-            heading = heading_of(passage, work.marked.pop(passage, None))
-            if ended := scribe.end_lists():
-                draft.append(ended)
-            heading.html = (
-                scribe.heading(passage)
-                if passage.lines
-                else scribe.unprinted(heading.title, passage.page, passage.box.top)
-            )
-            keep(heading)
-        elif passage.lines or passage.picture:
-            keep(scribe.block(passage))
-    start_parts(len(survey.frames) - 1)
-    return [part for part in (*draft, scribe.end_lists()) if part]
+def _faults(sheet: Sheet, survey: Survey) -> tuple[str, ...]:
+    """A cover, or a photograph on a slide, is no scan."""
+    is_inner = sheet.number > 0 and not survey.is_slides
+    is_scanned = sheet.number in survey.scanned and (survey.is_scan or is_inner)
+    return sheet.faults or (("pdf-scanned",) if is_scanned else ())
 
 
-def _may_be_title(first_line: Passage, survey: Survey) -> bool:
-    """In a document that is all in one type."""
-    return not survey.has_headings and not first_line.is_open and is_title(first_line.text)
+def _warnings(work: _Work) -> Iterator[str]:
+    """As markup that the reader reports, with consecutive pages named together."""
+    for code, pages in work.faults.items():
+        for _, run in groupby(enumerate(pages), key=lambda pair: pair[1] - pair[0]):
+            first, *rest = (work.survey.labels[page] for _, page in run)
+            place = f"pages {first}–{rest[-1]}" if rest else f"page {first}"
+            yield f'<span {WARNING}="{code}" title="{escape(place)}"></span>'
 
 
 def _finish(work: _Work, draft: Draft, stated_title: str, stem: str, author: str) -> None:
@@ -177,9 +144,8 @@ def _finish(work: _Work, draft: Draft, stated_title: str, stem: str, author: str
     title_heading = take_title(
         headings, stated_title, min({*range(len(survey.frames))} - survey.steps)
     )
-    set_depths([h for h in headings if h is not title_heading and not h.is_plain], survey)
     title = (title_heading.title if title_heading else stated_title or stem) or "Untitled"
-    pages, contents = divide(draft, title, title_heading, survey)
+    pages, contents = divide(draft, title, title_heading, survey, "".join(_warnings(work)))
     work.source.seek(0)
     digest = hashlib.sha256()
     while chunk := work.source.read(1 << 20):

@@ -29,7 +29,7 @@ class Heading:
     depth: int = 0
     is_listed: bool = False  # in the contents
     is_plain: bool = False  # large type on the title page, such as the author's name
-    opens_file: bool = False
+    is_range: bool = False  # such as "Pages 11–20"
 
 
 def _letters(title: str) -> str:

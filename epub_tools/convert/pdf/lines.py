@@ -25,7 +25,7 @@ from epub_tools.convert.pdf.layout import (
 from epub_tools.convert.pdf.notation import join_accents, read_bars
 from epub_tools.convert.pdf.shapes import read_shapes
 
-_SPACE = 0.19  # ems
+_SPACE, _TIGHT_SPACE = 0.19, 0.11  # ems
 _GARBLED = 0.3  # the share of unknown characters at which the rest cannot be trusted
 _MOST_TILTED = 200  # characters, which the labels of a chart or a stamp in the margin may have
 
@@ -96,7 +96,10 @@ def _line(row: list[Glyph], page: int) -> Line | None:
         is_script = glyph.size < 0.9 * size and abs(glyph.baseline - baseline) > 0.08 * size
         is_level = abs(glyph.baseline - last.baseline) < 0.1 * size
         em = size if is_script else min(glyph.size, last.size)
-        is_spaced = (glyph.after_space and (is_level or not is_script)) or gap > _SPACE * em
+        # PDFium misses a tight space where the font changes.
+        is_tight = glyph.look.bold != last.look.bold and (glyph.text + last.text).isalpha()
+        is_wide = gap > (_TIGHT_SPACE if is_tight else _SPACE) * em
+        is_spaced = (glyph.after_space and (is_level or not is_script)) or is_wide
         is_under_power = is_script and glyph.box.left < last.box.left
         # TeX leaves a little room after a slanted letter.
         is_stop = last.look.maths and glyph.text in (".", ",", ")", "}") and gap < 0.3 * size

@@ -48,11 +48,11 @@ class Scribe:
         self.words = []
         return self._inline(passage.lines, in_heading=True)
 
-    def unprinted(self, title: str, page: int, top: float) -> str:
-        """The same, for a heading that only a bookmark gives."""
+    def unprinted(self, title: str, page: int, top: float, *, marks_page: bool) -> str:
+        """The same, for a heading that the page does not print."""
         self.words = []
         self._place(title, page, Box(0, top, 0, top))
-        return self._page_mark(page) + escape(title)
+        return (self._page_mark(page) if marks_page else "") + escape(title)
 
     def block(self, passage: Passage) -> str:
         self.words = []

@@ -166,6 +166,8 @@ def _read_bar(
         _write_fraction(above, below, bar.middle + 0.3 * size)
         if is_tight or any(glyph.look.maths and glyph.text.isalpha() for glyph in after):
             _enclose(above + below)
+        for glyph in after:
+            glyph.after_space = glyph.box.left - bar.right > 0.2 * size
     elif not above and any(glyph.text.endswith("√") for glyph in before):
         _bracket(below)
     elif len(below) <= 3 and spans[-1].top - bar.middle < 0.15 * size:

@@ -14,7 +14,6 @@ from zipfile import ZipFile
 
 from epub_tools.book import Section
 
-ORIGINAL = "EPUB/original.pdf"
 PAGES = "META-INF/pdf-pages.json"
 WORDS = "META-INF/pdf-words.jsonl"  # a line for each paragraph, with its `PlacedWord`s
 _MARGIN = 6  # points around the words at which a page is cut

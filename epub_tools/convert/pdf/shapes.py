@@ -93,4 +93,5 @@ def _is_rectangle(path: Any) -> bool:
     if count not in (4, 5):
         return False
     points = [_point(raw.FPDFPath_GetPathSegment(path, index)) for index in range(count)]
-    return all(len({round(value) for value in axis}) <= 2 for axis in zip(*points, strict=True))
+    corners = {(round(x), round(y)) for x, y in points}
+    return len(corners) == 4 and all(len(set(axis)) == 2 for axis in zip(*corners, strict=True))

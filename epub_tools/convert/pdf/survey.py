@@ -57,6 +57,16 @@ def _rounded(box: Box) -> Box:
     return Box(*map(round, box))
 
 
+def _may_be_ornaments(sheet: Sheet) -> set[Box]:
+    """A large picture is content, though every slide has one in the same place."""
+    page = sheet.frame.page
+    return {
+        _rounded(box)
+        for kind, box in sheet.shapes[:_SHAPES_COMPARED]
+        if kind is ShapeKind.PANEL or min(box.width / page.width, box.height / page.height) < 0.2
+    }
+
+
 def _without_code(line: Line) -> Line:
     return line.part(
         Word.of((Run(text, look._replace(code=False)) for text, look in word.runs), word.box)
@@ -86,8 +96,9 @@ def _is_step(sheet: Sheet, following: Sheet) -> bool:
         )
         for each in (sheet, following)
     ]
+    has_image = any(kind is ShapeKind.IMAGE for kind, _ in sheet.shapes)
     words, more = _letters(sheet), _letters(following)
-    adds = words != more or pictures[0] != pictures[1] or len(sheet.lines) > 3
+    adds = words != more or pictures[0] != pictures[1] or not has_image
     return adds and words <= more and pictures[0] <= pictures[1]
 
 
@@ -121,7 +132,7 @@ def take_survey(sheets: Iterable[Sheet], labels: Sequence[str]) -> Survey:
         if _is_scanned(sheet):
             scanned.add(sheet.number)
         edges[sheet.number] = edges_of(sheet)
-        shapes.update({_rounded(shape.box) for shape in sheet.shapes[:_SHAPES_COMPARED]})
+        shapes.update(_may_be_ornaments(sheet))
         is_broken = False
         for line in sheet.lines:
             text, is_code = line.text, line.is_code

@@ -107,7 +107,7 @@ def test_columns_are_read_one_after_the_other_however_the_file_writes_them(order
     placed = [(60 + 250 * (n // half), 400 + 14 * (n % half), line) for n, line in enumerate(lines)]
     keys = {"by column": lambda p: p[0], "by row": lambda p: p[1], "backwards": lambda p: -p[0]}
     content = "".join(text(*each) for each in sorted(placed, key=keys[order]))
-    assert " ".join(blocks(read(OPENING + content))[-2:]).endswith(" ".join(PARAGRAPHS[:2]))
+    assert " ".join(blocks(read(OPENING + content))) == " ".join(PARAGRAPHS[:2])
 
 
 def test_a_paragraph_runs_on_past_a_footnote_a_running_head_and_a_figure():

@@ -6,8 +6,9 @@ from zipfile import ZipFile
 import pypdfium2 as pdfium
 import pytest
 
+from epub_tools.book import ORIGINAL
 from epub_tools.convert.files import as_epub
-from epub_tools.convert.pdf.page_map import ORIGINAL, printed_pages, section_layouts
+from epub_tools.convert.pdf.page_map import printed_pages, section_layouts
 from epub_tools.read import read_book
 from tests.lessons import LESSONS
 from tests.pdfs import Page, build_pdf, photograph, prose, text
@@ -102,6 +103,20 @@ def test_a_scan_is_taken_in_parts_and_says_why_it_has_no_search():
     (warning,) = book.warnings
     assert warning.code == "pdf-scanned"
     assert "search" in warning.message and "OCR" in warning.message
+
+
+def test_a_long_deck_without_bookmarks_is_divided_by_tens_of_slides():
+    slides = [
+        Page(
+            text(30, 40, f"Soil {name}", "bold", 16) + text(30, 90, f"• Dig pit {name}."),
+            (450, 340),
+        )
+        for name in "abcdefghjkmnopqrstuwyz"
+    ]
+    book, layouts, _ = imported(slides)
+    assert [s.title for s in book.sections[1:]] == ["Pages 1–10", "Pages 11–20", "Pages 21–22"]
+    assert book.sections[2].text.count("Dig pit") == 10
+    assert (layouts[2].first_page, layouts[2].last_page) == (10, 19)
 
 
 def test_the_same_pdf_always_makes_the_same_file():
