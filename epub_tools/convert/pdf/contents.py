@@ -43,10 +43,8 @@ def _parts(headings: list[Heading], survey: Survey) -> tuple[list[Heading], bool
     are_slides = survey.is_slides and len(main) > pages / 3
     if ranges and (len(listed) < 2 or are_slides):
         for heading in headings:
-            heading.is_listed, heading.depth = (
-                heading.is_range,
-                heading.depth + (not heading.is_range),
-            )
+            heading.is_listed = heading.is_range
+            heading.depth += not heading.is_range
         return ranges, False
     is_book = _is_book(main, survey)
     if survey.is_scan:

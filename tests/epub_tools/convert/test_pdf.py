@@ -148,7 +148,7 @@ def test_figures_tables_and_formulas_are_pictures_that_keep_their_words():
     assert blocks(book, BlockKind.TABLE) == [cell for row in rows for cell in row]
     assert blocks(book, BlockKind.FORMULA) == ["n = 1 + x"]
     pictures = [
-        Image.open(ZipFile(epub).open(resource.member)).convert("L")
+        Image.open(io.BytesIO(ZipFile(epub).read(resource.member))).convert("L")
         for resource in book.resources
         if resource.media_type.startswith("image/")
     ]
