@@ -34,6 +34,16 @@ MESSAGES = {
     "{}. Check the text that refers to them.",
     "unreadable-formula": "Some formulas could not be typeset, and show as plain text: {}. "
     "Check their TeX and its macros, or export the book with Presentation MathML.",
+    "pdf-scanned": "The PDF has pictures in place of text, as a scan does: {}. Students can read "
+    "them, but search, notes on words and the analysis need text. Run the file through text "
+    "recognition (OCR), and upload it again.",
+    "pdf-unknown-characters": "The PDF's fonts do not say which characters they draw: {}. The "
+    "pages look right, but search and the reflowed view lack those characters. Export the PDF "
+    "again, or run it through text recognition (OCR).",
+    "pdf-tilted-text": "Some text runs across the rest of its page: {}. It is shown there, but "
+    "not in search or the reflowed view. Put it on a page of its own if it matters.",
+    "pdf-damaged-page": "Part of the PDF is damaged and cannot be read: {}. "
+    "Download or export it again.",
     "doubtful-title": "The book's title, {}, does not look like one. Correct it in the book's "
     "metadata, with calibre or the tool that made it.",
     "wrong-language": "The book gives its language as {}, but its text is in another, which is "

@@ -9,9 +9,9 @@ FONTS = {
     "italic": "/BaseFont /Helvetica-Oblique /Encoding /WinAnsiEncoding",
     "code": "/BaseFont /Courier /Encoding /WinAnsiEncoding",
     "symbol": "/BaseFont /Symbol",
-    "tex": "/BaseFont /CMSY10 /FirstChar 104 /LastChar 105 /Widths [390 390] "
+    "tex": f"/BaseFont /CMSY10 /FirstChar 44 /LastChar 105 /Widths [{'500 ' * 62}] "
     "/Encoding << /Differences [104 /angbracketleft /angbracketright] >>",
-    "private": "/BaseFont /Own /FirstChar 1 /LastChar 2 /Widths [500 500] "
+    "private": f"/BaseFont /Own /FirstChar 1 /LastChar 99 /Widths [{'500 ' * 99}] "
     "/Encoding << /Differences [1 /g1 /g2] >>",
 }
 HEIGHT = 842

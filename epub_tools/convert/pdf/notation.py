@@ -210,6 +210,6 @@ def _write_fraction(above: list[Glyph], below: list[Glyph], baseline: float) -> 
             glyph.baseline += shift
     below[0].text, below[0].after_space = f"/{below[0].text}", False
     # The two parts now follow each other, so neither may seem to leave a gap.
-    whole = around(glyph.box for glyph in above + below)
+    whole = around(glyph.box for glyph in above + below).grown(1)
     for glyph in (above[0], above[-1], below[0], below[-1]):
         glyph.box = glyph.box._replace(left=whole.left, right=whole.right)

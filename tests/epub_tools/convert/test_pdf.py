@@ -58,7 +58,7 @@ def shifted(thousandths):
             [run("Then "), run('"', "symbol"), run("x "), run("Î", "symbol"), run(" S")],
             "Then ∀x ∈ S",
         ),
-        ([run("The pair "), run("h", "tex"), run("a"), run("i", "tex")], "The pair ⟨a⟩"),
+        ([run("The pair "), run("h1,2i", "tex")], "The pair ⟨1,2⟩"),
         ([run("A "), run("water table", "bold"), run(" is")], "A <b>water table</b> is"),
         ([run("In "), run("situ", "italic"), run(" use")], "In <i>situ</i> use"),
         ([run("Call "), run("len(x)", "code"), run(" on it")], "Call <code>len(x)</code> on it"),
@@ -168,7 +168,7 @@ def test_a_slides_steps_are_read_once():
 
 
 def test_what_cannot_be_read_is_named_by_its_page(capfd):
-    unnamed = runs(60, 400, run("The sign "), run("\1", "private"), run(" is ours."))
+    unnamed = runs(60, 400, run("The sign "), run("a\1b", "private"), run(" is ours."))
     book = read(OPENING, prose(60, 90, PARAGRAPHS[1]) + unnamed, photograph(0, 0, 595, 842))
     warnings = {warning.code: warning.message for warning in book.warnings}
     assert "page 2" in warnings.pop("pdf-unknown-characters")

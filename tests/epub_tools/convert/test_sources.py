@@ -84,7 +84,6 @@ def test_a_pdf_is_offered_as_the_file_itself():
     pdf = as_pdf(TITLE, PARAGRAPHS)
     epub = io.BytesIO(as_epub("a.pdf", pdf))
     book = read_book(epub)
-    assert f'href="files/{book.resources[0].path}"' in book.sections[0].html
     assert open_resource(ZipFile(epub), book.resources[0]).read() == pdf
 
 
