@@ -11,7 +11,7 @@ from lti_app.core.database import upsert
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.course.members import class_of
-from lti_app.tables import now
+from lti_app.tables import hash_of, now
 from lti_app.tables.courses import Course
 from lti_app.tables.reports import PreparedReport
 
@@ -20,26 +20,33 @@ REPORT_LIFETIME = timedelta(minutes=1)
 KEPT = timedelta(days=14)
 
 
-def report_on(site: Site, db: Session, course: Course, group: str) -> Report | None:
-    """None until a large class's first report is ready."""
+def _name_of(students: list[int] | None) -> str:
+    """A report is kept under its students, so that nobody is shown one on people they lost."""
+    return "" if students is None else hash_of(str(sorted(students)))
+
+
+def report_on(site: Site, db: Session, course: Course, students: list[int] | None) -> Report | None:
+    """On these students, or the whole class. None until a large class's first report is ready."""
     size = db.scalars(select(func.count()).select_from(class_of(course.id).subquery())).one()
-    if size <= LARGE_CLASS:
-        return make_report(db, course, group)
-    key = {"course_id": course.id, "group_name": group}
+    if size <= LARGE_CLASS or students == []:
+        return make_report(db, course, students)
+    key = {"course_id": course.id, "group_name": _name_of(students)}
     prepared = db.get(PreparedReport, key)
     if prepared is None or prepared.asked_at < now() - REPORT_LIFETIME:
         prepared = upsert(db, PreparedReport, key, asked_at=now())
         db.commit()
-        enqueue(site, prepare, course.id, group)
+        enqueue(site, prepare, course.id, *(students or ()))
     return msgspec.json.decode(prepared.content, type=Report) if prepared.content else None
 
 
-def prepare(site: Site, course_id: int, group: str) -> None:
+def prepare(site: Site, course_id: int, *some: int) -> None:
+    students = list(some) or None
+    group = _name_of(students)
     with site.session() as db:
         asked = db.get(PreparedReport, (course_id, group))
         if asked is None:
             return
-        content = msgspec.json.encode(make_report(db, db.get_one(Course, course_id), group))
+        content = msgspec.json.encode(make_report(db, db.get_one(Course, course_id), students))
         # If a student was erased meanwhile, that row has gone, and this report must not stay.
         same = {"course_id": course_id, "group_name": group, "asked_at": asked.asked_at}
         db.execute(update(PreparedReport).filter_by(**same).values(content=content))

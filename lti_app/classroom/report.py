@@ -37,6 +37,7 @@ class Student:
     right: int
     behind: bool
     stuck_on: tuple[str, ...]  # names of concepts, the latest first
+    id_number: str = ""  # only of someone whose name is not enough
 
 
 @dataclass(frozen=True)
@@ -75,15 +76,12 @@ class Report:
     flagged: list[FlaggedPassage]
 
 
-def make_report(db: Session, course: Course, group: str) -> Report:
+def make_report(db: Session, course: Course, members: list[int] | None) -> Report:
+    """`members` narrows the class."""
     syllabus = syllabus_of(db, course, course_guides(db, course))
     known, groups = class_knowledge(db, syllabus), groups_of(db, course)
-    rows = {
-        student: row
-        for row, student in enumerate(known.students)
-        if not group or groups.get(student) == group
-    }
-    members = list(rows) if group else None
+    wanted = set(known.students if members is None else members)
+    rows = {student: row for row, student in enumerate(known.students) if student in wanted}
     evidence = known.evidence.where(np.isin(known.evidence.student, list(rows.values())))
     answers, words = class_diagnosis.answers_in(evidence), class_diagnosis.latest_words(evidence)
     concepts = [syllabus.findings.concepts[key] for key in syllabus.domain.index]
@@ -100,11 +98,12 @@ def make_report(db: Session, course: Course, group: str) -> Report:
     active, answered = set(evidence.student.tolist()), Counter(answers.student.tolist())
     right = Counter(answers.student[answers.sign == 1].tolist())
     stuck_on = _stuck_on(words, [concept.name for concept in concepts])
+    people = select(User, Membership.launched).join(Membership).filter_by(course_id=course.id)
     students = [
         Student(
             id=user.id,
             name=user.shown_name,
-            group=groups.get(user.id, ""),
+            group=", ".join(groups.get(user.id, ())),
             launched=launched,
             started=row in active or user.id in done,
             done=done.get(user.id, 0),
@@ -112,16 +111,15 @@ def make_report(db: Session, course: Course, group: str) -> Report:
             right=right[row],
             behind=row in behind,
             stuck_on=tuple(stuck_on[row][:STUCK_LISTED]),
+            id_number=user.id_number if user.has_namesake else "",
         )
-        for user, launched in db.execute(
-            select(User, Membership.launched).join(Membership).filter_by(course_id=course.id)
-        )
+        for user, launched in sorted(db.execute(people), key=lambda row: row.User.sort_key)
         if (row := rows.get(user.id)) is not None
     ]
     return Report(
         made_at=now(),
         assigned=assigned,
-        students=sorted(students, key=lambda student: (student.name.casefold(), student.id)),
+        students=students,
         progress=progress,
         weaknesses=[
             Weakness(concept.name, concept.home, syllabus.title(concept.home), w.stuck, w.heard)

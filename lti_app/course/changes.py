@@ -256,8 +256,16 @@ class NoteDisallowingChange(BaseChange[bool, str], frozen=True, tag="disallowed-
     """Whether a note earns its author nothing."""
 
 
-class GroupChange(BaseChange[str, int], frozen=True, tag="group"):
-    """The name of a student's group."""
+class GroupChange(BaseChange[str | tuple[str, ...], int], frozen=True, tag="group"):
+    """The name or names of the groups that staff put a student or an assistant in."""
+
+
+class GroupNameChange(BaseChange[str, str], frozen=True, tag="group-name"):
+    """The name of an LMS's group or a discussion group, by its key."""
+
+
+class SplitBanChange(SettingChange[bool], frozen=True, tag="no-discussion-groups"):
+    """Whether a large class does without discussion groups."""
 
 
 class NoteHidingChange(BaseChange[bool, str], frozen=True, tag="hidden-note"):
@@ -297,5 +305,7 @@ Change = (
     | AccommodationChange
     | NoteDisallowingChange
     | GroupChange
+    | GroupNameChange
+    | SplitBanChange
     | NoteHidingChange
 )

@@ -103,6 +103,10 @@ class Wording(Enum):
     EXTENSION_GIVEN = "Gave {student} an extension for “{activity}”"
     EXTENSION_TAKEN_BACK = "Took back the extension of {student} for “{activity}”"
     GROUPS_CHANGED = "Changed the group of {count:student}."
+    GROUP_RENAMED = "Renamed the group “{old}” to “{new}”."
+    ASSISTANTS_GROUPS_CHANGED = "Changed the groups of {name}."
+    SPLITTING_BEGUN = "Switched discussion groups on."
+    SPLITTING_ENDED = "Switched discussion groups off."
     NOTE_HIDDEN = "Hid a shared note"
     NOTE_SHOWN = "Showed a hidden note again"
 

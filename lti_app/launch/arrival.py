@@ -11,8 +11,9 @@ from lti_app.core.database import rows_with, upsert
 from lti_app.lti import roster_job
 from lti_app.lti.adapter import AGAIN, Handshake, LaunchError
 from lti_app.lti.message import Message
+from lti_app.lti.roles import with_remit
 from lti_app.tables import Row, now
-from lti_app.tables.courses import STAFF, Course, Membership, Platform, Role, User
+from lti_app.tables.courses import TEACHERS, TEAM, Course, Membership, Platform, Role, User
 from lti_app.tables.lti import CourseSync, Deployment, Login
 
 LOGIN_LIFETIME = timedelta(minutes=10)
@@ -74,21 +75,40 @@ def record_arrival(db: Session, platform: Platform, message: Message, browser: s
     course = _as_told(db, Course, scope | {"lms_id": message.context.id}, title=title)
     sync = _as_told(db, CourseSync, {"course_id": course.id}, roster_url=message.roster_url)
     subject = message.subject or f"visitor {browser}"
-    user = _as_told(db, User, scope | {"lms_id": subject}, name=message.name or "")
+    user = _as_told(db, User, scope | {"lms_id": subject}, **message.names)
     return Arrival(message, user, course, sync, db.get(Membership, (course.id, user.id)))
 
 
-def place_in_class(arrival: Arrival) -> Role:
+def _role_of(db: Session, arrival: Arrival) -> Role:
+    """Moodle launches a non-editing teacher as an Instructor, but its roster says Learner.
+
+    It may commit. The picker needs no roster, as Moodle opens it for editing teachers alone.
+    """
+    message, member, role = arrival.message, arrival.member, arrival.message.role
+    if role is Role.INSTRUCTOR and message.product == "moodle" and not message.deep_linking:
+        is_known = member and member.role in TEACHERS and (member.listed_as or not member.listed)
+        if not is_known:
+            if member:
+                member.launched = True  # or a roster without them would forget them altogether
+            db.commit()
+            roster_job.read_now(db, arrival.sync)
+            member = db.get(Membership, (arrival.course.id, arrival.user.id))
+        if member and member.listed_as is Role.STUDENT:
+            role = Role.ASSISTANT
+    return with_remit(role, member.remit if member else None)
+
+
+def place_in_class(arrival: Arrival, role: Role) -> Role:
     """What the person is to the class, which a launch that only acts a role does not change."""
     message, member = arrival.message, arrival.member
     if message.is_test_user:
         return Role.GUEST
-    lowered = member is not None and member.role in STAFF and message.role not in STAFF
+    lowered = member is not None and member.role in TEAM and role not in TEAM
     # Moodle's "switch role" looks the same as a change of role. Only the roster can tell.
     if member and lowered and message.product == "moodle" and message.roster_url:
         arrival.sync.roster_owed = True
         return member.role
-    return message.role
+    return role
 
 
 @dataclass(frozen=True)
@@ -103,13 +123,14 @@ def standing_of(db: Session, arrival: Arrival) -> Admission:
     message, member, sync = arrival.message, arrival.member, arrival.sync
     roleless = message.role is Role.GUEST and not message.is_enrolled
     if not (roleless and member and member.active and member.role != Role.GUEST):
-        return Admission(message.role, place_in_class(arrival))
+        role = _role_of(db, arrival)
+        return Admission(role, place_in_class(arrival, role))
     # Canvas sends no role for someone who was removed, nor for anyone once a course has concluded.
     member.launched = True  # or a roster without them would forget them altogether
     db.commit()
     answered = roster_job.read_now(db, sync)
     if not (member.active and sync.roster_url):
         return Admission(Role.GUEST, Role.GUEST)
-    if member.role in STAFF and (answered or sync.concluded):
+    if member.role in TEAM and (answered or sync.concluded):
         return Admission(member.role, member.role, read_only=True)
     return Admission(Role.GUEST, member.role)

@@ -16,7 +16,7 @@ from lti_app.lti.adapter import LaunchError
 from lti_app.lti.message import Message
 from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Delivery, Grade
-from lti_app.tables.courses import STAFF, Course, Membership
+from lti_app.tables.courses import STAFF, TEAM, Course, Membership
 from lti_app.tables.stamps import take_turn
 
 
@@ -104,7 +104,7 @@ def open_activity(db: Session, arrival: Arrival) -> Activity | None:
         db.execute(grades.values(share=None, delivery=Delivery.IDLE))
     db.flush()
     if line_item:  # staff may have come straight from changing the gradebook
-        compare_within(db, course.id, activity.key, timedelta() if message.role in STAFF else SOON)
+        compare_within(db, course.id, activity.key, timedelta() if message.role in TEAM else SOON)
     return activity
 
 
@@ -126,7 +126,7 @@ def note_release(activity: Activity, message: Message) -> None:
     """Staff and administrators can open a link that the LMS hides, so they prove nothing."""
     if message.published is not None:
         activity.staff_only = not message.published
-    elif message.role not in STAFF and (message.is_enrolled or not message.subject):
+    elif message.role not in TEAM and (message.is_enrolled or not message.subject):
         activity.staff_only = False
 
 

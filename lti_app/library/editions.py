@@ -42,6 +42,7 @@ from lti_app.course.changes import (
     ExtensionChange,
     GradingChange,
     GroupChange,
+    GroupNameChange,
     InstructionsChange,
     NewConcept,
     NoteDisallowingChange,
@@ -56,6 +57,7 @@ from lti_app.course.changes import (
     RejectionChange,
     RequirementChange,
     ShowingChange,
+    SplitBanChange,
     StandingChange,
     SuggestionChange,
     SyllabusChange,
@@ -221,7 +223,7 @@ def unplaced_edits(
                 return False
             case AccommodationChange() | NoteDisallowingChange():
                 return False
-            case GroupChange() | NoteHidingChange():
+            case GroupChange() | GroupNameChange() | SplitBanChange() | NoteHidingChange():
                 return False  # or about students
             case _:
                 assert_never(change)

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct, field
 
+from lti_app.lti.names import name_fields
+from lti_app.lti.placements import PLACEMENT_PARAMETERS, Placement, placement_in
 from lti_app.lti.roles import ADMINISTRATOR, TEST_USER, is_enrolled, role_in_course
 from lti_app.tables.courses import Role
 
@@ -22,7 +24,9 @@ CUSTOM_PARAMETERS = {
 }
 # Canvas's names for what a person may do in a course, the greater first.
 PERMISSIONS = {"manage_grades": Role.INSTRUCTOR, "manage_course_content_edit": Role.DESIGNER}
+MOODLE_PARAMETERS = CUSTOM_PARAMETERS | PLACEMENT_PARAMETERS["moodle"]
 CANVAS_PARAMETERS = CUSTOM_PARAMETERS | {
+    **PLACEMENT_PARAMETERS["canvas"],
     "published": "$Canvas.assignment.published",
     "permissions": f"$Canvas.membership.permissions<{','.join(PERMISSIONS)}>",
 }
@@ -54,6 +58,10 @@ class _Product(Struct, frozen=True):
     name: str | None = None
 
 
+class _Records(Struct, frozen=True):
+    person_sourcedid: str | int | None = None
+
+
 class _Grades(Struct, frozen=True):
     lineitem: WebAddress | None = None
 
@@ -66,6 +74,7 @@ class Message(Struct, frozen=True, kw_only=True):
     deployment_id: Identifier = field(name=CLAIM + "deployment_id")
     subject: str | None = field(name="sub", default=None)  # absent for a public course's visitor
     name: str | None = None
+    family_name: str | None = None
     roles: tuple[str, ...] = field(name=CLAIM + "roles")
     context: Context | None = field(name=CLAIM + "context", default=None)
     link: ResourceLink | None = field(name=CLAIM + "resource_link", default=None)
@@ -74,6 +83,7 @@ class Message(Struct, frozen=True, kw_only=True):
     )
     _custom: dict[str, Any] = field(name=CLAIM + "custom", default_factory=dict)
     _product: _Product = field(name=CLAIM + "tool_platform", default=_Product())
+    _records: _Records = field(name=CLAIM + "lis", default=_Records())
     _grades: _Grades = field(name=AGS, default=_Grades())
     _roster: _Roster = field(name=NRPS, default=_Roster())
 
@@ -98,6 +108,14 @@ class Message(Struct, frozen=True, kw_only=True):
             return Role.DESIGNER if self.deep_linking else Role.GUEST
         held = told.split(",")
         return next((role for name, role in PERMISSIONS.items() if name in held), Role.GUEST)
+
+    @property
+    def names(self) -> dict[str, str]:
+        return name_fields(self.name, self.family_name, self._records.person_sourcedid)
+
+    @property
+    def placement(self) -> Placement | None:
+        return placement_in(self._custom)
 
     @property
     def is_enrolled(self) -> bool:

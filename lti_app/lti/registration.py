@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from lti_app.core.errors import Refusal
 from lti_app.lti.client import Client, call, is_local, is_secure, origin, read_json
-from lti_app.lti.message import CANVAS_PARAMETERS, CUSTOM_PARAMETERS, Identifier
+from lti_app.lti.message import CANVAS_PARAMETERS, CUSTOM_PARAMETERS, MOODLE_PARAMETERS, Identifier
 from lti_app.lti.services import LINE_ITEM, RESULTS, ROSTER, SCORE
 
 NAME = "Foreread"
@@ -17,6 +17,7 @@ SCOPES = (SCORE, RESULTS, LINE_ITEM, ROSTER)
 TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 PLATFORM = "https://purl.imsglobal.org/spec/lti-platform-configuration"
 CANVAS = "https://canvas.instructure.com/lti/"
+PARAMETERS = {"canvas": CANVAS_PARAMETERS, "moodle": MOODLE_PARAMETERS}
 PICKER_SIZE = {"width": 800, "height": 600}
 PICKER_PLACEMENTS = ("assignment_selection", "link_selection", "module_menu_modal")
 
@@ -131,8 +132,8 @@ def _registration_request(public_url: str, product: str) -> dict[str, Any]:
             "domain": urlsplit(public_url).netloc,
             "description": DESCRIPTION,
             "target_link_uri": launch,
-            "claims": ["iss", "sub", "name"],  # no e-mail address: nothing here needs one
-            "custom_parameters": CANVAS_PARAMETERS if product == "canvas" else CUSTOM_PARAMETERS,
+            "claims": ["iss", "sub", "name", "family_name"],  # nothing needs an e-mail address
+            "custom_parameters": PARAMETERS.get(product, CUSTOM_PARAMETERS),
             "messages": messages,
             CANVAS + "privacy_level": "name_only",
         },

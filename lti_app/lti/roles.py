@@ -9,7 +9,7 @@ from collections.abc import Collection
 from sqlalchemy import bindparam, delete
 from sqlalchemy.orm import Session
 
-from lti_app.tables.courses import Launch, Role
+from lti_app.tables.courses import TEACHERS, Launch, Remit, Role
 
 END_SIGN_INS = (
     delete(Launch)
@@ -20,9 +20,11 @@ END_SIGN_INS = (
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"
 ADMINISTRATOR = "http://purl.imsglobal.org/vocab/lis/v2/institution/person#Administrator"
+ASSISTANTS = tuple(f"{MEMBERSHIP}/Instructor#{name}" for name in ("TeachingAssistant", "Grader"))
 RANKED = (
-    ("Instructor", Role.INSTRUCTOR),  # with teaching assistants and non-editing teachers
     ("Administrator", Role.INSTRUCTOR),
+    ("TeachingAssistant", Role.ASSISTANT),  # who is sent as an Instructor too
+    ("Instructor", Role.INSTRUCTOR),
     ("ContentDeveloper", Role.DESIGNER),
     ("Learner", Role.STUDENT),
 )
@@ -33,6 +35,8 @@ def _course_role(role: str) -> str:
     """`membership#Learner` and `membership/Learner#Guest` are both "Learner"."""
     if ":" not in role:  # Moodle's roster gives short names
         return role
+    if role.startswith(ASSISTANTS):
+        return "TeachingAssistant"
     if role.startswith((f"{MEMBERSHIP}#", f"{MEMBERSHIP}/")):
         return role[len(MEMBERSHIP) + 1 :].partition("#")[0]
     return ""
@@ -48,6 +52,13 @@ def role_in_course(roles: Collection[str]) -> Role:
         roles = [role for role in roles if not role.startswith(f"{MEMBERSHIP}/")]
     held = {_course_role(role) for role in roles}
     return next((role for name, role in RANKED if name in held), Role.GUEST)
+
+
+def with_remit(role: Role, remit: Remit | None) -> Role:
+    """An instructor's word holds only for someone whom the LMS lets teach."""
+    if remit is None or role not in TEACHERS:
+        return role
+    return Role.INSTRUCTOR if remit is Remit.COURSE else Role.ASSISTANT
 
 
 def roles_above(role: Role) -> tuple[Role, ...]:

@@ -9,11 +9,13 @@ from lti_app.core.database import insert_into
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.lti.client import PlatformError
+from lti_app.lti.names import mark_namesakes, name_fields
+from lti_app.lti.placements import record_placement
 from lti_app.lti.platforms import services_of
-from lti_app.lti.roles import TEST_USER, limit_sign_ins, role_in_course
+from lti_app.lti.roles import TEST_USER, limit_sign_ins, role_in_course, with_remit
 from lti_app.lti.services import Member
 from lti_app.tables import new_id, now
-from lti_app.tables.courses import STAFF, Course, Launch, Membership, Platform, Role, User
+from lti_app.tables.courses import TEACHERS, TEAM, Course, Launch, Membership, Platform, Role, User
 from lti_app.tables.lti import CourseSync
 
 FRESH_FOR = timedelta(minutes=15)
@@ -37,7 +39,7 @@ def read_now(db: Session, sync: CourseSync) -> bool:
     platform, members = db.get_one(Platform, course.platform_id), []
     if sync.roster_url and platform.enabled:
         try:
-            members = services_of(db, platform).members(sync.roster_url)
+            members = _members(db, platform, course, sync.roster_url)
         except PlatformError as error:
             sync.roster_problem = str(error)
             sync.concluded |= error.answer == 422 and "concluded" in error.reason
@@ -55,21 +57,37 @@ def read_now(db: Session, sync: CourseSync) -> bool:
     return bool(members)
 
 
+def _members(db: Session, platform: Platform, course: Course, url: str) -> list[Member]:
+    """Canvas tells everyone's sections if asked about a link, and takes the course for one."""
+    services = services_of(db, platform)
+    if platform.product == "canvas":
+        try:
+            return services.members(url, link_id=course.lms_id)
+        except PlatformError as error:
+            if error.answer != 400:
+                raise
+    return services.members(url)
+
+
+def _memberships(db: Session, course: Course) -> dict[str, tuple[User, Membership]]:
+    query = select(User, Membership).join(Membership).filter_by(course_id=course.id)
+    return {user.lms_id: (user, membership) for user, membership in db.execute(query)}
+
+
 def _enrol(db: Session, course: Course, members: list[Member], product: str) -> bool:
     """Make the memberships agree with the roster. Whether anyone who has launched was affected."""
-    query = select(User, Membership).join(Membership).filter_by(course_id=course.id)
-    known = {user.lms_id: (user, membership) for user, membership in db.execute(query)}
+    known = _memberships(db, course)
     before = {held: (held.role, held.active) for _, held in known.values() if held.launched}
     listed = {member.user_id: member for member in members}.values()
-    _add(db, course, [member for member in listed if member.user_id not in known])
-    for member in [member for member in listed if member.user_id in known]:
+    if newcomers := [member for member in listed if member.user_id not in known]:
+        _add(db, course, newcomers)
+        known = _memberships(db, course)
+    for member in listed:
         user, held = known.pop(member.user_id)
-        user.name, held.active, held.listed = member.name or user.name, True, True
-        role = _role(member)
-        if role is not held.role and not _outranks_roster(db, held, role, product):
-            held.role = role
-            limit_sign_ins(db, course.id, user.id, role)
-        held.listed_as = role
+        held.active = held.listed = True
+        _rename(user, member)
+        _settle_role(db, held, _role(member), product)
+        record_placement(db, course, held, member.placement)
     for user, held in known.values():
         if held.launched:
             # An administrator launches as staff, and is on no roster.
@@ -81,7 +99,28 @@ def _enrol(db: Session, course: Course, members: list[Member], product: str) -> 
             db.flush()
             elsewhere = exists().where(Membership.user_id == user.id)
             db.execute(delete(User).filter_by(id=user.id).where(~elsewhere))
+    mark_namesakes(db, course.id)
     return any((held.role, held.active) != was for held, was in before.items())
+
+
+def _rename(user: User, member: Member) -> None:
+    if member.name:
+        user.has_namesake &= user.name == member.name
+        for column, value in member.names.items():
+            setattr(user, column, value)
+
+
+def _settle_role(db: Session, held: Membership, listed_as: Role, product: str) -> None:
+    if held.listed_as not in (None, listed_as):
+        held.remit = None  # it was given to them in their old role
+    role = listed_as
+    if _outranks_roster(db, held, listed_as, product):
+        is_non_editing = product == "moodle" and held.role in TEACHERS
+        role = Role.ASSISTANT if is_non_editing else held.role
+    role, held.listed_as = with_remit(role, held.remit), listed_as
+    if role is not held.role:
+        held.role = role
+        limit_sign_ins(db, held.course_id, held.user_id, role)
 
 
 def _role(member: Member) -> Role:
@@ -90,10 +129,9 @@ def _role(member: Member) -> Role:
 
 def _add(db: Session, course: Course, members: list[Member]) -> None:
     """All at once: launches wait while we write, and a class may be thousands."""
-    if not members:
-        return
     scope = {"platform_id": course.platform_id}
-    users = [scope | {"lms_id": member.user_id, "name": member.name or ""} for member in members]
+    unnamed = scope | name_fields(None, None, None)
+    users = [unnamed | member.names | {"lms_id": member.user_id} for member in members]
     # An update that changes nothing, so that people known from other courses are returned too.
     adding = insert_into(db, User).on_conflict_do_update(
         index_elements=["platform_id", "lms_id"], set_=scope
@@ -115,9 +153,9 @@ def _outranks_roster(db: Session, held: Membership, listed_as: Role, product: st
 
     A roster that had them as staff does mean it, and Canvas's always agrees with its launches.
     """
-    if product == "canvas" or held.listed_as in STAFF:
+    if product == "canvas" or held.listed_as in TEAM:
         return False
-    if not (held.launched and held.role in STAFF and listed_as not in STAFF):
+    if not (held.launched and held.role in TEAM and listed_as not in TEAM):
         return False
     launches = select(Launch.role).filter_by(course_id=held.course_id, user_id=held.user_id)
     return db.scalar(launches.order_by(Launch.expires_at.desc()).limit(1)) is not Role.STUDENT

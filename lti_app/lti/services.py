@@ -8,12 +8,14 @@ from typing import Any
 from urllib.parse import urljoin
 
 import requests
-from msgspec import Struct
+from msgspec import Struct, field
 
 from lti_app.lti.adapter import LEEWAY_SECONDS
 from lti_app.lti.client import Client, PlatformError, call, origin, read_json
 from lti_app.lti.keys import SigningKey
-from lti_app.lti.message import Identifier
+from lti_app.lti.message import CLAIM, Identifier
+from lti_app.lti.names import name_fields
+from lti_app.lti.placements import Placement, placement_in
 
 SCORE = "https://purl.imsglobal.org/spec/lti-ags/scope/score"
 RESULTS = "https://purl.imsglobal.org/spec/lti-ags/scope/result.readonly"
@@ -22,11 +24,26 @@ ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.reado
 PAGE_SIZE = 100
 
 
+class _MembersLaunch(Struct, frozen=True):
+    custom: dict[str, Any] | None = field(name=CLAIM + "custom", default=None)
+
+
 class Member(Struct, frozen=True):
     user_id: Identifier
     roles: tuple[str, ...]
     name: str | None = None
+    family_name: str | None = None
+    lis_person_sourcedid: str | int | None = None
     status: str = "Active"
+    message: tuple[_MembersLaunch, ...] | None = None  # given where we ask about a link
+
+    @property
+    def names(self) -> dict[str, str]:
+        return name_fields(self.name, self.family_name, self.lis_person_sourcedid)
+
+    @property
+    def placement(self) -> Placement | None:
+        return placement_in(self.message[0].custom or {}) if self.message else None
 
 
 class _Token(Struct):

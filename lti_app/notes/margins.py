@@ -39,9 +39,10 @@ def _query(role: Role, any_hidden: bool) -> Executable:
     # A list of values is spliced into the SQL each time it runs, which most courses can spare.
     hidden: Any = bindparam("hidden", expanding=True) if any_hidden else [literal_column("''")]
     user: Any = bindparam("user")
+    students: Any = bindparam("students", expanding=True)
     is_own_first = (Note.user_id == user) & (Note.id == Note.thread_id)
     return select(Note.thread_id, Note.start, Note.end, is_own_first, Note.kind, Note.colour).where(
-        visibility(role, course=bindparam("course"), user=user, hidden=hidden),
+        visibility(role, course=bindparam("course"), user=user, hidden=hidden, students=students),
         Note.book_id == bindparam("book"),
         Note.section_id == bindparam("section"),
         Note.start.is_not(None),

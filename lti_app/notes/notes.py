@@ -16,7 +16,7 @@ from lti_app.course.changes import NoteHidingChange
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide
 from lti_app.course.summaries import Wording
-from lti_app.notes.audiences import Viewer, choices, group_members, members_stamp, visible_to
+from lti_app.notes.audiences import Viewer, choices, group_members, promised_group, visible_to
 from lti_app.notes.selectors import CONTEXT, Selector, find_quote, selector_of
 from lti_app.tables import hash_of
 from lti_app.tables.books import CourseBook
@@ -212,6 +212,7 @@ def _reply(answered: Note) -> dict[str, object]:
         "colour": answered.colour,
         "audience": answered.audience,
         "group_name": answered.group_name,
+        "group_key": answered.group_key,
     }
 
 
@@ -240,15 +241,16 @@ def _revise(db: Session, viewer: Viewer, note: Note, draft: PostedNote) -> None:
 def _address(db: Session, viewer: Viewer, draft: PostedNote) -> tuple[dict[str, object], list[int]]:
     """The fields that say who sees a first note, and its readers."""
     audience = draft.audience if draft.kind == Kind.NOTE else Audience.INSTRUCTORS
-    members = group_members(db, viewer)
-    if audience == Audience.GROUP and draft.members not in (None, members_stamp(members)):
+    group = promised_group(db, viewer, draft.members) if audience == Audience.GROUP else None
+    if audience == Audience.GROUP and not group and (viewer.groups or draft.members is not None):
         audience = Audience.PRIVATE  # these are not the people whom it was written for
-    if audience not in choices(db, viewer):
+    if audience not in {choice.audience for choice in choices(db, viewer)}:
         raise Refusal(f"You cannot share with the {audience} here. Choose who else may see it.")
-    if audience == Audience.GROUP:
-        return {"audience": audience, "group_name": viewer.group}, members
+    if group:
+        members = group_members(db, viewer, group)
+        return {"audience": audience, "group_name": group.name, "group_key": group.key}, members
     asker = [viewer.user_id] if audience == Audience.INSTRUCTORS else []
-    return {"audience": audience, "group_name": ""}, asker
+    return {"audience": audience, "group_name": "", "group_key": ""}, asker
 
 
 def _set_readers(db: Session, note: Note, readers: Iterable[int]) -> None:

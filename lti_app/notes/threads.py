@@ -12,7 +12,7 @@ from epub_tools.write.quotations import Quotation
 from lti_app.course.guides import Guide
 from lti_app.notes.audiences import Viewer, hidden_notes, visible_to
 from lti_app.notes.passages import Quoter
-from lti_app.tables.courses import STAFF, User
+from lti_app.tables.courses import TEAM, User
 from lti_app.tables.notes import Audience, HelpfulVote, Note, Reader
 
 _LAYOUT = " \n\xa0/|^_()√"  # what a quotation may add to its passage's bare text
@@ -29,7 +29,7 @@ class Post:
     @property
     def merit(self) -> tuple[bool, int]:
         shared = self.note.audience != Audience.PRIVATE
-        return self.note.endorsed or (shared and self.note.role in STAFF), self.votes
+        return self.note.endorsed or (shared and self.note.role in TEAM), self.votes
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from epub_tools.write.marks import Mark, apply_marks
 from lti_app.assignments.views.discussion import credit_notes
 from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
+from lti_app.course.groups import Group
 from lti_app.course.guides import Guide
 from lti_app.course.visibility import downloads_allowed
 from lti_app.notes import exports, notes
@@ -27,6 +28,7 @@ from lti_app.web.context import (
     current_launch,
     find_guide,
     find_section,
+    open_to_assistants,
     save_and_go,
     wants_json,
 )
@@ -47,9 +49,9 @@ def current_viewer() -> Viewer:
     return viewer
 
 
-def standing(guide: Guide, section: Section) -> tuple[Role, str]:
+def standing(guide: Guide, section: Section) -> tuple[Role, tuple[Group, ...]]:
     """All that the choice of audiences depends on, besides the role."""
-    return current_viewer().writes_as, current_viewer().group
+    return current_viewer().writes_as, current_viewer().groups
 
 
 def own_audiences(guide: Guide, section: Section) -> dict[str, object]:
@@ -113,20 +115,28 @@ def vote(note: str) -> ResponseReturnValue:
 
 
 @instructor_pages.post("/note/<note>/endorse")
+@open_to_assistants
 def endorse(note: str) -> ResponseReturnValue:
-    _as_shown(_note(note)).endorsed = _switched_on()
+    _as_shown(_moderated(note)).endorsed = _switched_on()
     return _done("Endorsed." if _switched_on() else "No longer endorsed.", note)
 
 
 @instructor_pages.post("/note/<note>/hide")
+@open_to_assistants
 def hide(note: str) -> ResponseReturnValue:
-    notes.set_hidden(current_db(), current_launch(), _note(note), _switched_on())
+    notes.set_hidden(current_db(), current_launch(), _moderated(note), _switched_on())
     hidden = "Hidden from everyone but its author and instructors."
     return _done(hidden if _switched_on() else "Shown again.", note)
 
 
 def _note(note_id: str) -> Note:
     return notes.find_note(current_db(), current_viewer(), note_id)
+
+
+def _moderated(note_id: str) -> Note:
+    if current_viewer().moderates(note := _note(note_id)):
+        return note
+    raise Refusal("This note is not by a student of yours. Ask an instructor.", status=403)
 
 
 def _as_shown(note: Note) -> Note:

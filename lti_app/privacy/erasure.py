@@ -48,15 +48,21 @@ def _json(data: dict[str, Any]) -> bytes:
     return msgspec.json.format(msgspec.json.encode(data))
 
 
+def _names_of(user: User) -> dict[str, Any]:
+    return {key: getattr(user, key) for key in ("name", "family_name", "id_number", "lms_id")}
+
+
 def export_person(db: Session, user: User, course: Course) -> bytes:
-    about = {"name": user.name, "lms_id": user.lms_id, "course": course.title}
-    group = groups.groups_of(db, course).get(user.id)
+    about = _names_of(user) | {"course": course.title}
+    member = db.get(Membership, (course.id, user.id))
+    names = groups.grouping_of(db, course).group_names(member) if member else ()
+    group = ", ".join(names) or None
     return _json(about | {"group": group} | _rows(db, user_id=user.id, course_id=course.id))
 
 
 def export_course(db: Session, course: Course) -> bytes:
     members = db.scalars(select(User).join(Membership).filter_by(course_id=course.id))
-    people = [{"id": user.id, "name": user.name, "lms_id": user.lms_id} for user in members]
+    people = [{"id": user.id} | _names_of(user) for user in members]
     about = {"title": course.title, "lms_id": course.lms_id, "people": people}
     return _json(about | _rows(db, course_id=course.id))
 

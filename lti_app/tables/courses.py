@@ -24,6 +24,14 @@ TEACHERS = frozenset({Role.INSTRUCTOR, Role.ASSISTANT})  # who may see students'
 TEAM = STAFF | TEACHERS  # who is not there to learn
 
 
+class Remit(StrEnum):
+    """What an instructor or assistant is trusted with."""
+
+    GROUPS = "groups"  # an assistant to the students of their own groups
+    CLASS = "class"  # an assistant to every student
+    COURSE = "course"  # an instructor
+
+
 class Platform(Table):
     """One registration with an LMS. Ids from an LMS are unique only within one of these."""
 
@@ -57,17 +65,22 @@ class User(Table):
     platform_id: Mapped[int | None] = mapped_column(ForeignKey("platforms.id", ondelete="CASCADE"))
     lms_id: Mapped[str]
     name: Mapped[str] = mapped_column(default="")
+    family_name: Mapped[str] = mapped_column(default="")
+    id_number: Mapped[str] = mapped_column(default="")  # the institution's; for teachers' eyes
+    has_namesake: Mapped[bool] = mapped_column(default=False)  # in one of their courses
 
     @property
     def shown_name(self) -> str:
-        """An LMS may be set to keep names from us."""
+        """An LMS may be set to keep names from us, and two people may have one name."""
+        if self.name and self.has_namesake:
+            return f"{self.name} (no. {self.id})"
         return self.name or f"Unnamed {self.id}"
 
     @property
     def sort_key(self) -> tuple[str, str, int]:
         """By family name, with "Émond" among the Es. The unnamed come last."""
         words = (word for word in reversed(self.name.split()) if word[0].isalpha())
-        family_name = next(words, self.name)
+        family_name = self.family_name or next(words, self.name)
         return _unaccented(family_name) or "\U0010ffff", _unaccented(self.name), self.id
 
 
@@ -82,6 +95,8 @@ class Course(Table):
     # Changes with every edit, so that each process knows when what it prepared is stale.
     revision: Mapped[str] = mapped_column(default=new_id)
     observed_at: Mapped[datetime | None]  # when its `ClassTrouble` was counted
+    # The LMS's names for the groups in which it has placed students, by key.
+    lms_groups: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
 
 
 class Membership(Table):
@@ -97,6 +112,11 @@ class Membership(Table):
     listed_as: Mapped[Role | None]  # by the last roster that had them
     launched: Mapped[bool] = mapped_column(default=False)  # False: known from the roster alone
     revision: Mapped[str] = mapped_column(default="")  # changes with whatever they save
+    # The keys of their groups in the LMS. None until it has told them.
+    lms_groups: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
+    unrestricted: Mapped[bool] = mapped_column(default=False)  # by the LMS, to those groups
+    discussion_group: Mapped[int | None]  # which counts while they have no other group
+    remit: Mapped[Remit | None]  # where an instructor has overruled the LMS
 
     user: Mapped[User] = relationship()
 

@@ -56,6 +56,8 @@ class Note(Table):
     colour: Mapped[Colour]
     audience: Mapped[Audience]
     group_name: Mapped[str] = mapped_column(default="")  # a label: each `Reader` is who sees it
+    # Of a group whose later members become readers too.
+    group_key: Mapped[str] = mapped_column(default="", server_default="")
     text: Mapped[str]
     # Names the saving that last changed its text or audience. Chosen by the browser too.
     revision: Mapped[str] = mapped_column(default="", server_default="")

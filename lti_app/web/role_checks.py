@@ -10,7 +10,7 @@ from lti_app.core.site import Site
 from lti_app.lti import roster_job
 from lti_app.lti.roles import roles_above
 from lti_app.tables import now
-from lti_app.tables.courses import Launch
+from lti_app.tables.courses import Launch, Remit
 from lti_app.tables.lti import CourseSync
 from lti_app.web.signin import LAUNCH_LIFETIME, resume_launch
 from lti_app.web.turns import slow_turn
@@ -45,10 +45,11 @@ def confirm_role(site: Site, db: Session, launch: Launch) -> None:
         with slow_turn():
             answered = roster_job.read_now(own, sync)
     member = resume_launch(db, launch_id).membership
-    if member.listed and member.listed_as and launch.role in roles_above(member.listed_as):
+    is_belied = member.listed and member.listed_as and launch.role in roles_above(member.listed_as)
+    if is_belied and member.remit is not Remit.COURSE:
         raise Refusal(
-            f"This cannot be undone, and the LMS's roster lists you as a {member.listed_as}, as "
-            "Moodle's does a non-editing teacher. Ask one of the course's teachers to do it.",
+            f"This cannot be undone, and the LMS's roster gives your role as {member.listed_as}. "
+            "Ask one of the course's teachers to do it.",
             status=403,
         )
     # Where no roster vouches for the role, as for an administrator, only a recent launch does.

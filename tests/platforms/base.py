@@ -44,6 +44,10 @@ class Person:
     roster_roles: list[str] | None = None  # where the roster tells another story than the launch
     status: str = "Active"
     permissions: tuple[str, ...] = ()  # that an account role gives in the course
+    family_name: str | None = None
+    id_number: str | None = None
+    groups: tuple[int, ...] = ()  # Moodle's groups, or Canvas's sections
+    restricted: bool = True  # to those sections
 
 
 @dataclass
@@ -104,8 +108,8 @@ class Lms:
         self.courses[course.id] = course
         return course
 
-    def enrol(self, course, name, *roles, roster_roles=None):
-        person = Person(next(self.ids), name, list(roles), roster_roles)
+    def enrol(self, course, name, *roles, **details):
+        person = Person(next(self.ids), name, list(roles), **details)
         course.people[person.id] = person
         return person
 

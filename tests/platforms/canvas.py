@@ -1,5 +1,6 @@
 """A stand-in that answers as Canvas's source and documentation say that it does."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from datetime import UTC, datetime
 
 from flask import abort, request
 
-from tests.platforms.base import LEARNER, LIS
+from tests.platforms.base import CLAIM, LEARNER, LIS
 from tests.platforms.standin import RESULTS, SCORE, StandIn
 
 SUBMISSION = "https://canvas.instructure.com/lti/submission"
@@ -72,7 +73,22 @@ class Canvas(StandIn):
             if asked := re.fullmatch(r"\$Canvas\.membership\.permissions<(.*)>", text):
                 held = (name for name in asked[1].split(",") if name in visit.person.permissions)
                 variables[text] = ",".join(held)
-        return variables
+        return variables | self.sections_of(visit.person)
+
+    def sections_of(self, person):
+        ids = sorted(person.groups or [99])
+        return {
+            "$Canvas.course.sectionIds": ",".join(map(str, ids)),
+            "$com.instructure.User.sectionNames": json.dumps([f"Lab {n}, Monday" for n in ids]),
+            "$Canvas.course.sectionRestricted": person.restricted,
+        }
+
+    def more_in_roster(self, course_id, person):
+        if request.args.get("rlid") != course_id:
+            return {}
+        known = self.sections_of(person)
+        custom = {name: known.get(text, text) for name, text in self.custom_parameters.items()}
+        return {"message": [{CLAIM + "custom": custom}]}
 
     def import_page(self, source, course):
         """However little it took, the history tells of an import as it does of a copy."""

@@ -31,7 +31,7 @@ class Moodle(StandIn):
         return "1"
 
     def variables(self, visit):
-        return {}
+        return {"$Moodle.Person.userGroupIds": ",".join(map(str, visit.person.groups))}
 
     def line_item(self, link):
         return f"{self.url}/mod/lti/services.php/lineitems/{link.id}/lineitem?type_id=1"

@@ -149,6 +149,8 @@ class StandIn(Lms):
             "exp": int(self.now()) + 60,
             "sub": visit.person.id,
             "name": visit.person.name,
+            "family_name": visit.person.family_name,
+            CLAIM + "lis": {"person_sourcedid": visit.person.id_number},
             CLAIM + "version": "1.3.0",
             CLAIM + "deployment_id": self.deployment(course),
             CLAIM + "roles": visit.person.roles,
@@ -212,10 +214,14 @@ class StandIn(Lms):
     def enrolments(self, course):
         return list(course.people.values())
 
+    def more_in_roster(self, course_id, person):
+        return {}
+
     def roster(self, course_id):
         self.require(ROSTER, "application/vnd.ims.lti-nrps.v2.membershipcontainer+json")
         people = self.enrolments(self.courses[course_id])
-        if link_id := request.args.get("rlid"):
+        link_id = request.args.get("rlid")
+        if link_id and (self.product, link_id) != ("canvas", course_id):
             kept_from = (self.find_link(link_id) or abort(404)).kept_from
             people = [person for person in people if person.id not in kept_from]
         # The capitals catch a client that lower-cases the next page's URL.
@@ -223,6 +229,8 @@ class StandIn(Lms):
         members = [
             {"user_id": person.id, "roles": self.roles_in_roster(person), "status": person.status}
             | ({"name": person.name} if person.name else {})
+            | {"family_name": person.family_name, "lis_person_sourcedid": person.id_number}
+            | self.more_in_roster(course_id, person)
             for person in people[start : start + size]
         ]
         response = jsonify(members=members)

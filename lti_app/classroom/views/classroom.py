@@ -8,16 +8,24 @@ from lti_app.classroom.jobs import report_on
 from lti_app.classroom.report import MOST_LISTED, Report
 from lti_app.core.errors import Refusal
 from lti_app.core.spreadsheets import write_table
-from lti_app.course.groups import groups_of
+from lti_app.course.groups import groups_of, in_order
+from lti_app.course.members import (
+    assistants_students,
+    remit_of,
+    sees_whole_class,
+    teachers_of,
+    visible_students,
+)
 from lti_app.study.verdicts import Verdict, verdicts_on
 from lti_app.study.views.suggestions import waiting_suggestions
-from lti_app.tables.courses import Role
+from lti_app.tables.courses import Remit, Role, User
 from lti_app.web.context import (
     CoursePages,
     current_db,
     current_guides,
     current_launch,
     current_site,
+    open_to_assistants,
 )
 from lti_app.web.downloads import download
 from lti_app.web.paging import asked_page
@@ -25,15 +33,34 @@ from lti_app.web.paging import asked_page
 pages = CoursePages("classroom", {Role.INSTRUCTOR})
 
 
+def _visible_groups() -> dict[int, tuple[str, ...]]:
+    """The groups of each student whom the signed-in person may see."""
+    db, launch = current_db(), current_launch()
+    groups = groups_of(db, launch.course)
+    return {key: groups.get(key, ()) for key in db.scalars(visible_students(db, launch))}
+
+
 def _groups() -> list[str]:
-    return sorted(set(groups_of(current_db(), current_launch().course).values()), key=str.casefold)
+    return in_order({name for names in _visible_groups().values() for name in names})
 
 
 def _report() -> Report | None:
-    group = request.args.get("group", "")
-    if group and group not in _groups():
-        raise Refusal("This course has no such group. Pick another on the class page.", status=404)
-    return report_on(current_site(), current_db(), current_launch().course, group)
+    launch, group, students = current_launch(), request.args.get("group", ""), None
+    if group or not sees_whole_class(launch):
+        students = [key for key, names in _visible_groups().items() if not group or group in names]
+    if group and not students:
+        raise Refusal("No student is in that group now. Pick another under Class.", status=404)
+    return report_on(current_site(), current_db(), launch.course, students)
+
+
+def _idle_assistants() -> list[User]:
+    """Those who see no student, until an instructor gives them some."""
+    db, course = current_db(), current_launch().course
+    return [
+        member.user
+        for member in teachers_of(db, course)
+        if remit_of(member) is Remit.GROUPS and not assistants_students(db, course, member)
+    ]
 
 
 def _most_mistaken() -> list[tuple[str, str, Verdict]]:
@@ -49,20 +76,24 @@ def _most_mistaken() -> list[tuple[str, str, Verdict]]:
 
 
 @pages.get("/class")
+@open_to_assistants
 def overview() -> str:
-    report = _report()
+    report, launch = _report(), current_launch()
+    instructs = launch.role is Role.INSTRUCTOR
     return render_template(
         "classroom/overview.html",
         report=report,
         advice=advise(report) if report else [],
         groups=_groups(),
         guides=current_guides(),
-        waiting=waiting_suggestions(),
-        mistaken=_most_mistaken(),
+        waiting=waiting_suggestions() if instructs else 0,
+        idle_assistants=_idle_assistants() if instructs else [],
+        mistaken=_most_mistaken() if sees_whole_class(launch) else None,
     )
 
 
 @pages.get("/class/students")
+@open_to_assistants
 def students() -> str:
     report = _report()
     shown, wanted, next_start = asked_page(
@@ -85,6 +116,7 @@ def _ready_report() -> Report:
 
 
 @pages.get("/class/students.csv")
+@open_to_assistants
 def students_table() -> Response:
     header = ["Name", "Group", "Opened", "Sections done", "Checks", "Right", "Behind", "Stuck on"]
     words = {True: "yes", False: "no"}
@@ -105,6 +137,7 @@ def students_table() -> Response:
 
 
 @pages.get("/class/sections.csv")
+@open_to_assistants
 def sections_table() -> Response:
     report = _ready_report()
     rows = ((section.title, section.done, len(report.students)) for section in report.progress)

@@ -14,12 +14,15 @@ from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.launch import descent, links
 from lti_app.launch.arrival import Arrival, record_arrival, spend_login, standing_of
+from lti_app.launch.discussion_groups import place_for_discussion
 from lti_app.launch.views.descent import destination_url, has_question
 from lti_app.lti import roster_job
 from lti_app.lti.adapter import LaunchError, begin_login, verify_launch
 from lti_app.lti.checkup import PROBE_BYTES
 from lti_app.lti.keyring import public_keys
 from lti_app.lti.message import Message
+from lti_app.lti.names import mark_namesakes
+from lti_app.lti.placements import record_placement
 from lti_app.lti.platforms import (
     add_platform,
     client_of,
@@ -30,7 +33,7 @@ from lti_app.lti.platforms import (
 from lti_app.lti.registration import canvas_configuration, register
 from lti_app.lti.roles import limit_sign_ins
 from lti_app.lti.tickets import is_ticket, issue_ticket, spend_ticket
-from lti_app.tables.courses import STAFF, Launch, Platform, Role
+from lti_app.tables.courses import STAFF, TEAM, Launch, Membership, Platform, Role
 from lti_app.tables.lti import Deployment, Login, Purpose
 from lti_app.web.context import count_launch, current_db, current_site
 from lti_app.web.signin import known_browser, name_browser, sign_others_out, start_launch
@@ -83,11 +86,13 @@ def launch() -> ResponseReturnValue:
 def _start(db: Session, platform: Platform, message: Message) -> Launch:
     site, browser = current_site(), name_browser()
     arrival = record_arrival(db, platform, message, browser)
-    user, course, sync, member = arrival.user, arrival.course, arrival.sync, arrival.member
+    user, course, sync = arrival.user, arrival.course, arrival.sync
     standing, revision = standing_of(db, arrival), course.revision
     role, member_as = standing.role, standing.member_as
+    # A roster that was read just now may have brought them in.
+    member = db.get(Membership, (course.id, user.id)) if role in TEAM else arrival.member
     sources = descent.inherit(db, arrival)
-    details = _details(db, arrival)
+    details = _details(db, arrival, role)
     if standing.read_only:
         details["read_only"] = True
     elif sources and role in STAFF:
@@ -97,12 +102,17 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
         owes_grades |= note_launch(db, course, user, details["activity"], message.due_at)
     # A roster shows that someone has lost a role only if an earlier one showed them in it.
     is_news = member is None or member.role is not role
-    if message.role in STAFF and message.roster_url and (is_news or roster_job.is_stale(sync)):
+    if message.role in TEAM and message.roster_url and (is_news or roster_job.is_stale(sync)):
         sync.roster_owed = True
     if member:
         limit_sign_ins(db, course.id, user.id, role)
     sign_others_out(db, user, browser)
     started = start_launch(db, user, course, role, details=details, member_as=member_as)
+    if member is None:
+        mark_namesakes(db, course.id)
+    if message.is_enrolled:
+        record_placement(db, course, started.membership, message.placement)
+        place_for_discussion(db, course, started.membership)
     if owes_grades:
         regrade_student(site, db, course, user)
     count_launch("ok")
@@ -115,7 +125,7 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
     return started
 
 
-def _details(db: Session, arrival: Arrival) -> dict[str, Any]:
+def _details(db: Session, arrival: Arrival, role: Role) -> dict[str, Any]:
     message = arrival.message
     if message.deep_linking is None:
         activity = links.open_activity(db, arrival)
@@ -123,11 +133,12 @@ def _details(db: Session, arrival: Arrival) -> dict[str, Any]:
             return {}
         links.note_release(activity, message)
         return {"activity": activity.key}
-    if message.role not in STAFF:
+    if role not in STAFF:
         raise LaunchError(
             "not-staff",
             "Only the course's instructors and designers can select reading. If you are one, "
-            "check that you are enrolled in this course in that role.",
+            "check that you are enrolled in this course in that role. An instructor can give "
+            "it to an assistant under Class, Team.",
             status=403,
         )
     picker = msgspec.to_builtins(message.deep_linking)

@@ -25,6 +25,7 @@ from lti_app.launch.views.lti import TOWARD_THE_LMS
 from lti_app.lti.adapter import LinkItem, deep_link_response
 from lti_app.lti.keyring import signing_key
 from lti_app.lti.message import DeepLinking
+from lti_app.lti.placements import PLACEMENT_PARAMETERS
 from lti_app.lti.platforms import client_of, public_url
 from lti_app.tables import new_id, now
 from lti_app.tables.activities import Activity, Grading
@@ -171,9 +172,11 @@ def send() -> ResponseReturnValue:
         activities[0].title = dated_title(activities[0].title, due_at, zone)
     url = f"{public_url(current_site().settings)}/lti/launch"
     column = points if grading is not Grading.NONE and asked.accept_lineitem else None
+    custom = PLACEMENT_PARAMETERS.get(_platform().product, {})  # which a registration may lack
     # The LMS gets no date to enforce, which could be moved apart from ours.
     items = [
-        LinkItem(activity.title, url, {"activity": activity.key}, column) for activity in activities
+        LinkItem(activity.title, url, custom | {"activity": activity.key}, column)
+        for activity in activities
     ]
     client = client_of(_platform())
     token = deep_link_response(client, key, launch.details["deployment"], asked, items)

@@ -310,8 +310,8 @@ def test_visitors_and_test_students_read_but_are_not_in_the_class(canvas, db):
     [
         ([LEARNER], "student"),
         (["Learner"], "student"),
-        ([INSTRUCTOR, LIS + "membership/Instructor#TeachingAssistant"], "instructor"),
-        ([LIS + "membership/Instructor#TeachingAssistant"], "instructor"),
+        ([INSTRUCTOR, LIS + "membership/Instructor#TeachingAssistant"], "assistant"),
+        ([LIS + "membership/Instructor#TeachingAssistant"], "assistant"),
         (FORUM_HELPER, "student"),
         ([LEARNER, INSTRUCTOR], "instructor"),
         ([DESIGNER, EVERYONE], "designer"),

@@ -130,7 +130,7 @@ def test_a_non_editing_teacher_stays_signed_in_but_erases_nobody(moodle):
     read_roster(moodle)
     read_roster(moodle)
     assert erase_classmate(moodle, tab) == (403, True)
-    assert "Student" in words_in(tab.get("class/students"))
+    assert "You have no students yet" in words_in(tab.get("class/students"))
 
 
 @pytest.mark.parametrize("ending", ["newcomer", "expiry", "demotion", "removal"])
