@@ -22,6 +22,7 @@ def test_every_page_of_the_roster_is_read(room):
     for name in names:
         room.enrol(name, LEARNER)
     room.enrol("Parent", MENTOR)
+    room.lms.calls.clear()
     room.enrol("Suspended", LEARNER).status = "Inactive"
     assert class_list(room) == ["Student", *names]
     pages = [path for _, path in room.lms.calls if "memberships" in path or "roles" in path]
@@ -108,8 +109,8 @@ def test_without_the_roster_service_the_page_says_so(canvas):
 def test_whoever_the_roster_drops_is_signed_out_but_one_never_on_it_is_not(room):
     assistant, visitor = room.enrol("Assistant", INSTRUCTOR), room.enrol("Admin", INSTRUCTOR)
     dropped = [room.launch(room.student), room.launch(assistant)]
-    administrator = room.launch(visitor)
     del room.course.people[visitor.id]
+    administrator = room.launch(visitor)
     class_list(room)
     dropped.append(room.launch(room.enrol("Added by mistake", LEARNER)))
     room.course.people = {room.teacher.id: room.teacher}
