@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from sqlalchemy import event
 
+from tests.lti_app.practice.answering import any_question
+
 
 def url_of(rule, values):
     def fill(match):
@@ -22,6 +24,7 @@ def course_pages(app, guide, **chosen):
         "book": guide.book_id,
         "section": section.id,
         "activity": "week0",
+        "question": any_question(app.extensions["site"]),
         "path": guide.book.resources[0].path if guide.book.resources else "",
     }
     goal = f"?goal={guide.book_id}:{section.id}"

@@ -8,13 +8,13 @@ from zipfile import ZipFile
 
 from sqlalchemy import select
 
-from lti_app.course.checks import check_token
 from lti_app.course.guides import course_guides
 from lti_app.library.jobs import analyse_now
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import Course
 from tests.epub_tools.small_books import picture, zipped
 from tests.lti_app.notes.noting import reply, section_numbered, write
+from tests.lti_app.practice.answering import any_question
 from tests.platforms.base import LEARNER
 
 
@@ -62,7 +62,9 @@ def use_course(room, epub, words):
     classmate = room.launch(room.student, link)
     room.mark(student, "1.1")
     post(student, "claims", claim="unsure", section=here, concept="fog")
-    post(student, f"checks/{book}/{check_token('fog')}", attempt=1, **{"pass": ""})
+    question = f"questions/{book}/{any_question(room.site)}"
+    post(student, question, attempt=1, **{"pass": ""})
+    post(student, f"{question}/report", complaint="unclear", comment=words)
     post(student, "votes", section=later, candidate=here, needed="no")
     post(student, f"places/{book}/{section.id}", start=700)
     note = write(student, guide, section, text=words, audience="class")

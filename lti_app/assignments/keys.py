@@ -8,9 +8,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.course.changes import CheckChange, CheckRuling
-from lti_app.course.checks import check_question_id, question_on
+from lti_app.course.checks import check_question_id
 from lti_app.course.edits import in_force, logged_changes
 from lti_app.course.guides import course_guides
+from lti_app.course.questions import ruling_for
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
 from lti_app.tables.practice import Attempt
@@ -29,8 +30,8 @@ def _key_now(db: Session, course: Course, book: str, concept: str) -> Key | None
     if ruling := in_force(db, course, CheckChange, book).get(concept):
         return _key_in(ruling)
     guide = course_guides(db, course).get(book)
-    question = question_on(db, course, guide, concept) if guide else None
-    return Key(question.check.answer, frozenset(question.check.options)) if question else None
+    made = ruling_for(db, course, guide, concept) if guide else None
+    return _key_in(made) if made else None
 
 
 def _right_answers(key: Key, past: Sequence[Key]) -> set[str]:

@@ -1,100 +1,76 @@
-"""Quick checks as a course has them: made from the book, then ruled on by staff."""
+"""A check is a question on a concept whose words staff have fixed, by approving or editing it.
+
+It stands in for the multiple-choice questions that were made on its concept, and follows that
+concept from one edition to the next. Only the rule "Sections and checks" grades approved ones.
+"""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from html import escape
 
 from sqlalchemy.orm import Session
 
 from analysis.findings import Concept, Passage
-from analysis.learning.checks import Check, CheckMaker, index_definitions
+from analysis.question import Question, QuestionKind, QuestionSource, Words
 from lti_app.core.digests import digest_of
 from lti_app.core.errors import Refusal
 from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus, ConceptChange
 from lti_app.course.edits import in_force
 from lti_app.course.guides import Guide, once_per_guide
-from lti_app.course.quotations import true_names
+from lti_app.course.question_markup import DrawnQuestion
+from lti_app.course.quotations import stem_of, true_names
 from lti_app.tables.courses import Course
 
 
-@dataclass(frozen=True)
-class Question:
-    book_id: str
-    check: Check
-    status: CheckStatus
-    concept: Concept
-    names: Mapping[str, str] = field(default_factory=dict)
-
-    def label(self, option: str) -> str:
-        """A ruling from 0.1.0 holds flattened names, and answers are marked against those."""
-        return self.names.get(option, option)
-
-    @property
-    def token(self) -> str:
-        return check_token(self.check.concept)
-
-    @property
-    def graded(self) -> bool:
-        return self.status is CheckStatus.APPROVED
-
-
-def check_token(concept_id: str) -> str:
-    """Names a check in a student's addresses, where its concept's id would be the answer."""
-    return digest_of(concept_id)
-
-
 def check_question_id(concept_id: str) -> str:
+    """The concept's own id would put the answer into a student's addresses."""
     return f"check-{digest_of(concept_id)}"
 
 
-def concept_behind(guide: Guide, token: str, ruled: Iterable[str] = ()) -> str:
-    """The id of the concept that a token stands for, or "" if the book has none."""
-    known = (*guide.findings.concepts, *ruled)
-    return next((key for key in known if check_token(key) == token), "")
-
-
 @once_per_guide
-def _maker(guide: Guide) -> CheckMaker:
-    return index_definitions(guide.findings)
-
-
-@once_per_guide
-def _made(guide: Guide, concept_id: str) -> Check | None:
-    return _maker(guide).check(concept_id)
-
-
-@once_per_guide
-def _names(guide: Guide) -> dict[str, str]:
+def _names(guide: Guide) -> Mapping[str, str]:
     return true_names(guide.findings)
 
 
-def question_on(db: Session, course: Course, guide: Guide, concept_id: str) -> Question | None:
+def drawn_check(guide: Guide, concept_id: str, ruling: CheckRuling) -> DrawnQuestion | None:
+    """None if the book has lost its concept."""
     concept = guide.findings.concepts.get(concept_id)
-    ruling = in_force(db, course, CheckChange, guide.book_id).get(concept_id)
-    if ruling and not guide.findings.sections:  # it is still owed while an edition has no findings
+    if not guide.findings.sections:  # it is still owed while an edition has no findings
         concept = Concept(concept_id, ruling.answer, home="", passage=Passage("", 0, 0))
     if concept is None:
         return None
-    if ruling:
-        check = Check(concept_id, ruling.stem, ruling.answer, ruling.wrong)
-        return Question(guide.book_id, check, ruling.status, concept, _names(guide))
-    made = _made(guide, concept_id)
-    return Question(guide.book_id, made, CheckStatus.PRACTICE, concept) if made else None
+    names, stem = (ruling.answer, *ruling.wrong), stem_of(ruling.stem, concept)
+    question = Question(
+        check_question_id(concept_id),
+        QuestionSource.MADE,
+        QuestionKind.CHOICE,
+        concept.home,
+        Words(stem.line),
+        options=tuple(map(Words, names)),
+        key=(0,),
+        concepts=(concept_id,),
+        passage=concept.passage if concept.home else None,
+    )
+    # A ruling from 0.1.0 holds flattened names, and answers are marked against those.
+    labels = tuple(escape(_names(guide).get(name, name)) for name in names)
+    return DrawnQuestion(question, f"<p>{stem.html}</p>", labels)
 
 
-def ruling_on(question: Question) -> CheckChange:
-    check = question.check
-    ruling = CheckRuling(check.stem, check.answer, check.wrong, question.status)
-    return CheckChange(ruling, check.concept, question.book_id)
+def ruling_from(question: Question) -> CheckRuling:
+    """The words of a multiple-choice question, as a check would keep them."""
+    names = [option.text for option in question.options]
+    answer = names.pop(question.key[0])
+    stem = question.stem.text.replace("\n", ": ", 1)
+    return reworded(CheckStatus.PRACTICE, stem, answer, names)
 
 
-def reworded(question: Question, stem: str, answer: str, wrong: Iterable[str]) -> Question:
+def reworded(status: CheckStatus, stem: str, answer: str, wrong: Iterable[str]) -> CheckRuling:
     stem, answer = " ".join(stem.split()), " ".join(answer.split())
     others = tuple(filter(None, (" ".join(option.split()) for option in wrong)))
     if not (stem and answer and others):
         raise Refusal("A check needs a question, its answer and a wrong answer. Fill in all three.")
     if len({option.casefold() for option in (answer, *others)}) <= len(others):
         raise Refusal("Two of the answers are the same. Change or clear one of them.")
-    return replace(question, check=Check(question.check.concept, stem, answer, others))
+    return CheckRuling(stem, answer, others, status)
 
 
 def approved_ids(db: Session, course: Course, book_id: str) -> list[str]:
@@ -105,12 +81,3 @@ def approved_ids(db: Session, course: Course, book_id: str) -> list[str]:
         for key, ruling in in_force(db, course, CheckChange, book_id).items()
         if ruling.status is CheckStatus.APPROVED and concepts.get(key) != "removed"
     ]
-
-
-def approved_checks(db: Session, course: Course, guide: Guide) -> dict[str, list[str]]:
-    """Their ids, by the section that teaches each."""
-    approved: dict[str, list[str]] = {}
-    for concept_id in approved_ids(db, course, guide.book_id):
-        if concept := guide.findings.concepts.get(concept_id):
-            approved.setdefault(concept.home, []).append(concept_id)
-    return approved

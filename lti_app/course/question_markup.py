@@ -1,4 +1,4 @@
-"""The parts of a question as safe HTML. Their addresses are relative to the book's own."""
+"""The parts of a question as safe HTML."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -9,8 +9,9 @@ from analysis.question import Question, Words
 from epub_tools.book import Book, Section, Span
 from epub_tools.write.excerpts import excerpt
 from epub_tools.write.quotations import quote
+from epub_tools.write.spelling import BLANK
 
-BLANK = "_____"
+BOOK_ADDRESS = "foreread-book:"  # starts each address in the book, until a page says where that is
 DRAWN_BLANK = '<span class="blank"><span class="visually-hidden">blank</span></span>'
 _BLANK_IN_TEXT = re.compile(r"_{3,}(?![^<>]*>)")  # a book may have one in an attribute too
 
@@ -33,17 +34,19 @@ def draw(question: Question, sections: Mapping[str, Section]) -> DrawnQuestion:
     """A part whose ranges are not in `sections` is drawn from its text."""
 
     def inline(words: Words) -> str:
-        if not words.ranges or any(part.section not in sections for part in words.ranges):
-            return with_blanks_drawn(escape(words.text))
+        if not _has_markup(words, sections):
+            return with_blanks_drawn(escape(words.text).replace("\n", "<br>"))
         blanks = {Span(blank.start, blank.end): BLANK for blank in words.blanks}
         quoted = (quote(sections[p.section], p.start, p.end, instead=blanks) for p in words.ranges)
         return with_blanks_drawn(" ".join(quotation.html for quotation in quoted))
 
     def block(words: Words) -> str:
-        is_whole = question.printed and words.ranges and not words.blanks
-        if not is_whole or any(part.section not in sections for part in words.ranges):
+        if not question.printed or words.blanks or not _is_in(words, sections):
             return f"<p>{inline(words)}</p>"
-        return "".join(excerpt(sections[p.section], p.start, p.end) for p in words.ranges)
+        return "".join(
+            excerpt(sections[part.section], part.start, part.end, BOOK_ADDRESS.__add__)
+            for part in words.ranges
+        )
 
     return DrawnQuestion(
         question,
@@ -51,6 +54,22 @@ def draw(question: Question, sections: Mapping[str, Section]) -> DrawnQuestion:
         tuple(map(inline, question.options)),
         tuple(map(inline, question.prompts)),
         block(question.solution) if question.solution else "",
+    )
+
+
+def _is_in(words: Words, sections: Mapping[str, Section]) -> bool:
+    return bool(words.ranges) and all(part.section in sections for part in words.ranges)
+
+
+def _has_markup(words: Words, sections: Mapping[str, Section]) -> bool:
+    """Most options are plain words, and quoting one parses its whole page."""
+    if not _is_in(words, sections):
+        return False
+    part = words.ranges[0]
+    section = sections[part.section]
+    styled = (*section.symbols, *section.emphasis)
+    return words.text.split() != section.text[part.start : part.end].split() or any(
+        span.start < part.end and part.start < span.end for span in styled
     )
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import msgspec
 from sqlalchemy import delete, insert, select
@@ -14,15 +15,20 @@ from epub_tools.book import Book, SectionKind
 from lti_app.course.question_markup import DrawnQuestion, draw_all
 from lti_app.tables.practice import StoredQuestion
 
+if TYPE_CHECKING:
+    from analysis.concepts.index import TaggedText
+
 WORDS_TO_A_QUESTION = 500
 FEWEST_ASKED, MOST_ASKED = 2, 4
 
 
-def make_questions(book: Book, findings: Findings) -> list[DrawnQuestion]:
+def make_questions(book: Book, findings: Findings, *tagged: "TaggedText") -> list[DrawnQuestion]:
+    """One that has no answer to show stays as the book prints it."""
     from analysis.questions.collection import book_questions
     from epub_tools.write.spelling import speller
 
-    return draw_all(book, book_questions(book, findings, speller(book)))
+    found = book_questions(book, findings, speller(book), *tagged)
+    return draw_all(book, (q for q in found if q.solution or q.kind is not QuestionKind.OPEN))
 
 
 def with_concept_ids(drawn: DrawnQuestion, ids: Mapping[str, str]) -> DrawnQuestion:

@@ -8,9 +8,18 @@ import msgspec
 from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
-from analysis.question import Question
+from analysis.question import Question, Words
+from epub_tools.book import Span
 from lti_app.core.caches import remembered
-from lti_app.course.changes import QuestionChange, QuestionHidingChange
+from lti_app.course.changes import (
+    CheckChange,
+    CheckRuling,
+    CheckStatus,
+    ConceptChange,
+    QuestionChange,
+    QuestionHidingChange,
+)
+from lti_app.course.checks import check_question_id, drawn_check, ruling_from
 from lti_app.course.edits import in_force
 from lti_app.course.guides import Guide
 from lti_app.course.question_markup import DrawnQuestion, draw
@@ -19,7 +28,7 @@ from lti_app.tables.courses import Course
 from lti_app.tables.practice import StoredQuestion, WithdrawnQuestion
 from lti_app.tables.stamps import stamp_of
 
-KEPT_QUESTIONS = 2000
+KEPT_QUESTIONS = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +37,7 @@ class CourseQuestion:
     drawn: DrawnQuestion
     is_practice: bool  # one of the few that its section asks
     is_hidden: bool = False  # by staff, or by being withdrawn
+    check: str = ""  # a concept's id, if this is the approved check on it
 
     @property
     def question(self) -> Question:
@@ -38,37 +48,64 @@ class CourseQuestion:
         return self.drawn.question.id
 
 
-@remembered(64, key=lambda db, course, book_id: (stamp_of(db, course), book_id))
+def _held(course: Course, book_id: str) -> ColumnElement[str]:
+    """The id of the edition that the course reads."""
+    held = select(CourseBook.edition_id).filter_by(course_id=course.id, book_id=book_id)
+    return held.scalar_subquery()
+
+
+def _by_stamp(db: Session, course: Course, book_id: str) -> tuple[str, str]:
+    return stamp_of(db, course), book_id
+
+
+@remembered(64, key=_by_stamp)
 def practice_ids(db: Session, course: Course, book_id: str) -> Mapping[str, tuple[str, ...]] | None:
     """The questions that count as each section's practice. None while there are no findings.
 
     One that is hidden or withdrawn has no successor, so nobody comes to owe more by that.
     """
-    held = select(Edition.id).join(CourseBook).filter_by(course_id=course.id, book_id=book_id)
-    if (edition_id := db.scalar(held.where(Edition.findings.is_not(None)))) is None:
+    analysed = select(Edition.id).where(Edition.findings.is_not(None))
+    if (edition_id := db.scalar(analysed.filter_by(id=_held(course, book_id)))) is None:
         return None
-    stored = select(StoredQuestion.id, StoredQuestion.section_id, StoredQuestion.is_practice)
     edited = in_force(db, course, QuestionChange, book_id)
-    wanted = or_(StoredQuestion.is_practice, StoredQuestion.id.in_(edited))
-    stored = stored.filter_by(edition_id=edition_id).where(wanted)
-    rows = db.execute(stored.order_by(StoredQuestion.position)).all()
-    homes = {key: section for key, section, is_practice in rows if is_practice}
-    spare = {key for key, _, is_practice in rows if not is_practice}
-    homes |= {key: own.section for key, own in edited.items() if key not in spare}
+    checked = in_force(db, course, CheckChange, book_id)
+    stored = (
+        select(StoredQuestion.id, StoredQuestion.section_id, StoredQuestion.is_practice)
+        .add_columns(StoredQuestion.can_be_check, StoredQuestion.concept_id)
+        .filter_by(edition_id=edition_id)
+        .where(or_(StoredQuestion.is_practice, StoredQuestion.id.in_(edited)))
+        .order_by(StoredQuestion.position)
+    )
+    homes: dict[str, str | None] = {}
+    for key, section, is_practice, can_be_check, concept in db.execute(stored):
+        if not (can_be_check and concept in checked):
+            homes[key] = section if is_practice else None
+        elif is_practice:
+            homes |= {key: None, check_question_id(concept): section}
+    homes |= {key: own.section for key, own in edited.items() if key not in homes}
     hidden, asked = hidden_ids(db, course, book_id), defaultdict(list)
-    for key, section in homes.items():
-        if key not in hidden:
-            asked[section].append(key)
+    for key, home in homes.items():
+        if home and key not in hidden:
+            asked[home].append(key)
     return {section: tuple(keys) for section, keys in asked.items()}
 
 
-@remembered(64, key=lambda db, course, book_id: (stamp_of(db, course), book_id))
+@remembered(64, key=_by_stamp)
 def hidden_ids(db: Session, course: Course, book_id: str) -> frozenset[str]:
+    """Also those of the questions that a check stands in for, and of checks on a removed term."""
+    rulings = in_force(db, course, CheckChange, book_id)
+    concepts = in_force(db, course, ConceptChange, book_id)
+    replaced = select(StoredQuestion.id).filter_by(edition_id=_held(course, book_id))
+    replaced = replaced.where(StoredQuestion.can_be_check, StoredQuestion.concept_id.in_(rulings))
     rows = select(WithdrawnQuestion.question_id).filter_by(course_id=course.id, book_id=book_id)
     hidden = {
         **dict.fromkeys(db.scalars(rows), True),
         **in_force(db, course, QuestionHidingChange, book_id),
+        **dict.fromkeys(db.scalars(replaced) if rulings else (), True),
     }
+    for key, ruling in rulings.items():
+        is_gone = ruling.status is CheckStatus.HIDDEN or concepts.get(key) == "removed"
+        hidden[check_question_id(key)] = is_gone
     return frozenset(key for key, is_hidden in hidden.items() if is_hidden)
 
 
@@ -84,12 +121,58 @@ def section_questions(
     here = or_(StoredQuestion.section_id == section_id, StoredQuestion.printed_in == section_id)
     edited = in_force(db, course, QuestionChange, guide.book_id)
     own = [key for key, question in edited.items() if question.section == section_id]
-    return tuple(_load(db, course, guide, own, here))
+    asked = (practice_ids(db, course, guide.book_id) or {}).get(section_id, ())
+    checks = (
+        _check(db, course, guide, key)
+        for key in in_force(db, course, CheckChange, guide.book_id)
+        if check_question_id(key) in asked
+        or (key in guide.findings.concepts and guide.findings.concepts[key].home == section_id)
+    )
+    return (*_load(db, course, guide, own, here), *filter(None, checks))
 
 
+@remembered(KEPT_QUESTIONS, key=lambda db, course, guide, key: (guide.stamp, guide.book_id, key))
 def find_question(db: Session, course: Course, guide: Guide, key: str) -> CourseQuestion | None:
     """Also one that is hidden."""
+    for concept_id in in_force(db, course, CheckChange, guide.book_id):
+        if check_question_id(concept_id) == key:
+            return _check(db, course, guide, concept_id)
     return next(iter(_load(db, course, guide, [key])), None)
+
+
+def ruling_for(db: Session, course: Course, guide: Guide, concept_id: str) -> CheckRuling | None:
+    """The check on a concept, or else the made question that staff would take as that."""
+    if ruling := in_force(db, course, CheckChange, guide.book_id).get(concept_id):
+        return ruling
+    on_concept = StoredQuestion.can_be_check & (StoredQuestion.concept_id == concept_id)
+    made = _load(db, course, guide, (), on_concept)
+    return ruling_from(max(made, key=lambda posed: posed.is_practice).question) if made else None
+
+
+@remembered(8, key=lambda db, guide: (guide.edition_id, guide.edition_revision))
+def practice_keyed_in(db: Session, guide: Guide) -> Mapping[str, list[tuple[str, Span]]]:
+    """By section, the practice questions whose answers it prints, each with the answer's place."""
+    stored = select(StoredQuestion.content).filter_by(edition_id=guide.edition_id, is_practice=True)
+    keyed = defaultdict(list)
+    for content in db.scalars(stored.where(StoredQuestion.printed_in != "")):
+        question = msgspec.json.decode(content, type=DrawnQuestion).question
+        for part in question.solution.ranges if question.solution else ():
+            keyed[part.section].append((question.id, Span(part.start, part.end)))
+    return dict(keyed)
+
+
+def _check(db: Session, course: Course, guide: Guide, concept_id: str) -> CourseQuestion | None:
+    ruling = in_force(db, course, CheckChange, guide.book_id)[concept_id]
+    if (drawn := drawn_check(guide, concept_id, ruling)) is None:
+        return None
+    key, practice = drawn.question.id, practice_ids(db, course, guide.book_id) or {}
+    return CourseQuestion(
+        guide.book_id,
+        drawn,
+        is_practice=any(key in asked for asked in practice.values()),
+        is_hidden=key in hidden_ids(db, course, guide.book_id),
+        check=concept_id if ruling.status is CheckStatus.APPROVED else "",
+    )
 
 
 def _load(
@@ -118,13 +201,14 @@ def _load(
 def _reworded(original: DrawnQuestion, edited: Question) -> DrawnQuestion:
     """Its places are those of today's edition. A part that staff left alone keeps its markup."""
     old = original.question
-    new = draw(replace(edited, passage=old.passage, printed=old.printed), {})
+    stem = old.stem if edited.stem.text == old.stem.text else Words(edited.stem.text)
+    new = draw(replace(edited, stem=stem, passage=old.passage, printed=old.printed), {})
     parts = zip((*old.options, *old.prompts), (*original.options, *original.prompts), strict=True)
     markup = {words.text: html for words, html in parts}
     solutions = [words and words.text for words in (old.solution, edited.solution)]
     return DrawnQuestion(
         new.question,
-        original.stem if edited.stem.text == old.stem.text else new.stem,
+        original.stem if stem is old.stem else new.stem,
         tuple(map(markup.get, (words.text for words in edited.options), new.options)),
         tuple(map(markup.get, (words.text for words in edited.prompts), new.prompts)),
         original.solution if solutions[0] == solutions[1] else new.solution,

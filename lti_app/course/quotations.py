@@ -7,13 +7,11 @@ from itertools import pairwise
 
 from analysis.concepts.sources import find_words, with_sources
 from analysis.findings import Concept, Findings, Passage
-from analysis.learning.checks import BLANK, Check, with_blanks
+from analysis.learning.checks import with_blanks
 from epub_tools.book import Book, Figure, Section, Span
 from epub_tools.write.edited_quotations import flattened, reworded, unflattened
 from epub_tools.write.quotations import Quotation, quote, verbatim
-
-DRAWN_BLANK = '<span class="blank"><span class="visually-hidden">blank</span></span>'
-_BLANK_IN_TEXT = re.compile(f"{BLANK}(?![^<>]*>)")  # a book may have one in an attribute too
+from lti_app.course.question_markup import with_blanks_drawn
 
 
 def with_quotations(book: Book, findings: Findings) -> Findings:
@@ -44,13 +42,10 @@ def meaning_of(concept: Concept) -> Quotation:
     return words.between("From the text: “", "”") if words and not concept.definition else words
 
 
-def stem_of(check: Check, concept: Concept) -> Quotation:
-    stem = _drawn(_unflattened(check, concept).stem, concept)
-    return replace(stem, html=_BLANK_IN_TEXT.sub(DRAWN_BLANK, stem.html))
-
-
-def solution_of(check: Check, concept: Concept) -> Quotation:
-    return _drawn(_unflattened(check, concept).filled_in(concept), concept)
+def stem_of(words: str, concept: Concept) -> Quotation:
+    """A check's, with the formulas of its concept's definition."""
+    stem = _drawn(_unflattened(words, concept), concept)
+    return replace(stem, html=with_blanks_drawn(stem.html))
 
 
 def caption_of(section: Section, figure: Figure, longest: int) -> Quotation:
@@ -71,15 +66,15 @@ def _drawn(words: str, concept: Concept) -> Quotation:
     return reworded(original, words if words == original.line else unflattened(original, words))
 
 
-def _unflattened(check: Check, concept: Concept) -> Check:
+def _unflattened(stem: str, concept: Concept) -> str:
     """A check that was approved under 0.1.0 keeps that stem, formulas flattened, in its ruling."""
     if not concept.markup:
-        return check
+        return stem
     original = Quotation.of(concept.markup)
     flat = with_blanks(replace(concept, definition=flattened(original)))
-    if "".join(flat.lower().split()) != "".join(check.stem.lower().split()):
-        return check
-    return replace(check, stem=with_blanks(replace(concept, definition=original.line)))
+    if "".join(flat.lower().split()) != "".join(stem.lower().split()):
+        return stem
+    return with_blanks(replace(concept, definition=original.line))
 
 
 def _quote(section: Section, source: Sequence[Passage]) -> Quotation:

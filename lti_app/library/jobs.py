@@ -140,6 +140,7 @@ def _analyse_alone(site: Site, edition_id: str) -> None:
 
 def analyse_now(site: Site, edition_id: str, report: Callable[[str, float], None]) -> None:
     """Unless today's code has done so. Readers have the old results until the new are whole."""
+    from analysis.concepts.index import TaggedText
     from analysis.pipeline import analyze
     from lti_app.library.renewal import Renewal
 
@@ -149,10 +150,12 @@ def analyse_now(site: Site, edition_id: str, report: Callable[[str, float], None
             return
         make_index(site, edition_id)  # so that no student's search has to make it
         renewal = Renewal(site, db, db.get_one(Edition, edition_id))
+    tagged: list[TaggedText] = []
     try:
         findings = analyze(
             renewal.book,
             progress=report,
+            keep=tagged.append,
             tagger=site.settings.tagger,
             readerships=saved_readerships(site.files),
             enrichment_model=load_model(site.files, site.settings.enrichment_model),
@@ -161,7 +164,7 @@ def analyse_now(site: Site, edition_id: str, report: Callable[[str, float], None
         _fail(site, edition_id, str(error))
         return
     quoted = with_quotations(renewal.book, findings)
-    questions = make_questions(renewal.book, quoted)
+    questions = make_questions(renewal.book, quoted, *tagged)
     with site.session() as db:
         if edition := _release(db, edition_id):
             edition.analysis, edition.step = Analysis.DONE, ""

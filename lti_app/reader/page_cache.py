@@ -52,6 +52,7 @@ def class_page(
 ) -> Response:
     """The template leaves a gap for a part with `{{ own.NAME }}`.
 
+    Or `gather` leaves one in its markup with `gap_for`, and names the part under `more_parts`.
     `key` stands for all that shows outside the gaps, and `reader` for all in them but live parts.
     """
 
@@ -76,6 +77,10 @@ def class_page(
     return Response(_gzip(pieces), headers={"Content-Encoding": "gzip"})
 
 
+def gap_for(name: str) -> str:
+    return f"{GAP}{name}{GAP}"
+
+
 def _size(layout: list[PagePiece | GapFiller]) -> int:
     pieces = (slot for slot in layout if isinstance(slot, PagePiece))
     return sum(PIECE_BYTES + len(piece.text) + len(piece.deflated) for piece in pieces)
@@ -91,7 +96,8 @@ def _kept(key: Hashable, make: Callable[[], list[Any]]) -> list[Any]:
 def _lay_out(
     template: str, context: Variables, parts: Mapping[str, GapFiller]
 ) -> list[PagePiece | GapFiller]:
-    gaps = {name: f"{GAP}{name}{GAP}" for name in parts}
+    gaps = {name: gap_for(name) for name in parts}
+    parts = {**parts, **context.get("more_parts", {})}
     # With nobody signed in, a template that asks about the reader fails, rather than leaks.
     launch = g.pop("launch")
     try:

@@ -46,7 +46,6 @@ OWN_PARTS = {
     "path": GapFiller("study/own_path.html", visits.own_path),
     "done": GapFiller("assignments/after.html", _assignment),
     "step": GapFiller("study/own_step.html", visits.own_step),
-    "checks": GapFiller("study/own_checks.html", visits.own_checks),
     "marks": GapFiller("notes/marks.html", notes.own_marks, live=True),
     "audiences": GapFiller("notes/audiences.html", notes.own_audiences, alike=notes.standing),
 }

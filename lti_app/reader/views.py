@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from zipfile import ZipFile
 
 from flask import Response, render_template, request, url_for
-from markupsafe import Markup
 from werkzeug.wsgi import wrap_file
 
 from epub_tools.book import Resource, Section
@@ -25,6 +24,7 @@ from lti_app.reader.openings import opening_of
 from lti_app.reader.page_cache import Variables, class_page
 from lti_app.reader.parts import OWN_PARTS, shared_parts
 from lti_app.reader.pdf_pages import link_marks, pdf_pages
+from lti_app.reader.questions import with_questions
 from lti_app.search.views import has_just_arrived, print_pages, reading_place
 from lti_app.study.verdicts import is_dense
 from lti_app.study.views.visits import study_marks, study_signposts
@@ -87,8 +87,9 @@ def _for_class(guide: Guide, section: Section) -> Variables:
     links = link_marks(facsimile) if facsimile else []
     # A scan has no text but the title that its conversion gave it.
     html = "" if facsimile and not facsimile.words else whole.html
-    return shared_parts(guide, section) | {
-        "html": Markup(apply_marks(add_signposts(html, signposts), links + marks)),
+    html = apply_marks(add_signposts(html, signposts), links + marks)
+    text = with_questions(guide, whole, html, is_flowing=not facsimile)
+    return (shared_parts(guide, section) | text) | {
         "pdf": facsimile and pdf_pages(whole, facsimile, signposts, marks),
         "original": original if original and _may_download(guide) else None,
         "opening": opening_of(current_db(), guide, whole),

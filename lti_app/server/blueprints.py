@@ -24,6 +24,9 @@ import lti_app.launch.views.tabs
 import lti_app.library.views.editions
 import lti_app.library.views.library
 import lti_app.notes.views
+import lti_app.practice.views.answers
+import lti_app.practice.views.reading
+import lti_app.practice.views.staff
 import lti_app.privacy.views
 import lti_app.reader.views
 import lti_app.search.views
@@ -32,7 +35,6 @@ import lti_app.studio.views.links
 import lti_app.studio.views.studio
 import lti_app.studio.views.syllabus
 import lti_app.study.views.activity
-import lti_app.study.views.checks
 import lti_app.study.views.knowledge
 import lti_app.study.views.passages
 import lti_app.study.views.paths
@@ -81,8 +83,9 @@ BLUEPRINTS = [
     lti_app.studio.views.studio.pages,
     lti_app.studio.views.syllabus.pages,
     lti_app.study.views.activity.pages,
-    lti_app.study.views.checks.pages,
-    lti_app.study.views.checks.staff_pages,
+    lti_app.practice.views.answers.pages,
+    lti_app.practice.views.reading.pages,
+    lti_app.practice.views.staff.pages,
     lti_app.study.views.knowledge.pages,
     lti_app.study.views.passages.pages,
     lti_app.study.views.paths.pages,

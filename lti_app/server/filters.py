@@ -3,7 +3,7 @@
 from analysis.text.english.phrasing import why_hard, why_needed
 from epub_tools.write.quotations import with_pictures
 from lti_app.core.templating import count_of, day, reading_time
-from lti_app.course.quotations import meaning_of, solution_of, stem_of
+from lti_app.course.quotations import meaning_of
 from lti_app.notes.margins import look_of
 from lti_app.studio.board import some_of
 from lti_app.study.refreshers import effort_of
@@ -17,9 +17,7 @@ FILTERS = {
         look_of,
         meaning_of,
         reading_time,
-        solution_of,
         some_of,
-        stem_of,
         why_hard,
         why_needed,
         with_pictures,

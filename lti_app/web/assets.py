@@ -23,6 +23,7 @@ BUNDLES = {
         "reader/book.css",
         "study/study.css",
         "study/refresher.css",
+        "practice/practice.css",
         "web/controls.css",
         "reader/reading.css",
         "notes/notes.css",

@@ -1,6 +1,6 @@
 // The words to say for a stretch of the book: formulas in words, and no note marks or page numbers.
 
-const SILENT = '[data-kind=note-mark], [data-kind=page-break], [aria-hidden=true], [hidden], rt, rp, svg'
+const SILENT = '[data-kind=note-mark], [data-kind=page-break], [aria-hidden=true], [hidden], [data-added], rt, rp, svg'
 const SYMBOLS = {
   '=': 'equals', '≠': 'is not', '≈': 'is about', '<': 'is less than', '>': 'is greater than', '≤': 'is at most', '≥': 'is at least',
   '+': 'plus', '-': 'minus', '−': 'minus', '–': 'minus', '±': 'plus or minus', '×': 'times', '⋅': 'times', '·': 'times', '∗': 'times',

@@ -2,8 +2,16 @@
 
 export const book = document.getElementById('book')
 
-const letters = [...book.textContent]
-const plain = letters.length === book.textContent.length // no letter takes two UTF-16 units
+/** The book's own text nodes, without those of what was added to it, such as questions. */
+function* textNodes() {
+  const verdict = node => (node.data !== undefined ? NodeFilter.FILTER_ACCEPT : node.hasAttribute('data-added') ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_SKIP)
+  const walker = document.createTreeWalker(book, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT, verdict)
+  while (walker.nextNode()) yield walker.currentNode
+}
+
+const whole = Array.from(textNodes(), node => node.data).join('')
+const letters = [...whole]
+const plain = letters.length === whole.length // no letter takes two UTF-16 units
 const BLOCK = 'p, li, dt, dd, td, th, h1, h2, h3, h4, h5, h6, pre, caption, figcaption, summary, blockquote, aside, div, section'
 
 const lengthOf = string => (plain ? string.length : [...string].length)
@@ -12,11 +20,8 @@ export const textOf = ({ start, end }) => letters.slice(Math.max(0, start), end)
 
 /** Every text node with its offsets. Painting splits nodes, so do not keep the list. */
 export function pieces() {
-  const walker = document.createTreeWalker(book, NodeFilter.SHOW_TEXT)
-  const found = []
   let end = 0
-  while (walker.nextNode()) found.push({ node: walker.currentNode, start: end, end: (end += lengthOf(walker.currentNode.data)) })
-  return found
+  return Array.from(textNodes(), node => ({ node, start: end, end: (end += lengthOf(node.data)) }))
 }
 
 /** Where an offset falls in a piece's node. */
@@ -39,7 +44,9 @@ function offsetOf(node, index) {
   const side = before.comparePoint(node, index)
   if (side < 0) return 0
   if (side === 0) before.setEnd(node, index)
-  return lengthOf(before.toString())
+  const piece = pieces().findLast(earlier => before.comparePoint(earlier.node, 0) === 0)
+  if (!piece) return 0
+  return piece.node === node ? piece.start + lengthOf(node.data.slice(0, index)) : piece.end
 }
 
 function trimmed(start, end) {

@@ -17,8 +17,8 @@ pages = CoursePages("knowledge", EVERYONE)
 
 COMPANIONS_SHOWN = 8
 GROUNDS = {
-    Sign.WRONG: "you missed its quick check",
-    Sign.RIGHT: "you passed its quick check",
+    Sign.WRONG: "you missed the last question on it",
+    Sign.RIGHT: "you got the last question on it right",
     Sign.READ: "you have read its section or its passage",
     Sign.SAID_KNOWN: "you said that you know it",
     Sign.SAID_UNSURE: "you said that you are not sure",

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from analysis.course.several_books import section_key
+from analysis.course.several_books import section_key, split_key
 from analysis.learning.checks import worth_checking
 from analysis.learning.plans.planner import Plan
+from analysis.question import QuestionKind
 from lti_app.assignments.activities import Assignment
 from lti_app.assignments.tasks import AssignedSection
-from lti_app.course.changes import CheckStatus
-from lti_app.course.checks import Question, question_on
-from lti_app.study.answers import attempts_at
+from lti_app.course.attempts import load_progress
+from lti_app.course.questions import CourseQuestion, section_questions
+from lti_app.course.responses import right_options
 from lti_app.study.refreshers import Refresher, class_steps, effort_of, refresher_for
 from lti_app.study.thorough import chosen_path
 from lti_app.study.views.journeys import Journey, Station, current_learner, current_syllabus
@@ -67,12 +68,24 @@ def current_refresher(journey: Journey) -> Refresher:
     return refresher_for(journey.syllabus, current_learner(), journey.goals)
 
 
-def next_question(refresher: Refresher) -> Question | None:
-    """The practice check, of those that the reader has not answered, that would save the most."""
-    db, launch = current_db(), current_launch()
+def next_question(refresher: Refresher) -> CourseQuestion | None:
+    """One on the concept that would save the most, of those that the reader has not tried."""
+    db, launch, syllabus = current_db(), current_launch(), current_syllabus()
+    headings = " ".join(step.heading for step in refresher.steps).casefold()
+
+    def is_given_away(posed: CourseQuestion) -> bool:
+        return [name.casefold() in headings for name in right_options(posed.question)] == [True]
+
     for key in worth_checking(Plan(refresher.due, coverage=1.0), current_learner().knowledge):
-        question = question_on(db, launch.course, *current_syllabus().own_concept(key))
-        practice = question and question.status is CheckStatus.PRACTICE
-        if question and practice and not attempts_at(db, launch, question).finished:
-            return question
+        guide, concept_id = syllabus.own_concept(key)
+        home = split_key(syllabus.concept(key).home)[1]
+        on_concept = [
+            posed
+            for posed in section_questions(db, launch.course, guide, home)
+            if posed.question.concepts[:1] == (concept_id,)
+            and not (posed.is_hidden or posed.check or posed.question.kind is QuestionKind.OPEN)
+        ]
+        progress = load_progress(db, launch, guide.book_id, on_concept).values()
+        if on_concept and not any(each.logged for each in progress):
+            return min(on_concept, key=is_given_away)
     return None

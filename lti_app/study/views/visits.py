@@ -14,13 +14,9 @@ from analysis.course.several_books import section_key
 from analysis.learning.plans.next_steps import needed_for
 from epub_tools.book import Section
 from epub_tools.write.marks import Mark
-from lti_app.assignments.activities import course_assignments
-from lti_app.assignments.tasks import AssignedSection
 from lti_app.assignments.views.assignments import place_of
-from lti_app.course.checks import approved_checks, question_on
 from lti_app.course.guides import Guide
 from lti_app.study.aids import Help, help_for
-from lti_app.study.answers import attempts_at
 from lti_app.study.refreshers import id_of, leanings
 from lti_app.study.thorough import Stop
 from lti_app.study.views.journeys import PASSAGE, Journey, Station, current_journey
@@ -124,23 +120,6 @@ def own_path(guide: Guide, section: Section) -> dict[str, Any]:
 def own_step(guide: Guide, section: Section) -> dict[str, Any]:
     visit, place = visit_to(guide, section), place_of(guide.book_id, section.id)
     return {"journey": visit.journey, "stop": _stop_at(visit), "place": place}
-
-
-def own_checks(guide: Guide, section: Section) -> dict[str, Any]:
-    db, launch = current_db(), current_launch()
-    approved = approved_checks(db, launch.course, guide).get(section.id, ())
-    here, assignments = (
-        AssignedSection(guide.book_id, section.id),
-        course_assignments(db, launch.course),
-    )
-    # An activity goes on asking its checks while a new edition has no findings to place them.
-    owed = [key for assignment in assignments.values() for key in assignment.checks.get(here, ())]
-    checks = dict.fromkeys([*approved, *owed])
-    questions = (question_on(db, launch.course, guide, check) for check in checks)
-    return {
-        "journey": visit_to(guide, section).journey,
-        "graded": [attempts_at(db, launch, question) for question in questions if question],
-    }
 
 
 def _leaning_marks(visit: Visit) -> Iterator[Mark]:

@@ -8,7 +8,7 @@ from io import BytesIO
 from lxml import html
 from sqlalchemy import func, select
 
-from lti_app.course.checks import check_token
+from lti_app.course.checks import check_question_id
 from lti_app.demo.sample import build_sample
 from lti_app.library.jobs import analyse_now
 from lti_app.tables import now
@@ -54,8 +54,8 @@ def set_key(room, teacher, check, right, *wrong):
 
 
 def answer(room, student, check, chosen, attempt=1):
-    form = {"attempt": attempt, "chosen": chosen}
-    return student.post(f"checks/{room.guide.book_id}/{check_token(check)}", data=form)
+    form = {"attempt": attempt, "response": chosen}
+    return student.post(f"questions/{room.guide.book_id}/{check_question_id(check)}", data=form)
 
 
 def schedule(teacher, link, **settings):

@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 
 from lti_app.assignments.jobs import delivery
 from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus
-from lti_app.course.checks import check_token
+from lti_app.course.checks import check_question_id
 from lti_app.course.edits import record_edit, summary_of
 from lti_app.course.summaries import Wording
 from lti_app.lti.client import PlatformError
@@ -211,8 +211,8 @@ def test_approved_checks_count_in_full_at_the_first_try_and_half_at_the_second(m
     tries = (["right"], ["wrong", "right"], ["wrong", "wrong", "right"])
     for check, answers in zip(checks, tries, strict=True):
         for attempt, chosen in enumerate(answers, 1):
-            form = {"attempt": attempt, "chosen": chosen}
-            student.post(f"checks/{book}/{check_token(check)}", data=form)
+            form = {"attempt": attempt, "response": chosen}
+            student.post(f"questions/{book}/{check_question_id(check)}", data=form)
     assert moodle.launch(moodle.student, link).landing.endswith(page_of(link))
     assert grade(moodle, link) == 10 * (1 + 1 + 0.5 + 0) / 4
     assert "Checks: 1.5 of 3" in student.text(page_of(link))

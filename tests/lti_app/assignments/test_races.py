@@ -10,8 +10,8 @@ from lti_app.assignments.jobs import delivery, regrades
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.lti import roster_job
+from lti_app.practice.views import answers
 from lti_app.server.backups import restore
-from lti_app.study.views import checks
 from lti_app.tables import new_id
 from lti_app.tables.activities import Delivery, Grade
 from lti_app.tables.courses import Course
@@ -98,7 +98,7 @@ def test_an_answer_that_arrives_as_its_key_is_corrected_is_marked_by_the_new_key
     week = Week(moodle)
     week.approve(week.check)
     finish = after(
-        checks, "_offered", lambda: set_key(moodle, week.teacher, week.check, "green", "red")
+        answers, "_find_widget", lambda: set_key(moodle, week.teacher, week.check, "green", "red")
     )
     answer(moodle, week.student, week.check, "green")
     assert finish().status_code == 303

@@ -8,7 +8,6 @@ import pytest
 from sqlalchemy import func, select
 
 from lti_app.classroom import jobs as classroom_jobs
-from lti_app.course.checks import question_on
 from lti_app.course.members import local_course, local_user
 from lti_app.library.course_copy import copy_course
 from lti_app.tables import new_id
@@ -17,6 +16,7 @@ from lti_app.tables.courses import Membership, Role
 from lti_app.tables.schema import all_tables
 from tests.browsing import accessibility_faults
 from tests.lti_app.notes.noting import section_numbered, write
+from tests.lti_app.practice.answering import respond, stored_questions
 from tests.people import run_jobs, sign_in
 
 WEAK_CONCEPTS = {"dew-point", "latent-heat"}
@@ -52,7 +52,12 @@ def students(app, db, course, guide):
         db.add(Membership(course_id=course.id, user_id=local_user(db, name).id, role=Role.STUDENT))
     db.commit()
     concepts = [concept for concept in guide.findings.concepts.values() if concept.home in assigned]
-    questions = [(c, q) for c in concepts if (q := question_on(db, course, guide, c.id))]
+    on = {
+        q.question.concepts[0]: q
+        for q in stored_questions(db, course, guide)
+        if q.question.concepts
+    }
+    questions = [(concept, on[concept.id]) for concept in concepts if concept.id in on]
     chance = random.Random(8)
     students = {IDLE: sign_in(app, IDLE, "student")}
     for number in range(1, 28):
@@ -62,10 +67,7 @@ def students(app, db, course, guide):
             student.post(f"done/{guide.book_id}/{section}")
         for concept, question in questions:
             right = chance.random() < chance_of_right(name, concept)
-            chosen = question.check.answer if right else question.check.wrong[0]
-            student.post(
-                f"checks/{guide.book_id}/{question.token}", data={"attempt": 1, "chosen": chosen}
-            )
+            respond(student, question, right=right)
         if number % 6 == 0:
             write(student, guide, section_numbered(db, guide, "2.3"), CONFUSING, kind="confusing")
     return students

@@ -9,18 +9,19 @@ from click.testing import CliRunner
 from lxml import html
 
 from analysis.findings import Concept, Passage
-from analysis.learning.checks import BLANK, Check
+from analysis.learning.checks import BLANK
 from analysis.pipeline import analyze
 from epub_tools.read import read_book
 from lti_app.cli.commands.analyze import command as analyze_command
 from lti_app.cli.report import render_report
 from lti_app.course.books import load_book, read_upload, store_edition
 from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus, DefinitionChange
-from lti_app.course.checks import check_token
+from lti_app.course.checks import check_question_id
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_user
-from lti_app.course.quotations import DRAWN_BLANK, stem_of, with_quotations
+from lti_app.course.question_markup import DRAWN_BLANK
+from lti_app.course.quotations import stem_of, with_quotations
 from lti_app.course.summaries import Wording
 from lti_app.library.carry_over import adopt_edition
 from lti_app.library.jobs import quote_stored
@@ -112,12 +113,12 @@ def test_a_check_approved_while_flat_is_shown_truly_and_marked_as_before(
 ):
     stem = f"{opening}, equal to 12mv2"
     store(CheckChange, CheckRuling(stem, "kinetic energy", ("sp3 orbital",), CheckStatus.APPROVED))
-    ask = f"checks/{guide.book_id}/{check_token('kinetic-energy')}"
+    ask = f"questions/{guide.book_id}/{check_question_id('kinetic-energy')}"
     page = student.page(ask)
     assert_typeset(page)
     assert words(page.xpath("//label[input/@value='sp3 orbital']")[0]) == "sp³ orbital"
-    assert "one more try" in words(press(student, ask, "Answer", chosen="sp3 orbital"))
-    outcome = press(student, ask, "Answer", chosen="kinetic energy")
+    assert "one more try" in words(press(student, ask, "Answer", response="sp3 orbital"))
+    outcome = press(student, f"{ask}?show=form", "Answer", response="kinetic energy")
     assert "Right at the second try" in words(outcome)
     assert_typeset(outcome)
 
@@ -126,7 +127,7 @@ def test_a_blank_is_drawn_in_the_text_and_never_in_a_formulas_attribute():
     formula = f'<math><mi width="{BLANK}">x</mi></math>'
     markup = f'<span class="quotation">A tide is {formula}.</span>'
     concept = Concept("tide", "tide", "a", Passage("a", 0, 9), "A tide is x.", markup=markup)
-    stem = stem_of(Check("tide", f"A {BLANK} is x.", "tide", ("ebb",)), concept)
+    stem = stem_of(f"A {BLANK} is x.", concept)
     assert f"A {DRAWN_BLANK} is {formula}." in stem.html
 
 

@@ -18,6 +18,7 @@ from lti_app.tables.books import Edition
 from lti_app.tables.courses import Launch
 from lti_app.tables.notes import Note
 from lti_app.tables.schema import all_tables
+from tests.lti_app.practice.answering import any_question
 from tests.platforms.base import DESIGNER, INSTRUCTOR, LEARNER, MENTOR
 from tests.platforms.moodle import Moodle
 from tests.platforms.visiting import Classroom, invitation, page_of, running
@@ -92,6 +93,7 @@ def scene(moodle, db):
         "edit_id": edit.id,
         "note": NOTE_ID,
         "aid": "a1",
+        "question": any_question(moodle.site),
         "q": "marginalia",
     }
     values |= dict.fromkeys(("concept", "check", "key"), concept)

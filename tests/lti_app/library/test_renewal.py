@@ -28,7 +28,7 @@ from lti_app.course.books import (
     store_edition,
 )
 from lti_app.course.changes import PrerequisiteChange
-from lti_app.course.checks import check_token
+from lti_app.course.checks import check_question_id
 from lti_app.course.edits import as_stored
 from lti_app.course.guides import course_guides
 from lti_app.library import carry_over, jobs, renewal
@@ -278,7 +278,7 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
         text = load_section(db, guide.edition_id, "air-pressure").text
     (use,) = (use for use in found.sections["air-pressure"].uses if use.concept == "barometer")
     assert text[use.start : use.end] == "barometer"
-    assert check_token("barometer") in late.get(f"books/{guide.book_id}/air-pressure").text
+    assert check_question_id("barometer") in late.get(f"books/{guide.book_id}/air-pressure").text
     answer(moodle, late, "barometer", "barometer")
     assert "Your grade: 10 of 10" in late.text(page_of(link))
 

@@ -13,7 +13,6 @@ from lti_app.classroom import jobs as classroom_jobs
 from lti_app.cli.main import main
 from lti_app.core.files import list_files
 from lti_app.course.changes import Aid, AidKind
-from lti_app.course.checks import check_token
 from lti_app.course.members import local_course
 from lti_app.library.course_copy import copy_course
 from lti_app.privacy import jobs as privacy_jobs
@@ -23,6 +22,7 @@ from lti_app.tables.schema import all_tables
 from lti_app.tables.wiki import OfferSearch
 from lti_app.wiki.offers import Found, Offer
 from tests.lti_app.notes.noting import margin, reply, section_numbered, words, write
+from tests.lti_app.practice.answering import any_question
 from tests.people import run_jobs, sign_in
 
 NAME, SECRET = "Student Xq7", "my secret zzyzx"
@@ -38,7 +38,9 @@ def leaver(app, site, guide, section, student, instructor, monkeypatch):
     """A student who has left traces everywhere."""
     leaver = sign_in(app, NAME, "student")
     leaver.post(f"done/{guide.book_id}/{section.id}")
-    leaver.post(f"checks/{guide.book_id}/{check_token('fog')}", data={"attempt": 1, "pass": ""})
+    question = f"questions/{guide.book_id}/{any_question(site)}"
+    leaver.post(question, data={"attempt": 1, "pass": ""})
+    leaver.post(f"{question}/report", data={"complaint": "unclear", "comment": SECRET})
     write(leaver, guide, section, text=SECRET)
     shared = write(leaver, guide, section, text=f"Shared: {SECRET}", audience="class")
     reply(student, guide, shared, "A classmate's reply")

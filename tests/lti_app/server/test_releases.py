@@ -7,7 +7,6 @@ from sqlalchemy import func, select
 
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
-from lti_app.course.checks import question_on
 from lti_app.course.guides import course_guides
 from lti_app.server.app import create_app
 from lti_app.server.backups import restore
@@ -23,6 +22,9 @@ BACKUPS = sorted((ROOT / "tests/releases").glob("*.zip"))
 NOTHING_STORED = {  # the pages that a backup has nothing to open with
     "finding.go_to_page",  # its book has no print pages
     "paths.passage",  # its address comes from a marked sentence, and it marked none
+    "practice.ask",  # its questions come with the next analysis
+    "practice.complain",
+    "solutions.show",
     "offers.picture",  # it had no wiki
     "descent.ask",  # only for a course that may be a copy
     "picker.pick",  # only from the LMS's own chooser
@@ -49,14 +51,12 @@ def test_a_releases_data_opens_whole(backup, way, tmp_path):
         course = db.scalars(select(Course).filter_by(title=WORDS)).one()
         (guide,) = course_guides(db, course).values()
         activity = db.scalars(select(Activity.key).filter_by(course_id=course.id)).one()
-        questions = (question_on(db, course, guide, key) for key in guide.findings.concepts)
-        question = next(filter(None, questions))
         teacher, student = (
             sign_in_as(app, db.scalar(select(User.id).filter_by(name=name)), course.id, role)
             for name, role in (("Teacher", "instructor"), (WORDS, "student"))
         )
     (image,) = (tmp_path / "old/files/aids").iterdir()
-    stored = {"activity": activity, "aid": image.name, "check": question.token}
+    stored = {"activity": activity, "aid": image.name}
     for rule, path, for_students in course_pages(app, guide, **stored):
         if rule.endpoint not in NOTHING_STORED:
             person = student if for_students else teacher

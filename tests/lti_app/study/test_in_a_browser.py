@@ -5,9 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from lti_app.course.checks import concept_behind, question_on
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
-from tests.lti_app.study.pages import last_part
 
 
 class Finger:
@@ -116,18 +114,6 @@ def test_whole_sections_are_fitted_to_the_time_and_voted_on(open_page, student, 
     hand.use(button(page, "Fit the path"))
     expect(page.locator("#effort")).to_contain_text("1 section")
     assert_sound(page)
-
-
-def test_a_quick_check_shortens_the_refresher(open_page, db, course, guide, student, key, hand):
-    page = open_page(student, f"path?goal={key('2.3')}", **hand.options)
-    hand.use(link(page, "Try a quick check"))
-    concept = concept_behind(guide, last_part(page.locator(".question").get_attribute("action")))
-    answer = question_on(db, course, guide, concept).check.answer
-    assert_sound(page)
-    hand.use(page.get_by_role("radio", name=answer, exact=True))
-    hand.use(button(page, "Answer"))
-    expect(page.locator(".outcome")).to_be_focused()
-    expect(page.locator("#check")).to_contain_text("Your refresher now: 1 passage")
 
 
 def test_staff_select_a_passage_for_a_refresher(open_page, instructor, key):

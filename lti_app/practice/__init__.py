@@ -1,0 +1,1 @@
+"""Practice as students meet it: questions in the reading, and what follows an answer."""

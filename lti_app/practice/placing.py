@@ -1,0 +1,73 @@
+"""Where questions stand on a section's page. Plain data in and out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from analysis.question import Question, QuestionKind
+from epub_tools.book import Block, BlockKind, Section, Span
+
+_END_MATTER = (BlockKind.SUMMARY, BlockKind.GLOSSARY, BlockKind.EXERCISE, BlockKind.REFERENCE)
+
+
+@dataclass(frozen=True, slots=True)
+class Printed:
+    """A question's place where the book prints it."""
+
+    covered: Span  # what the live question stands in for; it may be empty
+    keeps_stem: bool  # the book's own stays on the page, with its number and any notes on it
+
+
+def printed_place(question: Question, section: Section, *, keep_stem: bool) -> Printed | None:
+    printed = question.printed
+    if printed is None or printed.section != section.id:
+        return None
+    stem = question.stem.ranges[-1:] if keep_stem else ()
+    if not stem or question.stem.blanks or not printed.start < stem[0].end <= printed.end:
+        return Printed(Span(printed.start, printed.end), keeps_stem=False)
+    rest = section.text[stem[0].end : printed.end]
+    end = stem[0].end + len(rest.rstrip())
+    start = end - len(rest.strip())
+    solution = question.solution.ranges if question.solution else ()
+    if question.kind is QuestionKind.OPEN:  # all that it prints but the answer is to be read
+        beside = (part.start for part in solution if part.section == section.id)
+        start = min((edge for edge in beside if start <= edge < end), default=end)
+    return Printed(Span(start, end), keeps_stem=True)
+
+
+def stops(questions: Iterable[Question], section: Section) -> dict[int, list[str]]:
+    """The ids of the questions to ask at each offset: where the part that they test has ended."""
+    asked = defaultdict(list)
+    for question in sorted(questions, key=lambda question: _tested_up_to(question, section)):
+        offset = _next_break(section, _tested_up_to(question, section))
+        asked[offset].append(question.id)
+    return dict(asked)
+
+
+def _tested_up_to(question: Question, section: Section) -> int:
+    """Without a passage, it follows all the teaching, but still no glossary."""
+    passage = question.passage
+    if passage and passage.section == section.id:
+        return passage.end
+    recaps = (BlockKind.SUMMARY, BlockKind.GLOSSARY)
+    late = (b.start for b in section.blocks if b.kind in recaps and 2 * b.start > len(section.text))
+    end = next(late, len(section.text))
+    prose = (b.end for b in section.blocks if b.kind is BlockKind.PROSE and b.end <= end)
+    return max(prose, default=end)
+
+
+def _next_break(section: Section, start: int) -> int:
+    later = [block for block in section.blocks if block.end >= start]
+    for index, block in enumerate(later[:-1]):
+        leads_on = section.text[block.start : block.end].rstrip().endswith(":")
+        if block.kind is not BlockKind.HEADING and not leads_on and _opens(later[index + 1 :]):
+            return block.end
+    return later[-1].end if later else len(section.text)
+
+
+def _opens(blocks: Sequence[Block]) -> bool:
+    """Whether these start a new part, as an example or a box inside the same part does not."""
+    first = next((block for block in blocks if block.kind is not BlockKind.HEADING), blocks[0])
+    if first.worked:
+        return False
+    return first.kind in _END_MATTER or blocks[0].kind is BlockKind.HEADING

@@ -1,0 +1,32 @@
+"""Finding a course's questions, and answering them as their forms do."""
+
+from sqlalchemy import select
+
+from lti_app.course.questions import find_question
+from lti_app.course.responses import option_names, right_options
+from lti_app.tables.practice import StoredQuestion
+
+
+def stored_questions(db, course, guide, **among):
+    query = select(StoredQuestion.id).filter_by(edition_id=guide.edition_id, **among)
+    keys = db.scalars(query.order_by(StoredQuestion.position)).all()
+    return [find_question(db, course, guide, key) for key in keys]
+
+
+def any_question(site):
+    """Its id."""
+    with site.session() as db:
+        return db.scalar(select(StoredQuestion.id).filter_by(can_be_check=True))
+
+
+def address_of(posed):
+    return f"questions/{posed.book_id}/{posed.id}"
+
+
+def respond(person, posed, *, right, attempt=1, query=""):
+    """To a question that has options."""
+    key = right_options(posed.question)
+    others = [name for name in option_names(posed.question) if name not in key]
+    wrong = others[:1] if len(key) == 1 else key[::-1]
+    form = {"attempt": attempt, "response": key if right else wrong}
+    return person.post(address_of(posed) + query, data=form)
