@@ -108,8 +108,8 @@ def test_without_the_roster_service_the_page_says_so(canvas):
 
 def test_whoever_the_roster_drops_is_signed_out_but_one_never_on_it_is_not(room):
     assistant, visitor = room.enrol("Assistant", INSTRUCTOR), room.enrol("Admin", INSTRUCTOR)
-    dropped = [room.launch(room.student), room.launch(assistant)]
     del room.course.people[visitor.id]
+    dropped = [room.launch(room.student), room.launch(assistant)]
     administrator = room.launch(visitor)
     class_list(room)
     dropped.append(room.launch(room.enrol("Added by mistake", LEARNER)))
