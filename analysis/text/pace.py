@@ -8,7 +8,7 @@ from epub_tools.book import Block, BlockKind
 WORDS_PER_MINUTE = 200  # for study, which is slower than reading for pleasure
 CHARACTERS_PER_WORD = 6
 LEAST_MINUTES = 0.1
-PASSAGE_RISK = 25.0  # the minutes lost by reading a section without a passage of weight 1
+PASSAGE_RISK = 32.0  # the minutes lost by reading a section without a passage of weight 1
 PASSAGE_INTERRUPTION = 0.5  # the minutes that a passage costs beyond its length
 MOST_OF_A_SECTION = 0.7  # of its minutes; where passages take less, it never replaces them
 WIDEST_GAP = 60  # characters between two passages that are read as one: a heading at most

@@ -229,6 +229,9 @@ def _multiscripts(element: Element) -> list[FormulaPiece]:
 
 def _table(table: Element) -> list[FormulaPiece]:
     rows = [[_line(cell) for cell in row] for row in table]
+    # A column that is empty throughout only spaces the others.
+    used = {column for cells in rows for column, cell in enumerate(cells) if cell}
+    rows = [[cell for column, cell in enumerate(cells) if column in used] for cells in rows]
     text, *rest = [_table_row(cells) for cells in rows if any(cells)] or [""]
     for line in rest:
         carries_on = line[0] in RELATIONS or text[-1] in RELATIONS + _SIGNS

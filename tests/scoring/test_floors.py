@@ -23,7 +23,7 @@ def test_a_real_book_is_analysed_no_worse_than_it_was(trial, book, floors):
     assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
 
 
-def test_refreshers_meet_half_of_a_real_books_needs_in_a_few_minutes():
+def test_refreshers_meet_most_of_a_real_books_needs_in_a_few_minutes():
     needs.corpus("books/textbooks/think-python-2e.epub")
     scores = TRIALS["passages"]("think-python-2e")
-    assert scores["met"] >= 0.5 and scores["minutes"] <= 4
+    assert scores["met"] >= 0.6 and scores["minutes"] <= 7

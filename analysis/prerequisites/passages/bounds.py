@@ -11,7 +11,9 @@ from epub_tools.book import Block, BlockKind, Section
 LONGEST_LEAD = 1200  # characters taken in before a passage that carries on from them
 LONGEST_SEQUEL = 1200  # and after one that promises them
 LONGEST_LEAD_IN = 200  # characters; a longer paragraph does more than announce the next
+OPENING = 80  # characters
 
+_NAME = re.compile(r"[^\W\d]\w*")
 _EXHIBITS = {BlockKind.CODE, BlockKind.FORMULA, BlockKind.CAPTION, BlockKind.TABLE}
 _PROMISE = re.compile(
     r"""(?ix)\b(?:the[ ]following|as[ ]follows|below|here[ ](?:is|are)|here[.]$|these[ ]steps
@@ -52,9 +54,20 @@ def _opening(section: Section, first: int) -> int | None:
         if block.kind is BlockKind.HEADING:
             return number + 1
         is_paragraph = block.kind is BlockKind.PROSE and not _goes_on_a_list(section, number)
-        if is_paragraph and not points_back(_words(section, block)):
+        leans_back = points_back(_words(section, block)) or _explains_a_listing(section, number)
+        if is_paragraph and not leans_back:
             return number
     return 0
+
+
+def _explains_a_listing(section: Section, number: int) -> bool:
+    """Whether a paragraph opens with a name from the code just above it."""
+    if not number or (listing := section.blocks[number - 1]).kind is not BlockKind.CODE:
+        return False
+    block, shown = section.blocks[number], set(_NAME.findall(_words(section, listing)))
+    opening = range(block.start, min(block.end, block.start + OPENING))
+    quoted = (section.text[s.start : s.end] for s in section.symbols if s.start in opening)
+    return any(shown.intersection(_NAME.findall(code)) for code in quoted)
 
 
 def _closing(section: Section, first: int, last: int) -> int | None:

@@ -30,7 +30,8 @@ _LABEL = re.compile(r"Example\s[\d.]+")
 _PRACTICE = re.compile(
     r"(?i)(?:try it|check your|checkpoint|concepts in practice|your turn|link to learning"
     r"|interactive link|media|be prepared|phet|think it through|collaborative exercise"
-    r"|practice makes|for the following exercises|as an exercise|write a (?:program|function)"
+    r"|practice makes|for the following exercises|as an exercise|"
+    r"write a (?:\w+ ){0,2}(?:program|function)"
     r"|(?:watch|visit|view|access|click on) (?:this|these|additional|the (?:web|univ)\w+)"
     r"|take-home|in your classroom|the student will)\b"
 )
@@ -43,7 +44,10 @@ _CARRIES_ON = re.compile(
       |output|first[ ]line|same|other|previous|preceding|second|last)|Step[ ]\d
       |Now|Whichever|Look[ ]again|Do[ ]you[ ]see|The[ ]only
       |As[ ](?:with|before)|If[ ]we|Let[’']s[ ](?:try|look[ ]at)[ ]another
-      |A[ ]similar|As[ ]another|Another[ ]example)\b
+      |A[ ]similar|Similar|As[ ]another|Another[ ]example|An[ ]alternative|In[ ]like[ ]manner
+      |We[ ]have[ ]here|More[ ](?:formally|precisely|generally)|Unfortunately|Nevertheless
+      |Moreover|Furthermore|Otherwise|The[ ](?:third|fourth))\b
+    |\(?(?:[2-9]|[b-h])\)
     |(?:\S+[ ]){1,5}(?:this|these|above|however|therefore|thus)\b(?![ ](?:chapter|section|book))""",
     re.VERBOSE,
 )

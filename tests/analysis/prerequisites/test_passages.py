@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from analysis.findings import Why
+from analysis.fitting.merit import fit_merit
 from analysis.fitting.passages import PassageExamples, fit_passages
 from analysis.pipeline import analyze
 from analysis.prerequisites.passages.bounds import standing_alone
 from analysis.prerequisites.passages.cuts import cut_up
-from epub_tools.book import BlockKind
+from epub_tools.book import BlockKind, Span
 from epub_tools.read import read_book
 from tests.analysis.written import book, section
 
@@ -74,12 +75,25 @@ def test_the_fit_learns_what_sets_the_needed_passage_apart_within_its_section():
     assert abs(weights["section"]) < 0.01
 
 
-def test_every_passage_is_from_a_section_that_may_be_shown_as_needed(sample_epub):
-    sections = analyze(read_book(sample_epub)).sections.values()
-    assert any(each.long_shots for each in sections)
-    for each in sections:
-        sources = {reminder.passage.section for reminder in each.reminders}
-        assert sources <= {required.section for required in each.requires}
+def test_a_doubtful_section_gives_only_a_passage_that_stands_out(sample_epub):
+    doubtful = [
+        (section, required)
+        for section in analyze(read_book(sample_epub)).sections.values()
+        for required in section.long_shots
+    ]
+    given = [
+        sum(reminder.passage.section == required.section for reminder in section.reminders)
+        for section, required in doubtful
+    ]
+    assert 0 < sum(map(bool, given)) < len(given) / 2
+
+
+def test_the_fit_of_merit_learns_what_the_assigned_passages_share():
+    marked = np.tile([0.0, 1.0], 50)
+    book_of_ratings = {"marked": marked, "noise": np.repeat([0.0, 1.0], 50)}, list(marked > 0)
+    weights = fit_merit([book_of_ratings, book_of_ratings]).weights
+    assert weights["marked"] > 2
+    assert abs(weights["noise"]) < 0.01
 
 
 def bounded(*paragraphs, items=(), cut=0):
@@ -116,3 +130,13 @@ def test_a_paragraph_that_only_announces_the_lesson_is_no_passage():
     assert (
         bounded("We will now learn how the water gathers in a pool. " * 5 + "It is easy.") is None
     )
+
+
+@pytest.mark.parametrize(("name", "takes_listing"), [("depth", True), ("width", False)])
+def test_a_paragraph_about_the_listing_above_takes_it_in(name, takes_listing):
+    listing, remark = (BlockKind.CODE, "depth = rain * days"), f"A pool has a {name}. " + FILLER
+    written = section("streams", FILLER, listing, remark)
+    start = written.text.index(name, written.blocks[-1].start)
+    written = replace(written, symbols=(Span(start, start + len(name)),))
+    passage = standing_alone(written, cut_up(written)[-1])
+    assert passage.start == written.blocks[-3 if takes_listing else -1].start

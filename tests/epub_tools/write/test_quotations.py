@@ -74,6 +74,7 @@ def mathml(short):
         ("( table[tr[td[1] td[− 2]] tr[td[3] td[4]]] )", "(1, −2; 3, 4)"),
         ("A = table[tr[td[1]] tr[td[2]]] x", "A = [1; 2]x"),
         ("table[tr[td[y] td[=] td[2 x]] tr[td[] td[=] td[4]]]", "y = 2x = 4"),
+        ("table[tr[td[1] td[] td[2]] tr[td[3] td[] td[]]]", "1, 2; 3"),
         ("frac[1]", "1"),
     ],
 )

@@ -80,12 +80,12 @@ def test_a_written_passage_takes_none_of_the_time_for_whole_sections(instructor,
 def test_a_passage_that_was_dismissed_stays_so_when_an_edition_moves_it(
     site, instructor, student, guide, sample_epub, selection, at, key
 ):
-    press(instructor, selection, "Add the passage", reading=key("2.1"), heading="Gauges")
-    press(student, refresher(student, at("2.1")), "I know this: Gauges")
+    press(instructor, selection, "Add the passage", reading=key("2.4"), heading="Gauges")
+    press(student, refresher(student, at("2.4")), "I know this: Gauges")
     edition = revised(sample_epub, "1.1 Air Pressure", "1.1 On the Air Pressure")
     instructor.post(f"teach/{guide.book_id}/edition", data={"book": edition})
     run_jobs(site)
-    assert "Gauges Known" in shown(student, at("2.1"))
+    assert "Gauges Known" in shown(student, at("2.4"))
 
 
 def test_an_empty_or_outdated_selection_is_refused(instructor, selection):
