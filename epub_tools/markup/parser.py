@@ -51,7 +51,7 @@ _TOO_DEEP = etree.XPath("boolean(" + "/*" * (MAX_DEPTH + 1) + ")")
 
 
 def decode(data: bytes) -> str:
-    return _decoded(data).unicode_markup or ""
+    return (_decoded(data).unicode_markup or "") if data else ""
 
 
 def encode_like(original: bytes, text: str) -> bytes:
