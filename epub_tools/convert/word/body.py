@@ -62,6 +62,9 @@ class Rewriter:
             ruby[:] = ruby.findall(f"{W}rubyBase/{W}r/{W}t")
         etree.strip_tags(root, *(W + name for name in ("fldSimple", "ruby", "dir", "bdo")))
         self._hold_objects(root)
+        for row in root.iter(f"{W}tr"):
+            if skipped := number(value(child(row, "trPr/gridBefore"))):
+                row.insert(1, _empty_cell(skipped))  # or its cells would slip under other headings
         for equation in list(root.iter(f"{M}oMath")):
             self._swap(equation, as_mathml(equation, displayed=_is_displayed(equation)))
         etree.strip_tags(root, f"{M}oMathPara")
@@ -84,6 +87,10 @@ class Rewriter:
                 replace(mark, held)
             remove(mark)
         nest_lists(items)
+        for note in page.xpath("//li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]"):
+            note.set("class", "footnote")
+        for mark in page.xpath("//a[contains(@id, 'note-ref-')]"):
+            mark.set("class", "noteref")
 
     def _bookmark(self, held: Element | Item | int) -> Element:
         name = f"{self._prefix}{len(self._held)}"
@@ -167,6 +174,12 @@ def _choose_alternatives(root: Element) -> None:
         pictured = [choice for choice in choices[1:] if choice.find(".//{*}imagedata") is not None]
         choices[:] = [part for choice in (pictured or choices[:])[:1] for part in choice]
     etree.strip_tags(root, "{*}AlternateContent")
+
+
+def _empty_cell(columns: int) -> Element:
+    cell = etree.Element(f"{W}tc")
+    etree.SubElement(etree.SubElement(cell, f"{W}tcPr"), f"{W}gridSpan").set(f"{W}val", str(columns))
+    return cell
 
 
 def _lost_name(graphic: Element, *, has_text: bool) -> str:

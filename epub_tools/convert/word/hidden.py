@@ -72,14 +72,17 @@ def _settle_mark(paragraph: Element, styles: WordStyles) -> None:
     settings = child(paragraph, "pPr")
     if settings is None:
         return
-    is_deleted = any(child(settings, f"rPr/{name}") is not None for name in ("del", "moveFrom"))
+    runs_on = any(child(settings, f"rPr/{name}") is not None for name in ("del", "moveFrom"))
+    frame = child(settings, "framePr")
+    # A large first letter is stored as a paragraph, though it begins the next one's word.
+    runs_on |= frame is not None and frame.get(f"{W}dropCap", "none") != "none"
     following = paragraph.getnext()
-    if is_deleted and following is not None and following.tag == f"{W}p":
+    if runs_on and following is not None and following.tag == f"{W}p":
         place = int(child(following, "pPr") is not None)
         following[place:place] = [part for part in paragraph if part is not settings]
-    if (is_deleted or _is_hidden(settings, styles)) and not _has_content(paragraph):
+    if (runs_on or _is_hidden(settings, styles)) and not _has_content(paragraph):
         remove(paragraph)
-    elif is_deleted:
+    elif runs_on:
         settings[:] = [part for part in settings if part.tag != f"{W}rPr"]
 
 

@@ -215,3 +215,15 @@ def test_what_cannot_be_shown_is_named_with_its_place():
     assert listing in messages(book)["unconverted"]
     assert 'aria-label="Chart not shown: Rainfall"' in book.sections[0].html
     assert [image.get("width") for image in tree(book).iter("img")] == ["100"]
+
+
+def test_a_large_first_letter_a_short_row_and_a_footnote_keep_their_places():
+    row = f"<w:tr><w:trPr>{setting('gridBefore', 1)}</w:trPr><w:tc>{para('Late')}</w:tc></w:tr>"
+    book = word(
+        para("R", '<w:framePr w:dropCap="drop"/>'),
+        para(run("ain") + '<w:r><w:footnoteReference w:id="1"/></w:r>'),
+        f"<w:tbl>{row}</w:tbl>",
+        footnotes=f'<w:footnote w:id="1">{para(run("Or ") + omml("[x]"))}</w:footnote>',
+    )
+    assert (texts(book, "p")[0], texts(book, "td")) == ("Rain[1]", ["", "Late"])
+    assert len(tree(book).xpath("//*[@popover]//math")) == 1
