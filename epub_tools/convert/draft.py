@@ -15,6 +15,7 @@ from epub_tools.write.new_book import Asset
 MAX_UNPACKED_SOURCE = 200_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what editors write for English
 _XML_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*[mK]|\x00")  # as in the output of a notebook
 _OFFICE_TAG = re.compile(r"</?(?:o|w|v|st1):[^<>]*>")
 
 
@@ -33,7 +34,7 @@ def decode(content: bytes) -> str:
     match = from_bytes(content, cp_isolation=ENCODINGS, threshold=0.5).best()
     if match is None:
         raise BookError("not-text", "does not hold text. Save it again, as UTF-8.")
-    return re.sub(r"\r\n?", "\n", str(match))
+    return re.sub(r"\r\n?", "\n", _TERMINAL_CODE.sub("", str(match)))
 
 
 def check_unpacked(archive: ZipFile) -> None:

@@ -27,7 +27,11 @@ SHORTEST_ANCHOR = 20
 RIVALS = 3  # sentences on each side that a reworded one is told apart from
 
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|\Z)", re.DOTALL)
-_TOKEN = re.compile(r"[^\W\u3040-\u9fff]+|\S")  # Chinese and Japanese have no spaces
+# One edition may have soft hyphens, or the like, where the other has none.
+_UNSEEN = "\xad\u200b\u2060\ufeff"
+_SEEN_ONLY = str.maketrans("", "", _UNSEEN)
+# Chinese and Japanese have no spaces.
+_TOKEN = re.compile(rf"(?:[^\W\u3040-\u9fff]+[{_UNSEEN}]*)+|[^\s{_UNSEEN}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,7 @@ class _Edition:
             self.sentences.append(_Piece(section.id, 0, 0, f"\0{section.id} opens"))
             first = len(self.sentences)
             self.sentences += [
-                _Piece(section.id, *found.span(), " ".join(found[0].split()), block.start)
+                _Piece(section.id, *found.span(), _key(found[0]), block.start)
                 for block in section.blocks
                 for found in _SENTENCE.finditer(section.text, block.start, block.end)
             ]
@@ -78,11 +82,17 @@ class _Edition:
 
     def tokens(self, indices: list[int]) -> list[_Piece]:
         return [
-            _Piece(sentence.section, *found.span(), found[0].casefold(), sentence.block, index)
+            _Piece(
+                sentence.section, *found.span(), _key(found[0]).casefold(), sentence.block, index
+            )
             for index in indices
             for sentence in [self.sentences[index]]
             for found in _TOKEN.finditer(self.texts[sentence.section], sentence.start, sentence.end)
         ]
+
+    def seen(self, section: str, start: int, end: int) -> int:
+        """How many characters a reader sees between two offsets."""
+        return len(self.texts[section][start:end].translate(_SEEN_ONLY))
 
     def run(self, index: int, step: int, paired: Container[int]) -> list[int]:
         """The unpaired sentences next to this one on one side, in reading order."""
@@ -118,8 +128,8 @@ class Alignment:
         if not kept or _letters(kept) < LEAST_KEPT * _letters(tokens):
             return None
         first, last = self._tokens[kept[0]], self._tokens[kept[-1]]
-        start = first.start + max(0, passage.start - kept[0].start)
-        end = last.end - max(0, kept[-1].end - passage.end)
+        start = first.start + self._old.seen(passage.section, kept[0].start, passage.start)
+        end = last.end - self._old.seen(passage.section, passage.end, kept[-1].end)
         # A passage that began or ended with its sentence still does.
         opening, closing = (self._old.sentences[token.sentence] for token in (kept[0], kept[-1]))
         if passage.start <= opening.start:
@@ -194,6 +204,10 @@ def _pair_tokens(old: list[_Piece], new: list[_Piece]) -> dict[_Piece, _Piece]:
 
 def _by_sentence(tokens: list[_Piece]) -> dict[int, list[_Piece]]:
     return {index: list(together) for index, together in groupby(tokens, attrgetter("sentence"))}
+
+
+def _key(text: str) -> str:
+    return " ".join(text.translate(_SEEN_ONLY).split())
 
 
 def _keys(tokens: Iterable[_Piece]) -> list[str]:

@@ -87,7 +87,9 @@ class Rewriter:
                 replace(mark, held)
             remove(mark)
         nest_lists(items)
-        for note in page.xpath("//li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]"):
+        for note in page.xpath(
+            "//li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]"
+        ):
             note.set("class", "footnote")
         for mark in page.xpath("//a[contains(@id, 'note-ref-')]"):
             mark.set("class", "noteref")
@@ -178,7 +180,9 @@ def _choose_alternatives(root: Element) -> None:
 
 def _empty_cell(columns: int) -> Element:
     cell = etree.Element(f"{W}tc")
-    etree.SubElement(etree.SubElement(cell, f"{W}tcPr"), f"{W}gridSpan").set(f"{W}val", str(columns))
+    etree.SubElement(etree.SubElement(cell, f"{W}tcPr"), f"{W}gridSpan").set(
+        f"{W}val", str(columns)
+    )
     return cell
 
 

@@ -42,6 +42,7 @@ def test_every_way_of_writing_a_formula_gives_the_same_one(source):
         (r"From \$5 to $10, or $ 3 and $ 4.", "From $5 to $10, or $ 3 and $ 4."),
         ("Set `$a_1$` and $HOME or `$PATH`.", "Set $a_1$ and $HOME or $PATH."),
         ("A matrix [[1, 2]] takes ~5 or ~6 s.", "A matrix [[1, 2]] takes ~5 or ~6 s."),
+        ("It is \x1b[32mgreen\x1b[0m.\x00", "It is green."),
         ("Why? %%Because.%%<!-- So. -->`a %% b %% c`", "Why? a %% b %% c"),
     ],
 )

@@ -206,3 +206,10 @@ def test_others_can_write_while_editions_are_aligned(
     db.commit()
     assert statuses == [204]
     assert db.scalars(select(Place.edition_id)).one() != guide.edition_id
+
+
+@pytest.mark.parametrize("quote", ["Po\xadros\xadi\xadty", "ros\xadi", "a\xadble vol\xadume"])
+def test_a_note_keeps_its_letters_when_soft_hyphens_go(quote):
+    old = "Po\xadros\xadi\xadty is a\xadvail\xada\xadble vol\xadume."
+    found = follow({"a": old}, {"a": old.replace("\xad", "")}, quote)
+    assert found[2] == quote.replace("\xad", "")
