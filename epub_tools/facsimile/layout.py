@@ -93,7 +93,7 @@ def _leaf(
     if not own and (page.is_step or not edges or end - start < SLIVER * page.height):
         return None
     top, bottom = max(0, min(edges)), min(page.height, max(edges))
-    if not any(box.centre[1] < top for box in others):
+    if top < SLIVER * page.height and not any(box.centre[1] < top for box in others):
         top = 0
     if not any(box.centre[1] > bottom for box in others):
         bottom = page.height

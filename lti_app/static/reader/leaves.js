@@ -54,7 +54,8 @@ function fit() {
   const origin = book.getBoundingClientRect()
   const groups = [...book.querySelectorAll('[data-leaf]')].map(words => [words, pictureOf(words), pictureOf(words).getBoundingClientRect()])
   for (const [words, picture, { left, top, width }] of groups) {
-    words.style.transform = `translate(${left - origin.left}px, ${top - origin.top}px) scale(${width / picture.dataset.points})`
+    words.style.setProperty('--scale', width / picture.dataset.points)
+    words.style.transform = `translate(${left - origin.left}px, ${top - origin.top}px) scale(var(--scale))`
   }
 }
 
