@@ -14,7 +14,7 @@ from epub_tools.convert.pdf.page_map import (
     section_layouts,
 )
 from epub_tools.facsimile.leaves import Box, Facsimile, Leaf, Word, follows_in_line, packed
-from epub_tools.facsimile.original import copy_of_original
+from epub_tools.facsimile.original import copy_of_original, original_of
 
 MARGIN = 6  # points that are shown above a section's first line, and below its last
 SLIVER = 0.15  # of a page: a strip that is no taller, and has no words, holds a running head
@@ -25,7 +25,7 @@ Lines = dict[int, dict[str, list[Box]]]  # by page and section
 def facsimiles(epub: BinaryIO, book: Book) -> dict[str, Facsimile]:
     """By section. There are none unless the EPUB was converted from a PDF."""
     archive = open_zip(epub)
-    if not (pages := printed_pages(archive)):
+    if not original_of(book) or not (pages := printed_pages(archive)):
         return {}
     from epub_tools.facsimile.links import with_links  # with PDFium, which other books do not need
 

@@ -18,7 +18,7 @@ from urllib.parse import quote as quote_url
 
 from lxml import etree
 
-from epub_tools.book import BlockKind, Book, Section, Span
+from epub_tools.book import ORIGINAL, BlockKind, Book, Section, Span
 from epub_tools.clean.mathml import for_ereaders
 from epub_tools.container.archive import Archive, open_archive, resolve
 from epub_tools.container.package import is_page, read_package
@@ -31,6 +31,7 @@ from epub_tools.write.patches import (
     splice,
     with_formulas,
     with_items,
+    without_items,
     write_copy,
 )
 from epub_tools.write.quotations import Quotation, quote
@@ -123,8 +124,15 @@ def annotate(
     for section in book.sections:
         if wanted := additions.get(section.id):
             patch.add(section, wanted)
-    write_copy(archive, patch.files(), out)
+    write_copy(archive, patch.files(), out, patch.left_out)
     return patch.unplaced
+
+
+def _unused_pdf(archive: Archive, book: Book) -> set[str]:
+    """A converted PDF, and the maps of its pages. An e-reader would show nothing of them."""
+    if ORIGINAL not in archive.members or any(ORIGINAL in each.html for each in book.sections):
+        return set()
+    return {ORIGINAL, *(path for path in archive.members if path.startswith("META-INF/pdf-"))}
 
 
 class _Patch:
@@ -144,6 +152,7 @@ class _Patch:
             if self._listed_as[path] != path or parse_strictly(standalone_xml(data)) is None
         }
         self._package = (package.path, archive.read(package.path) or b"")
+        self.left_out = _unused_pdf(archive, book)
         self._pictures: dict[Picture, tuple[str, bytes, str]] = {}
         self._with_formulas: set[str] = set()
         self._source = SourceText(self._markup)
@@ -189,6 +198,9 @@ class _Patch:
             text = splice(markup, insertions, self._wrappers[path])
             patched[path] = encode_like(self._data[path], text)
         path, package = self._package
+        if self.left_out:
+            package = without_items(package, lambda href: resolve(path, href)[0] in self.left_out)
+            patched[path] = package
         if paths := self._with_formulas:
             package = with_formulas(package, lambda href: resolve(path, href)[0] in paths)
             patched[path] = package

@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from html import unescape
 from itertools import pairwise
@@ -48,13 +48,15 @@ def splice(markup: str, insertions: list[tuple[int, str]], wrappers: list[Wrappe
     return "".join([*output, inserted[len(markup)]])
 
 
-def write_copy(archive: Archive, patched: dict[str, bytes], out: BinaryIO) -> None:
-    """The book with some files replaced or added, zipped as EPUB asks."""
+def write_copy(
+    archive: Archive, patched: dict[str, bytes], out: BinaryIO, left_out: Container[str] = ()
+) -> None:
+    """The book with some files replaced, added or left out, zipped as EPUB asks."""
     replaced = {archive.find(path): data for path, data in patched.items()}
     with ZipFile(out, "w") as copy:
         copy.writestr(ZipInfo("mimetype"), "application/epub+zip")
         for path, member in archive.members.items():
-            if path == "mimetype" or ".." in path.split("/"):
+            if path == "mimetype" or path in left_out or ".." in path.split("/"):
                 continue
             entry = ZipInfo(path)
             is_packed = member.compress_size > 0.9 * member.file_size
@@ -97,6 +99,16 @@ def with_formulas(package: bytes, holds_formulas: Callable[[str], bool]) -> byte
         return item[0].replace(properties[0], f' properties="{names}"')
 
     return encode_like(package, _ITEM.sub(declared, decode(package)))
+
+
+def without_items(package: bytes, is_left_out: Callable[[str], bool]) -> bytes:
+    """The package document, less each item for whose href the test holds."""
+
+    def kept(item: re.Match[str]) -> str:
+        href = _HREF.search(item[0])
+        return "" if href and is_left_out(unescape(href[2])) else item[0]
+
+    return encode_like(package, _ITEM.sub(kept, decode(package)))
 
 
 def with_items(package: bytes, items: dict[str, str]) -> bytes:

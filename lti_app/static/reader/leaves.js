@@ -135,6 +135,8 @@ function hold(word) {
   held?.classList.remove('held')
   held = word
   held?.classList.add('held')
+  if (held) root.dataset.selecting = ''
+  else delete root.dataset.selecting
 }
 book.addEventListener('mousedown', ({ target, button }) => button || target.closest('a') || hold(target.closest('span[data-box]')))
 book.addEventListener('mouseover', ({ target }) => held && hold(target.closest('span[data-box]') ?? held))
