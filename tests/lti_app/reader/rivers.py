@@ -24,7 +24,8 @@ def rivers():
         link(60, 203, f"/Dest [2 /XYZ 60 {HEIGHT - 580} 0]"),
     ]
     first = text(60, 80, "Rivers", "bold", 24) + text(60, 130, "Chapter 1 Springs", "bold", 16)
-    second = prose(60, 80, _numbered(SPRINGS, 30, 14)) + text(60, 435, "Chapter 2 Floods", "bold", 16)
+    second = prose(60, 80, _numbered(SPRINGS, 30, 14))
+    second += text(60, 435, "Chapter 2 Floods", "bold", 16)
     return build_pdf(
         [
             Page(

@@ -211,7 +211,7 @@ def test_notes_hits_links_and_the_place_are_the_same_on_the_pages_and_in_the_tex
     page.mouse.move(last.bounding_box()["x"] + 5, word["y"] + 6, steps=3)
     page.mouse.move(875, word["y"] + 30, steps=3)
     page.mouse.up()
-    with page.expect_response(lambda response: response.request.method == "POST"):
+    with page.expect_response(f"**/notes/{edition.book_id}"):
         page.get_by_role("button", name="Highlight").click()
     assert db.scalars(select(Note.exact)).all() == [LEVEES]
     assert accessibility_faults(page) == []
