@@ -1,6 +1,7 @@
 // A page loses nothing that it needs where one of these is missing.
 const OPTIONAL = [
   'properties.accent-color',
+  'properties.content-visibility',
   'properties.field-sizing',
   'properties.forced-color-adjust',
   'properties.overflow-clip-margin',

@@ -16,7 +16,7 @@ from sqlalchemy.orm.attributes import flag_modified
 from analysis.course.continuity import with_old_homes, with_old_ids
 from analysis.course.editions import match_sections
 from analysis.findings import Findings, Passage
-from epub_tools.book import Book, BookError
+from epub_tools.book import Book, BookError, Section
 from epub_tools.facsimile.layout import facsimiles
 from epub_tools.facsimile.leaves import Facsimile
 from epub_tools.facsimile.older_text import facsimiles_for
@@ -36,6 +36,7 @@ from lti_app.course.quotations import with_quotations
 from lti_app.course.versions import analysis_version, parser_version
 from lti_app.library.carry_over import PLACE_LENGTH
 from lti_app.library.editions import with_inherited_ids
+from lti_app.library.letters import LetterAlignment, letters_of
 from lti_app.library.reconversion import store_conversion, todays_epub
 from lti_app.library.reliance import reliance_on
 from lti_app.notes.anchoring import Alignment
@@ -75,6 +76,7 @@ class Renewal:
         )
         moved = any(not self._has_same_text(key) for key in self._before)
         self._alignment = Alignment(self._old, self.book) if moved else None
+        self._letters = LetterAlignment(self._old, self.book)
         found = load_findings(edition)
         self._findings = found and with_quotations(self._old, found)
         self._index = build_index(self.book) if found or self.book is not self._old else None
@@ -116,7 +118,10 @@ class Renewal:
     def _follow(self, passage: Passage) -> Passage | None:
         if self._alignment is None or self._has_same_text(passage.section):
             return passage
-        if found := self._alignment.follow(passage):
+        found = self._alignment.follow(passage)
+        if found and _letters_in(self._after, found) == _letters_in(self._before, passage):
+            return found
+        if found := self._letters.follow(passage) or found:
             return found
         # The file is the same, so words that now read otherwise still lie between their neighbours.
         lead = replace(passage, start=max(0, passage.start - CONTEXT), end=passage.start)
@@ -156,6 +161,10 @@ def _changed_ids(before: Findings, after: Findings) -> dict[str, str]:
         key: ids.get((concept.name, concept.passage), key)
         for key, concept in before.concepts.items()
     }
+
+
+def _letters_in(sections: dict[str, Section], passage: Passage) -> str:
+    return letters_of(sections[passage.section].text[passage.start : passage.end])
 
 
 def _parse_again(site: Site, db: Session, edition: Edition, old: Book) -> Parse:

@@ -26,8 +26,9 @@ function placeWords() {
     const [left, top, width, height] = boxOf(word)
     const [across, down] = [Math.max(width, 1) / widths.get(text), Math.max(height, 1) / TYPE.height]
     word.style.transform = `matrix(${across},0,0,${down},${left},${top})`
-    if (!word.querySelector('.leaning')) continue
+    if (!word.firstElementChild || !word.querySelector('.leaning')) continue
     const { points } = pictureOf(word.closest('[data-leaf]')).dataset
+    word.classList.add('leaned-on')
     word.style.setProperty('--to-edge', `${(points - left) / across}px`)
     word.style.setProperty('--unstretch', `${1 / across} ${1 / down}`)
   }
@@ -44,7 +45,7 @@ function placeWords() {
   for (const piece of layer.querySelectorAll('.marked-term:not([id])')) piece.tabIndex = -1
 }
 
-const pictureOf = words => document.querySelector(`#leaf-${words.dataset.leaf} img`)
+const pictureOf = words => document.getElementById(`leaf-${words.dataset.leaf}`).querySelector('img')
 
 function fit() {
   if (!leaves.offsetWidth) return
@@ -53,9 +54,11 @@ function fit() {
   for (const picture of pictures) if (pixels > 1.2 * (picture.dataset.pixels ??= leaves.offsetWidth)) picture.sizes = `${(picture.dataset.pixels = pixels)}px`
   const origin = book.getBoundingClientRect()
   const groups = [...book.querySelectorAll('[data-leaf]')].map(words => [words, pictureOf(words), pictureOf(words).getBoundingClientRect()])
-  for (const [words, picture, { left, top, width }] of groups) {
-    words.style.setProperty('--scale', width / picture.dataset.points)
-    words.style.transform = `translate(${left - origin.left}px, ${top - origin.top}px) scale(var(--scale))`
+  for (const [words, picture, { left, top, width, height }] of groups) {
+    const scale = width / picture.dataset.points
+    const transform = `translate(${left - origin.left}px, ${top - origin.top}px) scale(${scale})`
+    Object.assign(words.style, { transform, width: `${width / scale}px`, height: `${height / scale}px` })
+    for (const chip of words.querySelectorAll('.leaning, .signpost')) chip.style.setProperty('--scale', scale)
   }
 }
 
@@ -133,10 +136,11 @@ for (const picture of pictures) {
 let held
 function hold(word) {
   held?.classList.remove('held')
+  held?.closest('[data-leaf]').classList.remove('holding')
   held = word
   held?.classList.add('held')
-  if (held) root.dataset.selecting = ''
-  else delete root.dataset.selecting
+  held?.closest('[data-leaf]').classList.add('holding')
+  root.classList.toggle('selecting', Boolean(held))
 }
 book.addEventListener('mousedown', ({ target, button }) => button || target.closest('a') || hold(target.closest('span[data-box]')))
 book.addEventListener('mouseover', ({ target }) => held && hold(target.closest('span[data-box]') ?? held))

@@ -118,7 +118,7 @@ def test_an_ereaders_copy_has_the_text_without_the_pdf_and_can_be_uploaded_again
 
 @pytest.fixture
 def stored_by_first_release(site, db):
-    """One section, with a link to the file and running heads in its text."""
+    """One section, with a link to the file, running heads, and a line that lost its spaces."""
     pdf = rivers()
     digest = hashlib.sha256(pdf).hexdigest()
     blocks = (
@@ -127,6 +127,7 @@ def stored_by_first_release(site, db):
         for block in section.blocks
     )
     body = "".join(['<nav><a href="original.pdf">Open the PDF</a></nav><h1>Rivers</h1>', *blocks])
+    body = body.replace(LEVEES, "".join(LEVEES.split()))
     epub = write_epub(
         [NewPage(DOCUMENT, "Rivers", body)],
         title="Rivers",
@@ -147,7 +148,8 @@ def test_a_stored_pdf_gains_sections_and_pages_and_its_notes_keep_their_words(
     edition = stored_by_first_release
     (old,) = load_book(db, edition.id).sections
     quotes = [LEVEES, f"year 71 it was measured. {FLOODS[:30]}"]
-    notes = [write(student, guide_of(db, course, edition), old, quote) for quote in quotes]
+    misread = ["".join(LEVEES.split()), quotes[1]]
+    notes = [write(student, guide_of(db, course, edition), old, quote) for quote in misread]
 
     analyse_now(site, edition.id, lambda step, share: None)
 
@@ -180,8 +182,8 @@ def test_an_assigned_pdf_gains_its_pages_and_is_divided_anew_only_when_staff_ask
     page = student.page(f"books/{edition.book_id}/{old.id}")
     layer = page.get_element_by_id("text-layer")
     assert (len(page.find_class("leaf")), layer.text_content()) == (3, old.text)
-    (word,) = layer.xpath(".//*[@data-leaf='2']//span[starts-with(., 'Levees')]")
-    assert [round(float(edge), -1) for edge in word.get("data-box").split()[:2]] == [60, 590]
+    (word,) = layer.xpath(".//*[@data-leaf='2']//span[starts-with(., 'In')]")[:1]
+    assert [round(float(edge), -1) for edge in word.get("data-box").split()[:2]] == [60, 70]
 
     launch, earlier = db.get(Launch, instructor.launch_id), db.get(Edition, edition.id)
     upload = read_upload("rivers.pdf", io.BytesIO(rivers()))
