@@ -20,7 +20,7 @@ from analysis.text.english import question_cues as cues
 from analysis.text.prose import Sentence
 from epub_tools.book import BlockKind, Section
 
-FEWEST_CLUES = 4  # words of substance in a definition; a statement needs two more
+FEWEST_CLUES = 4  # words of substance in a definition; a statement needs one more
 LONGEST_STEM = 55  # words
 COMFORTABLE = 30
 MOST_BLANKS = 2
@@ -152,7 +152,7 @@ def _stem_start(place: Place, before: Sentence | None) -> int | None:
 
 def _is_unfair(term: Term, stem: str, *, defines: bool) -> bool:
     """It says too little, names the answer, or leaves out one item of a list that could go on."""
-    if len(set(content_words(stem))) < FEWEST_CLUES + 2 * (not defines):
+    if len(set(content_words(stem))) < FEWEST_CLUES + (not defines):
         return True
     if len(stem.split()) > LONGEST_STEM:
         return True
@@ -161,9 +161,9 @@ def _is_unfair(term: Term, stem: str, *, defines: bool) -> bool:
         return True
     lead, _, rest = stem.partition(BLANK)
     is_listed = re.search(r"\b(?:and|or|as|like|including) (?:the )?$", lead) or re.match(
-        r",? (?:and|or) |, (?:\S+ ){0,2}\S+, ", rest
+        r",? (?:and|or)[ /]|, (?:\S+ ){0,2}\S+, ", rest
     )
-    if re.match(r"\W* or (?!the |an? )\W?\w+\W*$", rest):  # its other name
+    if re.match(r"\W* or (?:\S+ )?\S+$", rest) or lead.endswith("also called "):  # its other name
         return True
     in_brackets = lead.count("(") > lead.count(")")
     return not defines and bool(is_listed or in_brackets)

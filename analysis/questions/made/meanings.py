@@ -1,14 +1,14 @@
 """What a term means, without its name: to be named from a glossary, or matched with others."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from operator import attrgetter
 
 from analysis.findings import Passage
 from analysis.question import Question, QuestionKind, QuestionSource, Words
 from analysis.questions.made.gaps import FEWEST_CLUES, LONGEST_STEM, Gap
-from analysis.questions.made.rivals import are_siblings, likeness, may_be_one
+from analysis.questions.made.rivals import are_of_a_form, are_siblings, likeness, may_be_one
 from analysis.questions.made.usage import Frame, Term
 from analysis.questions.made.wording import (
     BLANK,
@@ -32,7 +32,11 @@ def glossary_gap(
 ) -> Gap | None:
     """Its entry with the headword left out. `entries` are those of each section, in order."""
     concept = term.concept
-    if not concept.definition or len(concept.source) != 1:
+    if (
+        not concept.definition
+        or len(concept.source) != 1
+        or concept.passage.section != concept.home
+    ):
         return None
     [source] = concept.source
     section, listed = sections[source.section], entries.get(source.section, ())
@@ -56,26 +60,24 @@ def glossary_gap(
     return Gap(term, _name(term), Frame.HEADWORD, stem, concept.passage, defines=True)
 
 
-def matching(section: str, gaps: Iterable[Gap], sections: Mapping[str, Section]) -> Question | None:
-    """Among those of a section's terms that are most easily taken for one another.
-
-    `gaps` are the definitions of the terms that it teaches.
-    """
-    meanings: dict[Term, Words] = {}
+def confusable(gaps: Iterable[Gap], sections: Mapping[str, Section]) -> dict[Gap, Words]:
+    """The few of these definitions that are most easily mixed up, each with its bare meaning."""
+    meanings: dict[Term, tuple[Gap, Words]] = {}
     for gap in gaps:
-        is_new = gap.term not in meanings
-        if is_new and (meaning := _meaning(gap, sections[gap.stem.ranges[0].section])):
-            meanings[gap.term] = meaning
-    group = max(_groups(meanings), key=len, default=[])
-    if len(group) < FEWEST_PAIRS:
-        return None
-    identity = question_id(section, (meanings[term].text for term in group))
-    by_meaning = {meanings[term]: term for term in group}
-    prompts = shuffled(list(by_meaning), identity)
-    options = shuffled([_name(term) for term in group], identity)
-    passages = [term.concept.passage for term in group if term.concept.passage.section == section]
-    if not passages:
-        return None
+        section = sections[gap.stem.ranges[0].section]
+        if gap.term not in meanings and (meaning := _meaning(gap, section)):
+            meanings[gap.term] = gap, meaning
+    texts = {term: meaning.text for term, (_, meaning) in meanings.items()}
+    group = max((_group_of(term, texts) for term in texts), key=len, default=[])
+    return dict(meanings[term] for term in group) if len(group) >= FEWEST_PAIRS else {}
+
+
+def matching(section: str, meanings: Mapping[Gap, Words]) -> Question:
+    identity = question_id(section, (meaning.text for meaning in meanings.values()))
+    names = {meaning: _name(gap.term) for gap, meaning in meanings.items()}
+    prompts, options = shuffled(list(names), identity), shuffled(list(names.values()), identity)
+    passages = [gap.passage for gap in meanings]
+    start, end = min(each.start for each in passages), max(each.end for each in passages)
     return Question(
         identity,
         QuestionSource.MADE,
@@ -84,11 +86,9 @@ def matching(section: str, gaps: Iterable[Gap], sections: Mapping[str, Section])
         MATCH,
         options,
         prompts,
-        key=tuple(options.index(_name(by_meaning[prompt])) for prompt in prompts),
-        concepts=tuple(sorted(term.concept.id for term in group)),
-        passage=Passage(
-            section, min(each.start for each in passages), max(each.end for each in passages)
-        ),
+        key=tuple(options.index(names[prompt]) for prompt in prompts),
+        concepts=tuple(sorted(gap.term.concept.id for gap in meanings)),
+        passage=Passage(section, start, end),
     )
 
 
@@ -110,20 +110,27 @@ def _meaning(gap: Gap, section: Section) -> Words | None:
     return words_from(section, link.end(), end - 1) if link and is_whole else None
 
 
-def _groups(meanings: Mapping[Term, Words]) -> Iterator[list[Term]]:
-    """From each term, the others that are confusable with it and fair beside each other."""
-    for first in meanings:
-        group = [first]
-        for term in meanings:
-            is_close = are_siblings(first, term) or likeness(first, term) >= RELATED
-            is_close = is_close or term.concept.id in first.listed_with
-            if is_close and len(group) < MOST_PAIRS and _is_fair([*group, term], meanings):
-                group.append(term)
-        yield group
+def _group_of(first: Term, meanings: Mapping[Term, str]) -> list[Term]:
+    """It, and the terms that are close to most of its group and fair beside all of it."""
+    group = [first]
+    for term in meanings:
+        is_close = 2 * sum(_are_close(term, other) for other in group) > len(group)
+        if is_close and len(group) < MOST_PAIRS and _is_fair([*group, term], meanings):
+            group.append(term)
+    return group
 
 
-def _is_fair(group: Sequence[Term], meanings: Mapping[Term, Words]) -> bool:
+def _are_close(term: Term, other: Term) -> bool:
+    return are_of_a_form(term, other) and (
+        are_siblings(term, other)
+        or likeness(term, other) >= RELATED
+        or other.concept.id in term.listed_with
+    )
+
+
+def _is_fair(group: Sequence[Term], meanings: Mapping[Term, str]) -> bool:
+    """A meaning may echo only a word that all the names have."""
     if any(may_be_one(*pair) for pair in combinations(group, 2)):
         return False
     shared = set.intersection(*(set(content_words(term.concept.name)) for term in group))
-    return all(echoed(term.concept.name, meanings[term].text) <= shared for term in group)
+    return all(echoed(term.concept.name, meanings[term]) <= shared for term in group)

@@ -7,7 +7,7 @@ from itertools import permutations
 
 from analysis.question import Words
 from analysis.questions.made.gaps import Gap
-from analysis.questions.made.usage import Term
+from analysis.questions.made.usage import Frame, Term
 from analysis.questions.made.wording import content_words, echoed, is_plural, telling_roots
 from analysis.text.english.stemming import root
 from analysis.text.vectors import Vector, cosine
@@ -15,6 +15,7 @@ from analysis.text.vectors import Vector, cosine
 WRONG_OPTIONS, FEWEST_WRONG = 3, 2
 SAME_MEANING = 0.45  # the cosine of two definitions that may say one thing
 GENUS = 7  # the first words of a definition, which say what kind of thing it is
+WITHIN = 0.6  # the share of a broader term's definition that a narrower one's repeats
 NEAR_MEANING = 0.3  # the same, of a stem and a rival's definition
 # The share of a stem that the book says of a rival too: anywhere, and in one sentence.
 SAID_SOMEWHERE, SAID_AT_ONCE = 0.75, 0.35
@@ -41,6 +42,7 @@ def choose_rivals(gap: Gap, pool: Iterable[Term], present: Container[Term]) -> l
         and (form := term.forms.get(frame))
         and _is_of_a_size(form, shown)
         and _shape(form.text) == shape
+        and (frame is not Frame.HEADWORD or are_of_a_form(term, answer))
     ]
     chosen: list[Term] = []
     for term in sorted(fitting, key=lambda term: -lure(answer, term) - PRESENT * (term in present)):
@@ -63,11 +65,12 @@ def may_be_one(term: Term, other: Term) -> bool:
     if term is other or other.concept.id in term.akin:
         return True
     for first, second in permutations((term, other)):
-        if first.roots <= second.roots and not _differ_by_prefix(first, second):
+        is_within = first.roots <= second.roots or _share(first.meaning, second.meaning) > WITHIN
+        if is_within and not _differ_by_prefix(first, second):
             return True
         if _has_for_genus(first, second) or _goes_by(first, second):
             return True
-    return not are_siblings(term, other) and likeness(term, other) > SAME_MEANING
+    return likeness(term, other) > SAME_MEANING and not are_siblings(term, other)
 
 
 def are_siblings(term: Term, other: Term) -> bool:
@@ -76,8 +79,13 @@ def are_siblings(term: Term, other: Term) -> bool:
         len(term.stems) == len(other.stems) > 1 and term.stems[-1] == other.stems[-1]
     )
     first, second = term.concept, other.concept
-    are_defined = first.definition and second.definition and term.meaning != other.meaning
-    return bool(is_alike and are_defined and first.home == second.home)
+    return bool(is_alike and first.definition and second.definition and first.home == second.home)
+
+
+def are_of_a_form(term: Term, other: Term) -> bool:
+    """Whether a definition's grammar would suit both names alike."""
+    one_class = (Frame.ADJECTIVE in term.forms) == (Frame.ADJECTIVE in other.forms)
+    return one_class and _shape(term.concept.name) == _shape(other.concept.name)
 
 
 def likeness(term: Term, other: Term) -> float:
@@ -116,9 +124,12 @@ def _could_fit(term: Term, answer: Term, said: Vector, *, defines: bool) -> bool
         return False
     if cosine(said, term.meaning) > NEAR_MEANING:
         return True
-    shares_a_word = not term.roots.isdisjoint(answer.roots)
     if defines and term.concept.definition:
         return False
+    # "Stamp Act" and "Sugar Act" are two things, but one process may be "iterative" and "linear".
+    are_names = all(each.concept.name.istitle() for each in (term, answer))
+    is_twin = are_names and term.stems[-1] == answer.stems[-1]
+    shares_a_word = not is_twin and not term.roots.isdisjoint(answer.roots)
     is_related = (
         term.concept.id in answer.listed_with
         or not term.akin.isdisjoint(answer.akin)
@@ -129,11 +140,14 @@ def _could_fit(term: Term, answer: Term, said: Vector, *, defines: bool) -> bool
     is_broad = len(term.stems) == 1 and term.spread > max(WIDESPREAD, 2 * answer.spread)
     if shares_a_word or is_broad or (is_related and not defines):
         return True
+    return _share(said, term.company) > SAID_SOMEWHERE or any(
+        _share(said, roots) > SAID_AT_ONCE for roots in term.sayings
+    )
 
-    def share(roots: frozenset[str]) -> float:
-        return math.fsum(said[key] for key in said.keys() & roots) / math.fsum(said.values())
 
-    return share(term.company) > SAID_SOMEWHERE or max(map(share, term.sayings)) > SAID_AT_ONCE
+def _share(said: Vector, roots: Container[str]) -> float:
+    shared = math.fsum(weight for key, weight in said.items() if key in roots)
+    return shared and shared / math.fsum(said.values())
 
 
 def _shape(option: str) -> tuple[bool, bool, bool]:
@@ -154,7 +168,7 @@ def _has_for_genus(term: Term, other: Term) -> bool:
     words = map(root, content_words(term.concept.definition or term.concept.excerpt))
     rest = [word for word in words if word not in term.roots][:GENUS]
     own = other.roots - term.roots
-    return bool(own) and own.issubset(rest)
+    return bool(own) and any(own.issubset(roots) for roots in (rest, *term.kinds))
 
 
 def _goes_by(term: Term, other: Term) -> bool:

@@ -10,10 +10,10 @@ from analysis.concepts.index import TaggedText
 from analysis.findings import WORTH_NAMING, Concept, Findings
 from analysis.question import Question, QuestionKind, QuestionSource
 from analysis.questions.made.gaps import Gap, gap_at, is_defined_at, sentence_merit
-from analysis.questions.made.meanings import glossary_gap, matching
+from analysis.questions.made.meanings import confusable, glossary_gap, matching
 from analysis.questions.made.rivals import choose_rivals
 from analysis.questions.made.steps import orderings
-from analysis.questions.made.topics import find_topics, place_names
+from analysis.questions.made.topics import Names, find_topics, read_names
 from analysis.questions.made.usage import Place, Term, read_usage, tie_neighbours
 from analysis.questions.made.wording import question_id, shuffled
 from analysis.text.english.word_lists import NUMBERED_THINGS
@@ -84,12 +84,13 @@ class _Maker:
         ranked = self._ranked(section.id, places, self._usage.terms, GOOD)
         present = dict.fromkeys(self._usage.terms[place.mention.concept] for place in places)
         choices = self._choices(section.id, ranked, self._pool(position, present), present, asked)
-        yield from islice(choices, 1)
-        yield from islice(orderings(section, self._prose[section.id]), 1)
-        yield from islice(choices, 1)
         taught = (each for each in ranked if each.defines and each.term.concept.home == section.id)
-        if question := matching(section.id, filter(None, map(self._gap, taught)), self._sections):
-            yield question
+        meanings = confusable(filter(None, map(self._gap, taught)), self._sections)
+        asked += meanings
+        yield from islice(choices, 1)
+        if meanings:
+            yield matching(section.id, meanings)
+        yield from islice(orderings(section, self._prose[section.id]), 1)
         yield from choices
 
     def _passable(self, position: int, asked: list[Gap]) -> Iterator[Question]:
@@ -186,12 +187,12 @@ class _Maker:
         if position not in self._topics:
             section = self._book.sections[position]
             sentences, taken = self._prose[section.id], self._usage.places[section.id]
-            self._topics[position] = find_topics(section, position, sentences, taken, self._places)
+            self._topics[position] = find_topics(section, position, sentences, taken, self._names)
         return self._topics[position]
 
     @cached_property
-    def _places(self) -> frozenset[str]:
-        return place_names(self._prose)
+    def _names(self) -> Names:
+        return read_names(self._prose)
 
     def _with_concepts(self, section: str, question: Question) -> Question:
         """One that asks for no concept has those of its passage, or else its section's first."""

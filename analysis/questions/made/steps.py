@@ -19,21 +19,25 @@ LEAD_WORDS = range(5, 41)
 
 
 def orderings(section: Section, sentences: Sequence[Sentence]) -> Iterator[Question]:
-    """Only where the sentence before a list says that its items come in order."""
+    """Only where what stands before a list shows that its items come in order."""
     blocks: dict[int, list[Sentence]] = defaultdict(list)
     for sentence in sentences:
         blocks[sentence.block].append(sentence)
     for number, own in list(blocks.items()):
         lead, block = own[-1], section.blocks[number]
-        if block.kind is not BlockKind.PROSE and not block.worked:
+        if block.kind not in (BlockKind.PROSE, BlockKind.HEADING) and not block.worked:
             continue
         items = _items_after(section, number)
-        if len(items) in STEPS and all(item in blocks for item in items):
-            stem = words_from(section, lead.start, statement_end(lead))
-            steps = [_step(section, blocks[item]) for item in items]
-            if _announces_steps(stem.text) and _are_fair(steps):
-                passage = Passage(section.id, block.start, section.blocks[items[-1]].end)
-                yield _question(stem, steps, passage)
+        if len(items) not in STEPS or not all(item in blocks for item in items):
+            continue
+        stem = words_from(section, lead.start, statement_end(lead))
+        steps = [_step(section, blocks[item]) for item in items]
+        # A heading that is a sentence, over a list of instructions, names a procedure.
+        is_task = block.kind is BlockKind.HEADING and stem.text.endswith(".")
+        instructs = 2 * sum(blocks[item][0].tags[0] == "V" for item in items) > len(items)
+        if (_announces_steps(stem.text) or (is_task and instructs)) and _are_fair(steps):
+            passage = Passage(section.id, block.start, section.blocks[items[-1]].end)
+            yield _question(stem, steps, passage)
 
 
 def _items_after(section: Section, lead: int) -> list[int]:

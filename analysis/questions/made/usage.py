@@ -24,6 +24,7 @@ from epub_tools.book import BlockKind, Book, Section
 TEACHING = (BlockKind.PROSE, BlockKind.SUMMARY)
 LONGEST_LINK = 50  # characters between two terms that a sentence ties together
 MOST_PLACES = 60  # more mentions of a term show nothing new
+PREDICATE = 6  # the tokens from "is" on that say what kind of thing a term is
 MOST_FORMS = 30
 USUAL = 0.2  # the share of a noun's uses below which a form may be a slip of the tagger
 
@@ -119,6 +120,16 @@ class Term:
         """The roots in each sentence that mentions it, and in its definition."""
         said = (roots_of(place.sentence.tokens) for place in self._sample(MOST_PLACES))
         return [frozenset(self.meaning), *said]
+
+    @cached_property
+    def kinds(self) -> list[frozenset[str]]:
+        """The roots of what it is said to be: "caste systems are closed systems" has "closed"."""
+        rests = (place.sentence.tokens[place.tokens.stop :] for place in self._sample(MOST_PLACES))
+        return [
+            roots_of(rest[1:PREDICATE])
+            for rest in rests
+            if rest[:1] in (("is",), ("are",)) and "not" not in rest[:PREDICATE]
+        ]
 
     @cached_property
     def company(self) -> frozenset[str]:

@@ -14,15 +14,17 @@ OF_THE_PAGE = re.compile(
           [ ]\(?(?-i:[A-Z]+\b|\d)
       | \b(?:this|that|these|our|next|last|later|the|two)[ ](?:chapter|section|(?:text)?book|example
           |figure|exercise|video|photo|picture|slideshow|visualization|discussion|proof|course
-          |screenshot)s?\b
+          |screenshot|graph[ ]shows|table[ ]shows)s?\b
       | \b(?:click|pictured|shown|illustrated|depicted|following|follows|preceding|aforementioned
-          |like[ ](?:this|so)|here|now|earlier|previous(?:ly)?|discuss\w*|mentioned|suppose|imagine|consider|assume
-          |let|recall|remember|notice|observe|note[ ]that|my|me|our|again|so[ ]far|in[ ]question
-          |(?:above|below)(?![ ](?:the|an?|its|their|\d)\b)|in[ ]hand|(?<=[ ])(?-i:I)(?=[ ][a-z]))\b
-      | \b(?:we|you)(?:[ ](?:will|shall|have|saw|did|had|were|would|want|need|\w+ed)|['’]\w+)\b
+          |like[ ](?:this|so)|here|now|earlier|previous(?:ly)?|discuss\w*|mentioned|suppose|imagine
+          |consider|assume|let|recall|remember|notice|observe|note[ ]that|my|me|again|so[ ]far
+          |in[ ](?:question|hand)|on[ ]the[ ](?:left|right)(?=[,.]|[ ](?:to|is|shows))
+          |(?:above|below)(?![ ](?:the|an?|its|their|\d)\b)|(?<![a-z][ ])(?-i:I)(?=[ ][a-z])
+          |(?-i:(?<=[a-z][ ])I(?=[ ](?:am|have|had|do|can|think|know|see|shall|will|was))))\b
+      | \b(?:we|you)(?:[ ](?:will|shall|have|saw|did|had|said|were|would|want|need|\w+ed)|['’]\w+)\b
       | ^(?:for[ ](?:example|instance)|as[ ]an[ ]example|proof|ex|answer|solution)\b
-      | \b(?:explained|described|defined|seen|given)[ ]in[ ]\d | \(link\)
-      | \([a-h\d]\) | https?: | www\. | [?!\[\]…_©]""",
+      | \b(?:explained|described|defined|seen|given)[ ]in[ ]\d
+      | \((?:[a-h\d]|link)\) | https?: | www\. | [?!\[\]…_©]""",
     _FLAGS,
 )
 # An aside that a sentence is whole without, such as "(see Theorem 2)".
@@ -34,21 +36,21 @@ RUN_IN_HEADING = re.compile(r"[^.]{3,90}\.—")
 PREMISE = re.compile(r"(?:Suppose(?: that)?|Let)\s+")
 # It needs the sentence before it.
 LEANS_ON_THE_LAST = re.compile(
-    r"""\b(?:this|these|such(?![ ]as|[ ]that)|also|however|therefore|thus|hence|instead|too(?=[.,])
-          |likewise|similarly|conversely|consequently|nevertheless|nonetheless|furthermore|moreover
-          |latter|former|as[ ]well(?![ ]as)|(?:in|by)[ ]contrast|other[ ]hand
-          |the[ ]contrary|more[ ]importantly|unfortunately|other[ ]words
-          |though(?=[.,])|as[ ]a[ ]result(?![ ]of)|in[ ]addition(?![ ]to)
+    r"""\b(?:this|these|such(?![ ]as|[ ]that)|instead(?![ ]of)|too(?=[.,])|though(?=[.,])|likewise
+          |similarly|conversely|consequently|nevertheless|nonetheless|furthermore|moreover|latter
+          |former|as[ ]well(?![ ]as)|(?:in|by)[ ]contrast|other[ ](?:hand|words)|the[ ]contrary
+          |more[ ]importantly|unfortunately|as[ ]a[ ]result(?![ ]of)|in[ ]addition(?![ ]to)
           |that[ ](?:case|way|time|point|year)|either[ ]way|(?<=,[ ])then(?=,)
           |those(?![ ](?:who|that|which|with|in|of|whose)))\b
       | \bthe[ ](?:remaining|resulting|rest|others|two|three|four|corresponding|given|original)\b
       | ^(?:\S+[ ]){0,3}?(?:another|other|others|same|similar|second|third|fourth|fifth|last|final
-                           |additional|further|then|still|both|either|neither|later)\b
-      | ^(?:and|but|or|so|yet|that|first|finally|indeed|in[ ]fact|of[ ]course|rather|otherwise
-           |meanwhile|additionally|specifically|accordingly|alternatively|besides|even|hence|no
-           |in[ ](?:short|particular|turn|summary|effect|return|response)|after[ ]all|lastly
-           |the[ ](?:first|result|reason|answer|problem|difference|point|idea|key|goal))\b
-      | ^(?:(?:some|many|most|all|each|one|none)[ ](?:is|are|have|has|can|may|were))\b""",
+          |additional|further|then|still|both|either|neither|later|next)\b
+      | ^(?:and|but|or|so|yet|that|first|finally|indeed|in[ ]fact|of[ ]course|rather|otherwise|also
+          |however|therefore|thus|hence|meanwhile|additionally|specifically|accordingly|naturally
+          |alternatively|besides|even|no|in[ ](?:short|particular|turn|summary|effect|return|one)
+          |in[ ]response|after[ ]all|lastly
+          |the[ ](?:first|result|reason|answer|problem|difference|point|idea|key|goal))\b
+      | ^(?:some|many|most|all|each|one|none)[ ](?:is|are|have|has|can|may|were)\b""",
     _FLAGS,
 )
 PRONOUNS = frozenset("it its they them their he she him his her".split())  # noqa: SIM905
@@ -60,15 +62,15 @@ CONNECTIVE = re.compile(
     _FLAGS,
 )
 TELLS_OF_A_CASE = re.compile(r"\b(?:Suppose|Imagine|Consider|Let['’]s|For example|For instance)\b")
-# What is said so loosely is true of many things.
+# What is said so loosely, or in passing, is seldom what a section teaches.
 VAGUE = frozenset(
     """
     important importance useful interesting essential crucial critical vital role helpful many
     various variety several might perhaps sometimes understand understanding studied common major
-    difficult easy not no never cannot may you your we
+    difficult easy not no never cannot may you your we our also however thus therefore hence
     """.split()  # noqa: SIM905
 )
-LEANING = PRONOUNS | {"this", "these", "such", "however", "thus", "therefore", "also", "then"}
+LEANING = PRONOUNS | {"this", "these", "such", "then"}
 SINGULAR_VERBS = frozenset({"is", "was", "has"})
 PLURAL_VERBS = frozenset({"are", "were", "have"})
 PAST = frozenset({"was", "were", "had", "did", "would"})
@@ -117,6 +119,8 @@ TELLS_ITS_PLACE = re.compile(
     r"(?:step|stage|phase)s? \(?(?:\d|[IV]+\b))"
 )
 
+BEFORE_A_PLACE = frozenset({"in", "at", "throughout", "across"})
+OFTEN_BEFORE_A_PLACE = frozenset({"of", "to", "from", "into", "with"})
 # A phrase that points, counts or is too broad to be what a section is about.
 NO_TOPIC = re.compile(
     rf"""^(?:{POINTERS}|first|second|third|new|good|great|large|small|whole|single|simple|\w+est)[ ]
