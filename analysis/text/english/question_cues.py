@@ -14,7 +14,7 @@ OF_THE_PAGE = re.compile(
           [ ]\(?(?-i:[A-Z]+\b|\d)
       | \b(?:this|that|these|our|next|last|later|the|two)[ ](?:chapter|section|(?:text)?book|example
           |figure|exercise|video|photo|picture|slideshow|visualization|discussion|proof|course
-          |screenshot|graph[ ]shows|table[ ]shows)s?\b
+          |screenshot|diagram|appendix|graph[ ]shows|table[ ]shows)s?\b
       | \b(?:click|pictured|shown|illustrated|depicted|following|follows|preceding|aforementioned
           |like[ ](?:this|so)|here|now|earlier|previous(?:ly)?|discuss\w*|mentioned|suppose|imagine
           |consider|assume|let|recall|remember|notice|observe|note[ ]that|my|me|again|so[ ]far
@@ -23,7 +23,8 @@ OF_THE_PAGE = re.compile(
           |(?-i:(?<=[a-z][ ])I(?=[ ](?:am|have|had|do|can|think|know|see|shall|will|was))))\b
       | \b(?:we|you)(?:[ ](?:will|shall|have|saw|did|had|said|were|would|want|need|\w+ed)|['’]\w+)\b
       | ^(?:for[ ](?:example|instance)|as[ ]an[ ]example|proof|ex|answer|solution)\b
-      | \b(?:explained|described|defined|seen|given)[ ]in[ ]\d
+      | \b(?:explained|described|defined|seen|given|noted)[ ]in[ ]\d
+      | \b(?:in|see)[ ]link\b(?![ -]\w)
       | \((?:[a-h\d]|link)\) | https?: | www\. | [?!\[\]…_©]""",
     _FLAGS,
 )
@@ -48,7 +49,7 @@ LEANS_ON_THE_LAST = re.compile(
       | ^(?:and|but|or|so|yet|that|first|finally|indeed|in[ ]fact|of[ ]course|rather|otherwise|also
           |however|therefore|thus|hence|meanwhile|additionally|specifically|accordingly|naturally
           |alternatively|besides|even|no|in[ ](?:short|particular|turn|summary|effect|return|one)
-          |in[ ]response|after[ ]all|lastly
+          |in[ ]response|for[ ]one[ ]thing|after[ ]all|lastly
           |the[ ](?:first|result|reason|answer|problem|difference|point|idea|key|goal))\b
       | ^(?:some|many|most|all|each|one|none)[ ](?:is|are|have|has|can|may|were)\b""",
     _FLAGS,
