@@ -72,20 +72,28 @@ def _with_groups(known: dict[str, str], told: dict[str, str]) -> dict[str, str]:
     return names
 
 
-def record_placement(
-    db: Session, course: Course, member: Membership, placement: Placement | None
+def record_placements(
+    db: Session, course: Course, placements: Mapping[Membership, Placement | None]
 ) -> None:
     """It writes only news. With no placement, as from an older link, the last one stands."""
-    if placement is None:
-        return
-    if member.role is Role.STUDENT:
-        if _with_groups(course.lms_groups, placement.groups) != course.lms_groups:
-            take_turn(db, course)
-            course.lms_groups = _with_groups(course.lms_groups, placement.groups)
-        joined = placement.groups.keys() - set(member.lms_groups or ())
-        if joined:
-            share_earlier_notes(db, member, joined)
-    member.lms_groups, member.unrestricted = sorted(placement.groups), placement.unrestricted
+    told: dict[str, str] = {}
+    joined: dict[Membership, set[str]] = {}
+    for member, placement in placements.items():
+        if placement is None:
+            continue
+        if member.role is Role.STUDENT:
+            told |= placement.groups
+            joined[member] = placement.groups.keys() - set(member.lms_groups or ())
+        member.lms_groups, member.unrestricted = sorted(placement.groups), placement.unrestricted
+    if _with_groups(course.lms_groups, told) != course.lms_groups:
+        take_turn(db, course)
+        course.lms_groups = _with_groups(course.lms_groups, told)
+    if any(joined.values()):  # a first roster has thousands, and no notes to share
+        noted = select(Note.group_key).filter_by(course_id=course.id).distinct()
+        with_notes = set(db.scalars(noted))
+        for member, keys in joined.items():
+            if keys & with_notes:
+                share_earlier_notes(db, member, keys)
 
 
 def share_earlier_notes(db: Session, member: Membership, keys: Collection[str]) -> None:

@@ -10,7 +10,7 @@ from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.lti.client import PlatformError
 from lti_app.lti.names import mark_namesakes, name_fields
-from lti_app.lti.placements import record_placement
+from lti_app.lti.placements import record_placements
 from lti_app.lti.platforms import services_of
 from lti_app.lti.roles import TEST_USER, limit_sign_ins, role_in_course, with_remit
 from lti_app.lti.services import Member
@@ -82,12 +82,14 @@ def _enrol(db: Session, course: Course, members: list[Member], product: str) -> 
     if newcomers := [member for member in listed if member.user_id not in known]:
         _add(db, course, newcomers)
         known = _memberships(db, course)
+    placements = {}
     for member in listed:
         user, held = known.pop(member.user_id)
         held.active = held.listed = True
         _rename(user, member)
         _settle_role(db, held, _role(member), product)
-        record_placement(db, course, held, member.placement)
+        placements[held] = member.placement
+    record_placements(db, course, placements)
     for user, held in known.values():
         if held.launched:
             # An administrator launches as staff, and is on no roster.

@@ -9,7 +9,6 @@ from werkzeug.exceptions import HTTPException
 from analysis.findings import AnalysisError
 from epub_tools.book import BookError
 from epub_tools.convert.suffixes import SUFFIXES
-from lti_app.classroom.views import team
 from lti_app.core.errors import Refusal
 from lti_app.core.outages import is_outage
 from lti_app.core.site import Site
@@ -46,7 +45,7 @@ def create_app(site: Site, *, demo: bool = False) -> Flask:
     app.context_processor(gather_frame)
     Compress(app)
     serve_assets(app)
-    for blueprint in (*BLUEPRINTS, team.pages):
+    for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     watch_requests(app)
     limit_rate(app, site.settings)

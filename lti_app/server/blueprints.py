@@ -10,6 +10,7 @@ import lti_app.assignments.views.schedule
 import lti_app.assignments.views.schemes
 import lti_app.classroom.views.classroom
 import lti_app.classroom.views.groups
+import lti_app.classroom.views.team
 import lti_app.curation.views.aids
 import lti_app.curation.views.book
 import lti_app.curation.views.history
@@ -54,6 +55,7 @@ BLUEPRINTS = [
     lti_app.assignments.views.schemes.pages,
     lti_app.classroom.views.classroom.pages,
     lti_app.classroom.views.groups.pages,
+    lti_app.classroom.views.team.pages,
     lti_app.curation.views.aids.pages,
     lti_app.curation.views.aids.staff_pages,
     lti_app.curation.views.book.pages,

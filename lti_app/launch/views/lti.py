@@ -22,7 +22,7 @@ from lti_app.lti.checkup import PROBE_BYTES
 from lti_app.lti.keyring import public_keys
 from lti_app.lti.message import Message
 from lti_app.lti.names import mark_namesakes
-from lti_app.lti.placements import record_placement
+from lti_app.lti.placements import record_placements
 from lti_app.lti.platforms import (
     add_platform,
     client_of,
@@ -111,7 +111,7 @@ def _start(db: Session, platform: Platform, message: Message) -> Launch:
     if member is None:
         mark_namesakes(db, course.id)
     if message.is_enrolled:
-        record_placement(db, course, started.membership, message.placement)
+        record_placements(db, course, {started.membership: message.placement})
         place_for_discussion(db, course, started.membership)
     if owes_grades:
         regrade_student(site, db, course, user)

@@ -53,6 +53,15 @@ const chosenAudience = () => audiences.find(audience => audience.checked)
 // A note stays with the people whom it was shared with, whatever its author's group is now.
 const keepsItsGroup = () => entry.sharedWith && chosenAudience().value === 'group'
 
+/** Of several groups, a draft goes back to the one that it chose, and a shared note has only its own. */
+function chooseGroup() {
+  const groups = audiences.filter(({ value }) => value === 'group')
+  const own = groups.find(group => entry.sharedWith?.includes(group.parentNode.textContent))
+  const chosen = own ?? groups.find(({ dataset }) => dataset.members === entry.note.members)
+  for (const group of groups) group.disabled = Boolean(own) && group !== own
+  if (chosen && entry.note.audience === 'group') chosen.checked = true
+}
+
 function promise() {
   const words = entry.seenBy ?? (keepsItsGroup() ? entry.sharedWith : chosenAudience().dataset.promise)
   document.getElementById('promise').textContent = words
@@ -79,6 +88,7 @@ export function compose(found, done) {
   fields.colour.value = colour
   fields.audience.value = 'private' // stays so if the audience is no longer offered
   fields.audience.value = kind === 'note' ? audience : 'instructors'
+  chooseGroup()
   if (audiences.length === 1) audiences[0].checked = true
   fields.audiences.hidden = !hasChoice() || audiences.length === 1
   fields.colours.hidden = Boolean(thread) || kind !== 'note'

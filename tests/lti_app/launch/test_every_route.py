@@ -16,7 +16,7 @@ from lti_app.course.edits import record_edit
 from lti_app.course.summaries import Wording
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import Launch
-from lti_app.tables.notes import Note
+from lti_app.tables.notes import Note, Reader
 from lti_app.tables.schema import all_tables
 from tests.lti_app.practice.answering import any_question
 from tests.platforms.base import DESIGNER, INSTRUCTOR, LEARNER, MENTOR
@@ -154,6 +154,35 @@ def test_each_role_gets_only_what_is_its_own(scene):
                 for tables in (before, after)
             )
         assert after == before, f"a {role} changed it"
+
+
+def test_an_assistant_reaches_only_their_own_students_and_changes_nothing(scene, db):
+    room, question = scene.room, "querulous question"
+    note = db.get(Note, NOTE_ID)
+    note.audience, note.text, scene.values["q"] = "instructors", question, "querulous"
+    db.add(Reader(note_id=NOTE_ID, user_id=scene.classmate_id, course_id=room.course_id))
+    db.commit()
+    room.launch(room.enrol("Own Pupil", LEARNER, groups=(5,)))
+    person = room.enrol("Assistant", INSTRUCTOR, roster_roles=[LEARNER], groups=(5,))
+    assistant = room.launch(person)
+    before, seen = scene.rows(but_user=assistant.user_id), ""
+    for rule, response in scene.walk(assistant.client, assistant.launch_id):
+        if in_a_course(rule):
+            pages = room.app.blueprints[rule.endpoint.split(".")[0]]
+            admitted = pages.admitted_to(room.app.view_functions[rule.endpoint])
+            assert response.status_code == 403 or "assistant" in admitted, rule
+        assert_keeps((CLASSMATE, question), rule, response)
+        seen += response.get_data().decode(errors="replace")
+    assert scene.rows(but_user=assistant.user_id) == before
+    assert all(words in seen for words in ("Own Pupil", ACTIVITY, BOOK_TEXT))
+
+    # No page of theirs leads to one that refuses them.
+    links = set(re.findall(rf'href="(/l/{assistant.launch_id}/(?!books/)[^"#?]*)', seen))
+    assert [link for link in links if assistant.get(link).status_code == 403] == []
+
+    room.launch(room.teacher).post(f"team/{assistant.user_id}", data={"remit": "class"})
+    assert CLASSMATE in assistant.text("class/students")
+    assert question in assistant.text(f"notebook/{room.guide.book_id}")
 
 
 def test_an_instructor_sees_the_class_but_no_private_note(scene):
