@@ -60,6 +60,7 @@ _SYMBOL = (
     | _from(0xF0C0, "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑")
     | _from(0xF0F1, "⟩∫")
 )
+_DRAWN_FORMS = ("MATHEMATICAL ITALIC", "KANGXI")
 _BLACKBOARD = dict(zip("CHNPQRZ", "ℂℍℕℙℚℝℤ", strict=True))
 _BRACKET_PIECES = {0xF8EB: "(", 0xF8F6: ")", 0xF8EE: "[", 0xF8F9: "]", 0xF8F1: "{", 0xF8FC: "}"}
 
@@ -107,7 +108,8 @@ def characters(font: Font, code: int, is_mapped: bool) -> str:
     if font.name.startswith("msbm"):
         return _BLACKBOARD.get(character, character)
     name = unicodedata.name(character, "")
-    if "LATIN SMALL LIGATURE F" in name or name.startswith(("MATHEMATICAL ITALIC", "KANGXI")):
+    # Ligatures, Arabic's joined forms and the like are ways to draw letters, not other letters.
+    if (0xFB00 <= code <= 0xFEFC and character.isalpha()) or name.startswith(_DRAWN_FORMS):
         return unicodedata.normalize("NFKC", character)
     if character.isspace():
         return " "

@@ -141,7 +141,8 @@ def take_title(headings: list[Heading], stated: str, page: int) -> Heading | Non
 def _heads_all(title: Heading, headings: list[Heading]) -> bool:
     others = (h for h in headings if h.title != title.title and not _NO_TITLE.fullmatch(h.title))
     peers = [heading for heading in others if heading.style >= title.style]
-    if kind_of_title(title.title) or (title.is_listed and (title.depth or peers)):
+    is_apparatus = kind_of_title(title.title) or title.title.lower().endswith("contents")
+    if is_apparatus or (title.is_listed and (title.depth or peers)):
         return False
     is_numbered = split_number(title.title)[0] and any(split_number(p.title)[0] for p in peers)
     return not is_numbered and not any(peer.page == title.page for peer in peers)

@@ -32,11 +32,14 @@ class _Column:
     is_justified: bool
     leading: float
     is_index: bool
+    wraps: bool  # if no sentence runs over a line, its longest line says nothing of its width
 
     def is_full(self, line: Line, following: Word | None = None) -> bool:
         """Whether it ended for lack of room."""
         room = self.measure.right - line.box.right
         needed = following.box.width if following else 4 * line.size
+        if not self.wraps and _SENTENCE_END.search(line.text):
+            return False
         if self.is_justified:
             return room < line.size + needed * (not _SENTENCE_END.search(line.text))
         return room < needed + line.size / 2 + 0.1 * self.measure.width
@@ -78,6 +81,7 @@ def _measured(pieces: list[Piece], survey: Survey) -> _Column:
         measure._replace(right=edge) if is_justified else measure,
         is_justified,
         leading=median_low(pitches) if len(pitches) > 2 else survey.leading,
+        wraps=bool(pitches) or is_justified,
         is_index=sum(bool(_INDEX_LINE.search(line.text)) for line in lines)
         > max(3, len(lines) / 2),
     )

@@ -87,6 +87,13 @@ def test_lists_nest_and_code_keeps_its_indents():
     )
 
 
+def test_sentences_on_lines_of_their_own_stay_apart():
+    lines = ["Sand drains in an hour or two.", "Clay drains in a year or more.", "Silt is between."]
+    assert (
+        blocks(read("".join(text(60, 100 + 14 * n, each) for n, each in enumerate(lines)))) == lines
+    )
+
+
 def test_a_hyphen_at_a_lines_end_stays_only_where_the_document_spells_it():
     lines = [
         "A well-known rule says that rain will find the chan-",
