@@ -102,7 +102,9 @@ export function offsetInView() {
   const edge = topEdge()
   const range = new Range()
   const reaches = () => range.getBoundingClientRect().bottom > edge + 12
-  const piece = pieces().find(({ node }) => node.data.trim() && (range.selectNodeContents(node), reaches()))
+  // Measuring a word would lay out its page of a PDF, so those that are past are skipped whole.
+  const isPast = node => node.parentElement.closest('[data-leaf]')?.getBoundingClientRect().bottom < edge
+  const piece = pieces().find(({ node }) => node.data.trim() && !isPast(node) && (range.selectNodeContents(node), reaches()))
   if (!piece) return Math.max(0, letters.length - 1)
   return piece.start + firstWhere(piece.end - piece.start, index => (range.setEnd(piece.node, within(piece, piece.start + index + 1)), reaches()))
 }

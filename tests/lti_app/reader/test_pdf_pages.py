@@ -198,10 +198,12 @@ def test_notes_hits_links_and_the_place_are_the_same_on_the_pages_and_in_the_tex
     edition = added(site, rivers())
     path = f"books/{edition.book_id}/springs"
     page = open_page(student, path)
+    page.route("**/2-900.webp", lambda route: route.fulfill(status=503), times=1)
     page.locator("#book a[data-box][href^=floods]").click()
     page.wait_for_selector("#reading[data-ready]", state="attached")
     first, last = (page.locator("#book span", has_text=word) for word in ("Levees", "break."))
     expect(first).to_be_in_viewport()
+    page.wait_for_function("() => document.querySelector('#leaf-2 img').naturalWidth")
     paper, word = page.locator("#leaf-2 img").bounding_box(), first.bounding_box()
     points = 595 / paper["width"]
     assert (word["x"] - paper["x"]) * points == pytest.approx(60, abs=1)
