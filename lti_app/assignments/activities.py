@@ -1,7 +1,7 @@
 """An assignment is an activity as it stands now: with the course's edits, in today's edition."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -59,7 +59,6 @@ class Assignment:
     roll_at: datetime  # when we last noted who has to do it
     tasks: tuple[Task, ...]  # what staff want done, with any that the books have since lost
     history: tuple[Task, ...]  # those, and the checks that staff have taken back
-    withheld: frozenset[tuple[str, str]]  # its hidden and withdrawn questions, by book and id
     disallowed: frozenset[str]  # notes that earn nothing
     points: float
     due_at: datetime | None
@@ -180,13 +179,13 @@ def assignment_of(
     practises = grading is Grading.WEIGHTED and scheme.practice > 0
     practised = readings if practises else ()
     set_now += [task for part in practised for task in _questions_set(db, course, part, past)]
-    withheld = frozenset(
-        (task.reading.book, task.question)
-        for task in past
-        if task.question and task.question in hidden_ids(db, course, task.reading.book)
-    )
     opening = Spell(ALWAYS) if history is None else Spell(now(), knowingly=knowingly)
-    advanced = advance(substitute(past, set_now, withheld), set_now, opening, new_editions)
+    advanced = tuple(
+        replace(task, withheld=True)
+        if task.question and task.question in hidden_ids(db, course, task.reading.book)
+        else task
+        for task in advance(substitute(past, set_now), set_now, opening, new_editions)
+    )
     extensions = in_force(db, course, ExtensionChange).items()
     refusals = (NoteHidingChange, NoteDisallowingChange) if notes_wanted(grading, scheme) else ()
     withdrawn = activity.replaced or key in in_force(db, course, WithdrawalChange)
@@ -211,7 +210,6 @@ def assignment_of(
             or (practises if task.question else task.check in approved.get(task.reading.book, ()))
         ),
         history=advanced,
-        withheld=withheld,
         disallowed=frozenset(note for kind in refusals for note in in_force(db, course, kind)),
         points=activity.points,
         due_at=due_at,

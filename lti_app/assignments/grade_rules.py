@@ -244,11 +244,7 @@ def tally(assignment: Assignment, work: Work) -> Tally:
     notes = list(note_outcomes(assignment, work).values())[:wanted] if wanted else []
     moments = [attempt.at for tried in tries.values() for attempt in tried]
     started = min(moments + [note.closed_at for note in notes if note.closed_at], default=NO_END)
-    owing = {
-        task.key: task
-        for task in owed(tasks, started, timing.in_time)
-        if (task.reading.book, task.question) not in assignment.withheld
-    }
+    owing = {task.key: task for task in owed(tasks, started, timing.in_time)}
 
     def pile(among: Iterable[Task]) -> Pile:
         keys = [task.key for task in among]

@@ -36,6 +36,7 @@ class Task:
     spells: tuple[Spell, ...] = ()
     question: str = ""  # a practice question's id
     earlier: tuple[str, ...] = ()  # the questions whose place it took, and whose credit it keeps
+    withheld: bool = False  # it was hidden or withdrawn, so that nobody owes it, past or present
 
     @property
     def is_section(self) -> bool:
@@ -55,22 +56,17 @@ class Task:
         return any(spell.since <= moment <= spell.until for spell in self.spells)
 
 
-def substitute(
-    history: Sequence[Task], set_now: Sequence[Task], withheld: Collection[tuple[str, str]]
-) -> list[Task]:
-    """Where an analysis or edition swaps a section's question for another, it is the same task.
+def substitute(history: Sequence[Task], set_now: Sequence[Task]) -> list[Task]:
+    """Where one change swaps a section's question for another, it is the same task.
 
-    So the swap moves no grade, up or down. Nothing takes the place of one that was withheld.
+    So the swap moves no grade, up or down.
     """
     known, wanted = {task.key for task in history}, {task.key for task in set_now}
     new = [task for task in set_now if task.question and task.key not in known]
 
     def successor(task: Task) -> Task:
         gone = task.question and task.is_set and task.key not in wanted
-        if not gone or (task.reading.book, task.question) in withheld:
-            return task
-        beside = [other for other in new if other.reading == task.reading]
-        if not beside:
+        if not (beside := [other for other in new if gone and other.reading == task.reading]):
             return task
         chosen = next((other for other in beside if other.question in task.earlier), beside[0])
         new.remove(chosen)
@@ -97,7 +93,7 @@ def advance(
         by_itself = task.question and task.reading.book in unasked
         spell = replace(opening, knowingly=False) if by_itself else opening
         spells = known.spells + (() if known.is_set else (spell,))
-        tasks[key] = replace(known, reading=task.reading, spells=spells)
+        tasks[key] = replace(known, reading=task.reading, spells=spells, withheld=False)
     return tuple(tasks.values())
 
 
@@ -117,5 +113,6 @@ def owed(tasks: Collection[Task], started: datetime, time_up: datetime) -> list[
     return [
         task
         for task in tasks
-        if any(spell.since <= moment <= spell.until for spell in binding(task))
+        if not task.withheld
+        and any(spell.since <= moment <= spell.until for spell in binding(task))
     ]

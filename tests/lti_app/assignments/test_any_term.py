@@ -1,51 +1,47 @@
 """Whatever happens in a term, the gradebook and our pages say what the ledger says."""
 
+import os
 import re
 from copy import deepcopy
 from datetime import timedelta
+from functools import partial
 from itertools import combinations, product
+from math import inf
 from random import Random
 
 import pytest
-from hypothesis import HealthCheck, Phase, note, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    rule,
-    run_state_machine_as_test,
-)
 
 from lti_app.course.books import load_findings
 from lti_app.tables import now
 from lti_app.tables.books import Edition
-from tests.lti_app.assignments import teaching
-from tests.lti_app.assignments.ledger import SECTIONS, Decision, Ledger
+from tests.lti_app.assignments import grading, teaching
+from tests.lti_app.assignments.ledger import DAY, SECTIONS, Decision, Ledger, Scheme, Sharing
+from tests.lti_app.notes import noting
 from tests.platforms.base import LEARNER
-from tests.platforms.visiting import Classroom, page_of, words_in
+from tests.platforms.visiting import page_of, words_in
 
 OPTIONS = ("red", "green", "blue")
 DROPPED = "1.2"  # by the second edition
 STUDENTS = ("Student", "Classmate")
+EVERYONE = (*STUDENTS, "Absentee")  # who never opens anything
 CHECKS = range(3)
 # Steps fall on even minutes and dates on odd ones, so the time that a step takes cannot matter.
-MINUTES_AHEAD = (3, -3, 9, -15, 41, None)
-AGREES = (True, True, True, False)
-TERMS = settings(
-    max_examples=2,
-    stateful_step_count=45,
-    phases=[Phase.generate],  # shrinking would take hours
-    suppress_health_check=list(HealthCheck),
+# A day ago is where an extra day, or a day of late credit, is about to run out.
+MINUTES_AHEAD = (3, -3, 9, -15, 41, 7 - DAY, None)
+SCHEMES = (
+    Scheme(30, 40, 30, notes=2, late=50, late_days=1),
+    Scheme(20, 30, 50, notes=1),
+    Scheme(0, 100, 0, late=25, late_days=1, zeros=False),
+    Scheme(60, 0, 40, notes=3, late=80),
 )
+REST = 10  # minutes, which outlast the wait after a wrong answer
+AGREES = (True, True, True, False)
+SEED = os.environ.get("TERM_SEED", "")  # another gives other terms
 EVENTS = []
 
 
 def event(times=1, **choices):
-    """Put a method in the deck from which a term's steps are dealt.
-
-    As rules of their own, most would never run: Hypothesis begins with its dullest examples.
-    """
+    """Put a method in the deck. A term is the whole deck, shuffled, so each event happens."""
 
     def add(method):
         EVENTS.extend([(method, choices)] * times)
@@ -58,35 +54,48 @@ def near(points):
     return pytest.approx(points, abs=0.0051)
 
 
-class Term(RuleBasedStateMachine):
-    """A new course with one activity, three of whose checks staff may approve."""
+def is_excused(ledger, name):
+    return ledger.setting(("excused", name))
 
-    def __init__(self, platform, clock):
-        super().__init__()
-        self.clock, self.lms = clock, platform.lms
-        self.start, self.minute = now().replace(second=0, microsecond=0) + timedelta(minutes=1), 0
+
+class Term:
+    """A course with one activity, made two days ago, three of whose checks staff may approve."""
+
+    def __init__(self, room, clock, first_rule):
+        self.random = Random(f"{room.lms.product} {first_rule} {SEED}")
+        self.room, self.clock, self.lms, self.trouble = room, clock, room.lms, None
+        self.people = {"Student": room.student} | {n: room.enrol(n, LEARNER) for n in EVERYONE[1:]}
+        (self.link,) = room.pick(*SECTIONS, grading=first_rule)
+        self.start, self.minute = now().replace(second=0, microsecond=0) + timedelta(days=2), 0
         clock.move_to(self.start)
-        self.lms.outage, self.trouble = None, None
-        self.lms.scores.clear()
-        room = self.room = Classroom(platform.app, self.lms, platform.guide)
-        (self.link,) = room.pick(*SECTIONS, grading="checks")
         self.teacher = room.launch(room.teacher, self.link)
-        self.people = {"Student": room.student, "Classmate": room.enrol("Classmate", LEARNER)}
-        self.enrolled = {name: room.launch(who, self.link) for name, who in self.people.items()}
+        self.enrolled = {name: room.launch(self.people[name], self.link) for name in STUDENTS}
+        room.work()
+        options = self.teacher.page("accommodations").xpath("//option[@value != '']")
+        self.ids = {option.text: option.get("value") for option in options}
         first, second = (teaching.checks_in(room, self.teacher, n) for n in ("1.1", DROPPED))
         self.checks = [*first[:2], second[0]]
         for check in self.checks:
             teaching.set_key(room, self.teacher, check, *OPTIONS)
-        self.editions = [(SECTIONS, self.homes_found())]
-        self.ledger, self.on_second = Ledger(*self.editions[0]), False
+        self.editions = [(SECTIONS, *self.findings())]
+        self.ledger, self.on_second = (
+            Ledger(*self.editions[0], first_rule, self.lms.product == "moodle", -2 * DAY),
+            False,
+        )
+        self.drafts = []  # each note's author and section, and what was last saved of it
         self.shares_held = {person.id: set() for person in self.people.values()}
         self.uncompared = False
 
-    def homes_found(self):
+    @property
+    def in_class(self):
+        return [*self.enrolled, "Absentee"]
+
+    def findings(self):
         with self.room.site.session() as db:
             found = load_findings(db.get_one(Edition, teaching.held_edition(self.room))).concepts
         numbers = {self.room.section(number): number for number in SECTIONS}
-        return {check: numbers.get(found[check].home) for check in self.checks if check in found}
+        homes = {check: numbers.get(found[check].home) for check in self.checks if check in found}
+        return homes, grading.questions_in(self.room, *SECTIONS, checks=self.checks)
 
     def has_check(self, check):
         return check in (self.ledger.homes or ())
@@ -101,15 +110,27 @@ class Term(RuleBasedStateMachine):
         for name, person in self.people.items():
             self.shares_held[person.id].add(round(self.ledger.share(name), 3))
 
-    def carry_out(self, response, after, agrees):
+    def carry_out(self, response, after, agrees, **how):
         """Staff are asked exactly when the ledger has a grade fall. Whether the change was made."""
-        after.note_what_is_set(self.minute)
-        changes = (self.ledger.share(name) - after.share(name) for name in self.enrolled)
-        if losses := [loss for loss in changes if loss > 1e-9]:
+        before = self.ledger
+        after.note_what_is_set(self.minute, **how)
+        graded = [n for n in self.in_class if not any(is_excused(b, n) for b in (before, after))]
+        changes = {name: before.share(name) - after.share(name) for name in graded}
+        losses = {name: loss for name, loss in changes.items() if loss > 1e-9}
+        zeros = sum(
+            after.gets_zero(name, self.minute) and not before.gets_zero(name, self.minute)
+            for name in self.in_class
+            if name not in losses
+        )
+        if losses or zeros:
             assert response.status_code == teaching.ASKS_FIRST, words_in(response)
-            told = r"(\d) students? would lose (?:\S+ to )?(\S+) of its (\S+) points"
-            count, most, points = map(float, re.search(told, words_in(response)).groups())
-            assert (count, most) == (len(losses), near(max(losses) * points))
+            words = words_in(response)
+            assert f"would lower {len(losses) + zeros} grade" in words
+            assert bool(zeros) == ("would get a zero" in words)
+            if losses:
+                told = r"(\d) students? would lose (?:\S+ to )?(\S+) of its (\S+) points"
+                count, most, points = map(float, re.search(told, words).groups())
+                assert (count, most) == (len(losses), near(max(losses.values()) * points))
             if not agrees:
                 return False
             response = teaching.agree(self.teacher, response)
@@ -126,26 +147,28 @@ class Term(RuleBasedStateMachine):
         if self.carry_out(send(), after, agrees):
             after.decisions[-1].edit_id = teaching.last_edit(self.room)
 
-    @initialize(seed=st.integers())
-    def begin(self, seed):
+    def run(self):
+        self.begin()
+        self.all_agree()
+        for method, choices in self.random.sample(EVENTS, len(EVENTS)):
+            chosen = {name: self.random.choice(options) for name, options in choices.items()}
+            print(f"Minute {self.minute}: {method.__name__} {chosen}")  # shown on a failure
+            method(self, **chosen)
+            self.all_agree()
+
+    def begin(self):
         """With grades in the gradebook, so that every later step has something to spoil."""
-        self.random, self.deck = Random(f"{self.lms.product} {seed}"), []
         self.move_the_due_date(15, agrees=True)
+        self.grade_the_course(SCHEMES[0], past=False, agrees=True)
         for number in (0, 2):
             self.rule_on_a_check(number, "approved", agrees=True)
         self.read("Student", ["1.1", "1.3"])
         self.read("Classmate", [DROPPED])
         self.answer_checks("Student", ("red", "red", "green"))
+        self.practise("Student", right=(True, False, True))
+        self.write_a_note("Classmate", "1.1", grading.THOUGHTS[0], "class")
 
-    @rule()
-    def something_happens(self):
-        self.deck = self.deck or self.random.sample(EVENTS, len(EVENTS))
-        method, choices = self.deck.pop()
-        chosen = {name: self.random.choice(options) for name, options in choices.items()}
-        note(f"Minute {self.minute}: {method.__name__} {chosen}")
-        method(self, **chosen)
-
-    @event(3, name=STUDENTS, numbers=list(combinations(SECTIONS, 2)))
+    @event(2, name=STUDENTS, numbers=list(combinations(SECTIONS, 2)))
     def read(self, name, numbers):
         for number in numbers:
             if name in self.enrolled and number in self.ledger.sections:
@@ -162,15 +185,144 @@ class Term(RuleBasedStateMachine):
             if not final:
                 self.ledger.marks.pop((name, number), None)
 
-    @event(3, name=STUDENTS, options=list(product(OPTIONS[:2], repeat=3)))
+    @event(2, name=STUDENTS, options=list(product(OPTIONS[:2], repeat=3)))
     def answer_checks(self, name, options):
         for check, option in zip(self.checks, options, strict=True):
             tries = self.ledger.tries(name, check)
             asked = self.has_check(check) and self.ledger.ruling(check)[0] == "approved"
-            if name in self.enrolled and asked and len(tries) < 2 and not any(r for _, r in tries):
+            is_open = len(tries) < 2 and not any(right for _, right in tries)
+            if name in self.enrolled and asked and is_open and self.has_rested(tries):
                 teaching.answer(self.room, self.enrolled[name], check, option, len(tries) + 1)
                 self.ledger.answers.setdefault((name, check), []).append((self.minute, option))
                 self.hold_shares()
+
+    @event(3, name=STUDENTS, right=list(product((True, True, False), repeat=3)))
+    def practise(self, name, right):
+        ledger = self.ledger
+        for key, is_right in zip(self.some_questions(), right, strict=False):
+            tries = ledger.practice.setdefault((name, key), [])
+            ready = self.has_rested(tries) and not any(was_right for _, was_right in tries)
+            if name in self.enrolled and ready and not ledger.setting(("hidden", key)):
+                how = {"right": is_right, "attempt": len(tries) + 1}
+                assert (
+                    grading.practise(self.room, self.enrolled[name], key, **how).status_code == 303
+                )
+                tries.append((self.minute, is_right))
+                self.hold_shares()
+
+    def has_rested(self, tries):
+        return all(at + REST < self.minute for at, _ in tries)
+
+    def some_questions(self):
+        questions = [key for key in self.ledger.questions or () if key not in self.checks]
+        return self.random.sample(questions, min(3, len(questions)))
+
+    @event(2, agrees=AGREES)
+    def hide_or_show_a_question(self, agrees):
+        hidden = [
+            key for key in self.ledger.questions or () if self.ledger.setting(("hidden", key))
+        ]
+        for key in (hidden or self.some_questions())[:1]:
+            before = {name: self.ledger.share(name) for name in STUDENTS}
+            send = partial(grading.hide_question, self.room, self.teacher, key, not hidden)
+            self.decide(("hidden", key), not hidden, send, agrees)
+            assert hidden or all(self.ledger.share(name) >= before[name] - 1e-9 for name in before)
+
+    @event(2, outcome=["swapped", "swapped", "dropped", "joined by another"])
+    def renew_the_analysis(self, outcome):
+        for key in self.some_questions()[:1]:
+            keep, add = outcome == "joined by another", outcome != "dropped"
+            grading.renew_question(self.room, key, keep=keep, add=add)
+            self.take_findings()
+
+    @event(
+        3,
+        name=STUDENTS,
+        number=["1.1", "1.1", "1.3", "2.1"],
+        text=[*grading.THOUGHTS, "Agreed."],
+        audience=["class", "class", "class", "private"],
+    )
+    def write_a_note(self, name, number, text, audience):
+        if name in self.enrolled:
+            self.drafts.append((name, number, grading.note_on(self.room, number, text, audience)))
+            self.save_note(*self.drafts[-1])
+
+    @event(
+        2,
+        change=[
+            {"audience": "private"},
+            {"audience": "class"},
+            {"text": "Hm."},
+            {"text": grading.THOUGHTS[2]},
+            {"intent": "delete"},
+        ],
+    )
+    def change_a_note(self, change):
+        name, number, draft = self.random.choice(self.drafts)
+        if name in self.enrolled and "intent" not in draft:
+            draft |= change
+            self.save_note(name, number, draft)
+
+    def save_note(self, name, number, draft):
+        assert noting.send(self.enrolled[name], self.room.guide, draft).status_code == 200
+        standing = [sharing for sharing in self.ledger.sharings if sharing.until == inf]
+        own = next((sharing for sharing in standing if sharing.note == draft["id"]), None)
+        texts = {other["id"]: other["text"] for *_, other in self.drafts}
+        copied = any(
+            texts[earlier.note] == draft["text"]
+            and (earlier.student == name or earlier.section == number)
+            for earlier in (standing[: standing.index(own)] if own else standing)
+        )
+        shared = draft["audience"] == "class" and "intent" not in draft
+        counts = shared and draft["text"] in grading.THOUGHTS and not copied
+        if own and not counts:
+            own.until = self.minute
+        elif counts and not own:
+            self.ledger.sharings.append(
+                Sharing(draft["id"], name, number, draft["text"], self.minute)
+            )
+
+    @event(ruling=["hidden", "disallowed"], agrees=AGREES)
+    def rule_on_a_note(self, ruling, agrees):
+        standing = [
+            s for s in self.ledger.sharings if s.until == inf and s.student in self.enrolled
+        ]
+        for sharing in standing[-1:]:
+            refused = not self.ledger.setting((ruling, sharing.note))
+            form = {"on": "yes" if refused else "no"}
+            send = partial(self.teacher.post, f"note/{sharing.note}/hide", data=form)
+            if ruling == "disallowed":
+                author = self.ids[sharing.student]
+                send = partial(grading.disallow, self.teacher, author, sharing.note, refused)
+            self.decide((ruling, sharing.note), refused, send, agrees)
+
+    @event(scheme=SCHEMES, past=[True, False], agrees=AGREES)
+    def grade_the_course(self, scheme, past, agrees):
+        schemes = (
+            [(-inf, scheme)] if past else [*self.ledger.setting("schemes"), (self.minute, scheme)]
+        )
+        form = grading.scheme_form(scheme) | ({"past": "on"} if past else {})
+        self.decide("schemes", schemes, partial(self.teacher.post, "grading", data=form), agrees)
+
+    @event(scheme=[*SCHEMES, None], agrees=AGREES)
+    def grade_the_activity(self, scheme, agrees):
+        form = grading.scheme_form(scheme) if scheme else {"course": ""}
+        send = partial(self.teacher.post, page_of(self.link) + "/scheme", data=form)
+        self.decide("own scheme", scheme, send, agrees)
+
+    @event(2, name=EVERYONE, agrees=AGREES)
+    def excuse_or_not(self, name, agrees):
+        name = next((other for other in EVERYONE if is_excused(self.ledger, other)), name)
+        if name in self.in_class:
+            excused = not is_excused(self.ledger, name)
+            send = partial(grading.excuse, self.teacher, self.link, self.ids[name], excused)
+            self.decide(("excused", name), excused, send, agrees)
+
+    @event(name=EVERYONE, days=[1, 1, 0], agrees=AGREES)
+    def accommodate(self, name, days, agrees):
+        if name in self.in_class:
+            send = partial(grading.accommodate, self.teacher, self.ids[name], days)
+            self.decide(("days", name), days or None, send, agrees)
 
     @event(2, number=CHECKS, status=["approved", "approved", "hidden", "practice"], agrees=AGREES)
     def rule_on_a_check(self, number, status, agrees):
@@ -188,29 +340,24 @@ class Term(RuleBasedStateMachine):
             words = (self.room, self.teacher, check, new, old, "blue")
             self.decide(check, (status, new), lambda: teaching.set_key(*words), agrees)
 
-    @event(grading=["checks", "checks", "sections", "all"], agrees=AGREES)
-    def change_the_rule(self, grading, agrees):
-        self.decide(
-            "rule",
-            grading,
-            lambda: teaching.schedule(self.teacher, self.link, grading=grading),
-            agrees,
-        )
+    @event(name=["weighted", "weighted", "checks", "checks", "sections", "all"], agrees=AGREES)
+    def change_the_rule(self, name, agrees):
+        send = partial(teaching.schedule, self.teacher, self.link, grading=name)
+        self.decide("rule", name, send, agrees)
 
-    @event(ahead=MINUTES_AHEAD, agrees=AGREES)
+    @event(2, ahead=MINUTES_AHEAD, agrees=AGREES)
     def move_the_due_date(self, ahead, agrees):
         minute, due = self.date(ahead)
         self.decide(
             "due", minute, lambda: teaching.schedule(self.teacher, self.link, due=due), agrees
         )
 
-    @event(name=STUDENTS, ahead=MINUTES_AHEAD, agrees=AGREES)
+    @event(name=EVERYONE, ahead=MINUTES_AHEAD, agrees=AGREES)
     def extend(self, name, ahead, agrees):
         (minute, until), due = self.date(ahead), self.ledger.setting("due")
-        if name in self.enrolled and due is not None and (minute is None or minute > due):
-            path = page_of(self.link) + "/extensions"
-            form = {"student": self.enrolled[name].user_id, "until": until}
-            self.decide(name, minute, lambda: self.teacher.post(path, data=form), agrees)
+        if name in self.in_class and due is not None and (minute is None or minute > due):
+            send = partial(grading.extend, self.teacher, self.link, self.ids[name], until)
+            self.decide(("extension", name), minute, send, agrees)
 
     @event(2, back=range(1, 5), agrees=AGREES)
     def undo_or_redo(self, back, agrees):
@@ -223,26 +370,28 @@ class Term(RuleBasedStateMachine):
     @event(2, agrees=AGREES)
     def change_edition(self, agrees):
         if len(self.editions) == 1:
-            self.editions.append((tuple(n for n in SECTIONS if n != DROPPED), None))
+            self.editions.append((tuple(n for n in SECTIONS if n != DROPPED), None, None))
             second = teaching.edition_without(DROPPED)
             response = teaching.upload_edition(self.room, self.teacher, second)
         else:
             which = "earlier" if self.on_second else "later"
             response = self.teacher.post(f"teach/{self.room.guide.book_id}/{which}-edition")
         after = deepcopy(self.ledger)
-        after.sections, after.homes = self.editions[not self.on_second]
-        self.on_second ^= self.carry_out(response, after, agrees)
+        after.sections, after.homes, after.questions = self.editions[not self.on_second]
+        self.on_second ^= self.carry_out(response, after, agrees, by_edition=True)
 
     @event()
     def finish_the_analysis(self):
-        if self.ledger.homes is not None:
-            return
-        teaching.finish_analysis(self.room)
+        if self.ledger.homes is None:
+            teaching.finish_analysis(self.room)
+            self.take_findings()
+
+    def take_findings(self):
         before = {name: self.ledger.share(name) for name in self.people}
-        self.ledger.homes = self.homes_found()
-        self.editions[1] = (self.ledger.sections, self.ledger.homes)
+        self.ledger.homes, self.ledger.questions = self.findings()
+        self.editions[self.on_second] = (self.ledger.sections, *self.findings())
         self.ledger.note_what_is_set(self.minute, by_staff=False)
-        assert all(self.ledger.share(name) >= share for name, share in before.items())
+        assert all(self.ledger.share(name) >= share - 1e-9 for name, share in before.items())
 
     @event(points=[20, 5, 10])
     def change_points_in_the_lms(self, points):
@@ -267,38 +416,60 @@ class Term(RuleBasedStateMachine):
         self.lms.outage = ("Maintenance", 503) if trouble == "the LMS is down" else None
         self.uncompared = True
 
-    @invariant()
+    def let_pass(self, minutes):
+        self.minute += minutes
+        self.clock.move_to(self.start + timedelta(minutes=self.minute))
+
     def all_agree(self):
         self.hold_shares()
         if self.trouble and self.minute >= self.trouble_ends:
             self.trouble = self.lms.outage = None
+            self.let_pass(6)  # in which a roll that failed comes up again
         if self.uncompared and not self.trouble:
             self.room.compare()
             self.uncompared = False
         elif self.trouble != "no worker runs":
             self.room.work()
+        if not self.trouble:
+            self.ledger.take_roll(self.minute, self.in_class)
         for score in self.lms.scores:
-            sent = round(score["scoreGiven"] / score["scoreMaximum"], 3)
-            held = self.shares_held.get(score["userId"])  # None for an earlier term's student
-            assert held is None or any(abs(sent - share) < 0.002 for share in held)
+            if "scoreGiven" in score:
+                sent = round(score["scoreGiven"] / score["scoreMaximum"], 3)
+                assert any(abs(sent - share) < 0.002 for share in self.shares_held[score["userId"]])
         table = self.teacher.page(page_of(self.link) + "/grades").xpath("//table/tbody/tr")
         rows = {row.findtext("th/bdi"): [cell.text_content() for cell in row] for row in table}
-        assert rows.keys() == self.enrolled.keys()
-        for name, student in self.enrolled.items():
-            share, (*_, grade, delivery) = self.ledger.share(name), rows[name]
-            assert f"Your grade: {grade} " in student.text(page_of(self.link))
-            shown, points = map(float, grade.split(" of "))
-            assert shown == near(share * points)
-            if not self.trouble:
-                in_lms = self.link.grades.get(self.people[name].id)
-                assert (in_lms or 0, points) == (near(share * points), self.link.maximum)
-                assert (delivery.strip() == "Sent") == (in_lms is not None), delivery
-        self.minute += 2
-        self.clock.move_to(self.start + timedelta(minutes=self.minute))
+        assert rows.keys() == set(self.in_class)
+        for name, (*_, grade, delivery) in rows.items():
+            self.compare(name, grade, delivery.strip())
+        # One student's page at a time is enough to catch it out, and half the work.
+        name = self.random.choice(list(self.enrolled))
+        told = "excused you" if is_excused(self.ledger, name) else f"Your grade: {rows[name][-2]} "
+        assert told in self.enrolled[name].text(page_of(self.link))
+        self.let_pass(2)
 
-    def teardown(self):
-        self.lms.outage = None
+    def compare(self, name, grade, delivery):
+        person, share = self.people[name], self.ledger.share(name)
+        in_lms = self.link.grades.get(person.id)
+        if is_excused(self.ledger, name):
+            assert grade == "Excused"
+            assert self.trouble or in_lms is None
+            return
+        shown, points = map(float, grade.split(" of "))
+        assert shown == near(share * points)
+        if self.trouble:
+            return
+        assert (in_lms or 0, points) == (near(share * points), self.link.maximum)
+        assert (delivery == "Sent") == (in_lms is not None), delivery
+        if self.ledger.gets_zero(name, self.minute):
+            assert in_lms == 0
+        elif self.shares_held[person.id] == {0}:  # they never had a grade that could fall to 0
+            assert in_lms is None
 
 
-def test_the_gradebook_and_our_pages_follow_the_ledger_through_any_term(clock, room):
-    run_state_machine_as_test(lambda: Term(room, clock), settings=TERMS)
+@pytest.mark.parametrize(
+    ("lms", "first_rule"), [("moodle", "weighted"), ("moodle", "checks"), ("canvas", "weighted")]
+)
+def test_the_gradebook_and_our_pages_follow_the_ledger_through_any_term(
+    request, clock, lms, first_rule
+):
+    Term(request.getfixturevalue(lms), clock, first_rule).run()
