@@ -1,6 +1,6 @@
 """What one activity takes from another, when a link is duplicated or its reading selected again."""
 
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from lti_app.assignments.activities import assignment_of, course_assignments
 from lti_app.assignments.contents import course_contents
 from lti_app.course.changes import (
+    BaseChange,
     Change,
     DueDateChange,
     ExcusalChange,
@@ -56,7 +57,7 @@ def copy_settings(db: Session, original: Activity, copy: Activity) -> None:
     """A duplicated link begins with the original's settings. A date stays within its course."""
     source = db.get_one(Course, original.course_id)
     for kind in SETTINGS:
-        value: Any = in_force(db, source, kind).get(original.key)
+        value: Any = in_force(db, source, cast(type[BaseChange[Any, str]], kind)).get(original.key)
         is_date = kind is DueDateChange
         if value and not (is_date and copy.course_id != source.id):
             summary = Wording.DUE_DATE_COPIED if is_date else Wording.SETTING_COPIED

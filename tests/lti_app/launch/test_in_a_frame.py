@@ -122,6 +122,7 @@ def test_an_instructor_assigns_a_real_textbook_and_a_student_shortens_their_path
         for chapter in frame.locator("details").filter(has=box).all():
             chapter.locator("> summary").click()
         box.check()
+        frame.locator("[name=grading]").select_option("Sections done")
         press(frame, "Add to the course")
         expect(frame.get_by_text("The LMS added 1 links")).to_be_visible()
         (link,) = course.links
@@ -153,6 +154,8 @@ def test_canvas_from_registration_through_its_small_picker_to_a_grade(tool, new_
         frame = show(page, lms, Visit(room.teacher, room.course, picker="assignment_selection"))
         frame.get_by_label("1 Air and Heat").check()
         frame.get_by_label("1.3 Sunlight").uncheck()
+        expect(frame.locator("[name=grading]")).to_have_value("weighted")
+        frame.locator("[name=grading]").select_option("Sections done")
         frame.get_by_label("Due").fill("2040-03-01T23:59")
         expect(frame.get_by_text("1 activity: 1.1 Air Pressure and 1.2 Temp")).to_be_in_viewport()
         expect(page).to_have_title("lti.frameResize")
