@@ -1,6 +1,7 @@
 """Finds what a column sets out in two dimensions: display formulas, and tables without rules."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from typing import TypeGuard
 
@@ -16,7 +17,8 @@ _FEWEST_ROWS = 3
 
 def with_displays(column: list[Piece], measure: Box, size: float) -> list[Piece]:
     """`measure` is the width that the column's text runs to, and `size` that of its type."""
-    return _with_tables(_with_formulas(column, measure, size))
+    pieces = _with_formulas(column, measure, size)
+    return _with_tables([_with_number_apart(piece) for piece in pieces])
 
 
 def _pictured(kind: Kind, lines: list[Line]) -> Passage:
@@ -67,6 +69,19 @@ def _with_formulas(column: list[Piece], measure: Box, size: float) -> list[Piece
             pieces.pop()
         pieces.append(formula)
     return pieces
+
+
+def _with_number_apart(piece: Piece) -> Piece:
+    """A picture that reached to the number in the margin would shrink on a phone."""
+    if not isinstance(piece, Passage) or piece.kind is not Kind.FORMULA:
+        return piece
+    ends = [line.cells()[-1] for line in piece.lines]
+    numbers = [end for end in ends if _EQUATION_NUMBER.fullmatch(end.text)]
+    if len(numbers) != 1 or numbers[0].box.right < piece.box.right - 1:
+        return piece
+    rest = ([word for word in line.words if word not in numbers[0].words] for line in piece.lines)
+    lines = [line.part(words) for line, words in zip(piece.lines, rest, strict=True) if words]
+    return replace(_pictured(Kind.FORMULA, lines), number=numbers[0]) if lines else piece
 
 
 def _continues_text(line: Line, above: Piece | None) -> bool:

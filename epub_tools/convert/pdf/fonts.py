@@ -21,7 +21,7 @@ _NOT_CODE = re.compile(r"glyphless|mincho|gothic|sim(sun|hei)|ming|batang|^(ms)?
 _MATHS = re.compile(
     r"math|^(cm|r?[tp]x|newtx|mt2?)(mi|b?sy|ex)|^(ms[ab]m|eu[fsr]m|rsfs)|^symbol", re.I
 )
-_EXTENSION = re.compile(r"^(cm|[tp]x|mt2?)ex|mathextension", re.I)
+_EXTENSION = re.compile(r"^cmex\d|^([tp]x|mt2?)ex$|mathextension", re.I)
 
 
 def _from(start: int, characters: str) -> dict[int, str]:
@@ -44,11 +44,12 @@ _TEX_EXTENSION = (
 )
 _TEX_TEXT = _from(11, "ﬀﬁﬂﬃﬄ") | _from(16, "“”„«»–—") | _from(25, "ıȷﬀﬁﬂﬃﬄ") | {136: "•"}
 _ENCODINGS = (
-    (re.compile(r"^(cm|[tp]x)b?sy|mathsymbols", re.I), _TEX_SYMBOLS),
-    (re.compile(r"^(cm|r?[tp]x)mi|mathitalic", re.I), _TEX_LETTERS),
+    (re.compile(r"^cmb?sy\d|^[tp]xb?sy$|mathsymbols", re.I), _TEX_SYMBOLS),
+    (re.compile(r"^cmmib?\d|^r?[tp]xmi$|mathitalic", re.I), _TEX_LETTERS),
     (_EXTENSION, _TEX_EXTENSION),
     (re.compile(r"^msam", re.I), {3: "□", 4: "■", 54: "⩽", 62: "⩾", 73: "▶", 88: "✓"}),
     (re.compile(r"^msbm", re.I), {40: "⊊", 41: "⊋", 45: "∤", 63: "∅", 64: "∄", 126: "ℏ"}),
+    (re.compile(r"^[tp]xsyc$", re.I), {44: "≠"}),
     (re.compile(r"^wasy", re.I), {25: "♀", 26: "♂"}),
     (re.compile(r"^$|^(sf|ec)\w+\d|^[FT]\d+$", re.I), _TEX_TEXT),
 )

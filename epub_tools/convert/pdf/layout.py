@@ -211,6 +211,7 @@ class Passage:
     lines: list[Line]
     is_open: bool = False  # its last line is full, so the next column or page may continue it
     picture: str = ""
+    number: Line | None = None  # a formula's, such as "(3)"
 
     @property
     def text(self) -> str:

@@ -67,7 +67,8 @@ class Scribe:
             return ended + self._picture(passage)
         attributes = _CLASSES.get(passage.kind, "")
         attributes += ' dir="auto"' if _RIGHT_TO_LEFT.search(passage.text) else ""
-        return f"{ended}<p{attributes}>{self._inline(passage.lines)}</p>"
+        lines = [*passage.lines, passage.number] if passage.number else passage.lines
+        return f"{ended}<p{attributes}>{self._inline(lines)}</p>"
 
     def end_lists(self, beyond: float = -1e9) -> str:
         ends = ""
@@ -102,6 +103,8 @@ class Scribe:
             rows = "\n".join(f"<tr>{self._cells(line)}</tr>" for line in passage.lines)
             table = f"<details><summary>{_TABLE_TEXT}</summary>\n<table>{rows}</table></details>"
             return f'<figure class="pdf-region">{image}{table}</figure>'
+        if passage.number:
+            image += f'<span class="pdf-number"> {self._inline([passage.number])} </span>'
         words = self._inline(passage.lines)
         words = words and f'<span class="equation pdf-words">{words}</span>'
         if passage.kind is Kind.FORMULA:

@@ -148,18 +148,25 @@ def test_figures_tables_and_formulas_are_pictures_that_keep_their_words():
         for x, cell in enumerate(row)
     )
     pdf = build_pdf(
-        [OPENING + table + text(230, 500, "n = 1 + x") + photograph(100, 600, 300, 700)]
+        [
+            OPENING
+            + table
+            + text(230, 500, "n = 1 + x")
+            + text(440, 500, "(1)")
+            + photograph(100, 600, 300, 700)
+        ]
     )
     epub = io.BytesIO(as_epub("a.pdf", pdf))
     book = read_book(epub)
     assert blocks(book, BlockKind.TABLE) == [cell for row in rows for cell in row]
-    assert blocks(book, BlockKind.FORMULA) == ["n = 1 + x"]
+    assert blocks(book, BlockKind.FORMULA) == ["(1) n = 1 + x"]
     pictures = [
         Image.open(io.BytesIO(ZipFile(epub).read(resource.member))).convert("L")
         for resource in book.resources
         if resource.media_type.startswith("image/")
     ]
     assert [picture.getextrema()[0] < 100 for picture in pictures] == [True] * 3
+    assert pictures[1].width / pictures[1].height < 5
     assert pictures[2].width / pictures[2].height == pytest.approx(2, abs=0.1)
 
 
