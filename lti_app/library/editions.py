@@ -5,6 +5,7 @@ progress need no change. Nothing is deleted: what finds no place is listed, and 
 the old edition.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import assert_never
@@ -14,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from analysis.course.editions import could_be_editions, match_sections
 from analysis.course.several_books import split_key
-from epub_tools.book import Section
+from epub_tools.book import Book, Section
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.course.books import (
@@ -110,12 +111,20 @@ def _had_before(
     same = adopted_editions(course.id).where(Edition.sha256 == upload.sha256)
     if not replaces:
         return db.scalar(same.limit(1))
-    # A book that renewal has left in its old sections gets today's as a new edition.
-    titles = [section.title for section in upload.book.sections]
+    # Renewal may leave a book its old sections, and it never had a converted document's original.
+    # Today's reading of the same file is then a new edition.
     for edition in db.scalars(same.where(Edition.book_id == replaces.book_id)).all():
-        if [section.title for section in load_outline(edition).sections] == titles:
+        if _as_read(load_book(db, edition.id)) == _as_read(upload.book):
             return edition
     return None
+
+
+def _as_read(book: Book) -> list[str]:
+    """Its pages less their links and anchors, which follow the ids that sections inherit."""
+    return [
+        re.sub(r' (href|id|popovertarget)="[^"]*"', "", section.title + section.html)
+        for section in book.sections
+    ]
 
 
 def _as_successor(db: Session, earlier: Edition, upload: Upload) -> Upload:

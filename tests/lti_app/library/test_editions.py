@@ -3,16 +3,19 @@ import zipfile
 from io import BytesIO
 
 import pytest
+from sqlalchemy import select
 
 from analysis.course.several_books import section_key
-from lti_app.course.books import course_books
+from lti_app.course.books import course_books, load_book, read_upload
 from lti_app.course.changes import CrossBookChange, Standing, StandingChange, SuggestionChange
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_course
 from lti_app.course.summaries import Wording
 from lti_app.library.course_copy import copy_course
+from lti_app.library.editions import take_upload
 from lti_app.tables.courses import Launch
+from tests.epub_tools.small_books import PROSE
 from tests.lti_app.notes.noting import margin, section_numbered, words, write
 from tests.people import run_jobs, sign_in
 
@@ -151,3 +154,20 @@ def test_what_was_ruled_of_a_dropped_section_is_listed_but_not_its_chapters_mark
     chapter = {"section": dropped.parent, "standing": "covered"}
     instructor.post(f"teach/{book}/standings", data=chapter)
     assert listed() == {"Lost across books", "Lost suggestion"}
+
+
+def test_a_document_is_a_new_edition_of_itself_only_if_it_now_reads_otherwise(
+    site, db, instructor, monkeypatch
+):
+    def take(replaces=None):
+        notes = BytesIO(f"# Tides\n\n{PROSE * 9}\n\n%%The answer.%%".encode())
+        launch = db.scalars(select(Launch)).one()
+        return take_upload(site, db, launch, read_upload("tides.md", notes), replaces)
+
+    with monkeypatch.context() as older:
+        older.setattr("epub_tools.convert.markdown._COMMENT", re.compile("()(?!)"))
+        first = take()
+    second = take(first)
+    assert "answer" in load_book(db, first.id).sections[0].text
+    assert "answer" not in load_book(db, second.id).sections[0].text
+    assert take(second).id == second.id
