@@ -25,14 +25,21 @@ def printed_place(question: Question, section: Section, *, keep_stem: bool) -> P
     stem = question.stem.ranges[-1:] if keep_stem else ()
     if not stem or question.stem.blanks or not printed.start < stem[0].end <= printed.end:
         return Printed(Span(printed.start, printed.end), keeps_stem=False)
-    rest = section.text[stem[0].end : printed.end]
-    end = stem[0].end + len(rest.rstrip())
-    start = end - len(rest.strip())
-    solution = question.solution.ranges if question.solution else ()
+    start = stem[0].end
     if question.kind is QuestionKind.OPEN:  # all that it prints but the answer is to be read
-        beside = (part.start for part in solution if part.section == section.id)
-        start = min((edge for edge in beside if start <= edge < end), default=end)
-    return Printed(Span(start, end), keeps_stem=True)
+        solution = question.solution.ranges if question.solution else ()
+        here = (Span(part.start, part.end) for part in solution if part.section == section.id)
+        answers = [*section.solutions, *here]
+        beside = (part.start for part in answers if start < part.end and part.start < printed.end)
+        start = max(start, min(beside, default=printed.end))
+    return Printed(trimmed(section, Span(start, printed.end)), keeps_stem=True)
+
+
+def trimmed(section: Section, span: Span) -> Span:
+    """Without the space around it. One with no words is empty, just after the words before it."""
+    words = section.text[span.start : span.end].strip()
+    end = len(section.text[: span.end].rstrip())
+    return Span(end - len(words), end)
 
 
 def stops(questions: Iterable[Question], section: Section) -> dict[int, list[str]]:

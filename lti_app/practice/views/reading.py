@@ -24,7 +24,7 @@ from lti_app.course.questions import (
     practice_keyed_in,
     section_questions,
 )
-from lti_app.practice.placing import printed_place, stops
+from lti_app.practice.placing import printed_place, stops, trimmed
 from lti_app.practice.views.widgets import Setting, Widget, widget_of
 from lti_app.study.views.cards import excerpt_of
 from lti_app.study.views.journeys import Journey, current_syllabus
@@ -91,7 +91,7 @@ def solution_veils(guide: Guide, whole: Section, spots: Sequence[Spot]) -> list[
             ).strip(),
         )
         for span in whole.solutions
-        if not any(_overlap(span, spot.covered) for spot in spots)
+        if not any(_overlap(trimmed(whole, span), spot.covered) for spot in spots)
     ]
 
 

@@ -114,7 +114,7 @@ def test_checks_count_and_can_be_answered_after_an_analysis_has_failed(week, moo
     assert week.grades() == [6.67]
     section = f"books/{moodle.guide.book_id}/{moodle.section('1.1')}"
     assert "Which is it?" in week.student.text(section)
-    assert "Right: red" in week.student.text(
+    assert "Right. It is saved, for your grade. red" in week.student.text(
         answer(moodle, week.student, week.check, "red").location
     )
     assert week.grades() == [10]

@@ -15,7 +15,7 @@ from tests.epub_tools.small_books import files, zipped
 def exercise(problem, solution):
     return (
         f'<div data-type="exercise"><div data-type="problem">{problem}</div>'
-        f'<div data-type="solution"><p>{solution}</p></div></div>'
+        f'<div data-type="solution">\n <p>{solution}</p>\n</div></div>'
     )
 
 
