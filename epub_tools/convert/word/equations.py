@@ -110,10 +110,14 @@ def _brackets(brackets: Element) -> Element:
     row = _make("mrow")
     for index, inside in enumerate(brackets.findall(f"{M}e")):
         sign = _option(brackets, "sepChr", "|") if index else _option(brackets, "begChr", "(")
-        row.extend([*([_make("mo", sign)] if sign else []), _row(inside)])
+        row.extend([*([_fence(sign)] if sign else []), _row(inside)])
     if closing := _option(brackets, "endChr", ")"):
-        row.append(_make("mo", closing))
+        row.append(_fence(closing))
     return row
+
+
+def _fence(sign: str) -> Element:
+    return _make("mo", {"∣": "|", "∥": "‖"}.get(sign, sign), stretchy="true")
 
 
 def _large_operator(operator: Element) -> Element:
