@@ -122,7 +122,9 @@ class Typesetter:
             return None
         if any(token.text == "&" for token in formula.iter("mi")) and r"\&" not in tex:
             return None
-        for bar in formula.xpath(".//mo[. = '|' or . = '‖'][following-sibling::*[1][self::mtable]]"):
+        for bar in formula.xpath(
+            ".//mo[. = '|' or . = '‖'][following-sibling::*[1][self::mtable]]"
+        ):
             bar.set("stretchy", bar.get("stretchy", "true"))  # a determinant's, in mid-row
         formula.set("alttext", source)
         return formula

@@ -16,7 +16,7 @@ from mdit_py_plugins import admon, anchors, attrs, container, deflist, footnote,
 
 from epub_tools.clean.tex import Typesetter
 from epub_tools.clean.tex_macros import Macro
-from epub_tools.convert.draft import Manuscript, as_html, decode, parse_html, unconverted
+from epub_tools.convert.draft import Manuscript, as_html, decode, parse_html, unconverted, warning
 from epub_tools.convert.looks import Looks
 from epub_tools.convert.markdown_tex import marked, tex_plugin, with_formulas_marked
 from epub_tools.markup.parser import HEADINGS, Element
@@ -42,13 +42,16 @@ _BOXES = re.compile(
 )
 _CALLOUT = re.compile(r"\s*\[!([\w-]+)\][+-]?[ \t]*([^\n]*)")
 _HEADING_ATTRIBUTES = re.compile(r"\s*\{:?\s*(?:#([\w:.-]+)|\.[\w-]+|-)(?:\s[^{}]*)?\}\s*$")
+_HIDDEN_BLOCK = re.compile(r"\.(content-)?hidden\b(?!.*when-format=.?(pdf|docx|latex))")
 _TASK = re.compile(r"\[([ xX])\] ")
 
 
 def from_markdown(content: bytes) -> Manuscript:
     parser = _parser()
     environment: dict[str, Any] = {}
-    text = _COMMENT.sub(lambda found: found[1] or "", decode(content))  # Obsidian's
+    # Only Obsidian reads `%%` so, and a file from elsewhere must not lose words unannounced.
+    trace = as_html(warning("left-out", "a comment between two %% marks"))
+    text = _COMMENT.sub(lambda found: found[1] or trace, decode(content))
     tokens = parser.parse(text, environment)
     fields = _fields("".join(token.content for token in tokens if token.type == "front_matter"))
     page = parse_html(_render(parser, tokens, environment))
@@ -86,6 +89,8 @@ def _render(parser: MarkdownIt, tokens: list[Token], environment: dict[str, Any]
             token.content = with_formulas_marked(token.content)
         elif token.type == "fence" and (html := _fenced(parser, token)):
             token.type, token.content = "html_block", html
+        elif token.type == "container_box_open" and _HIDDEN_BLOCK.search(token.info):
+            token.attrSet("hidden", "")
         elif token.type == "container_box_open" and re.search(
             f"callout|{_BOXES.pattern}", token.info
         ):

@@ -91,3 +91,12 @@ def test_the_dialects_marks_are_not_shown_as_text():
     )
     assert texts(book, "sub", "sup", "mark") == ["2", "9", "this"]
     assert len(tree(book).xpath("//*[@data-kind='box']")) == 3
+
+
+@pytest.mark.parametrize(
+    "key", ["%%\nIt is\n\ngravel.\n%%", "::: {.content-hidden}\nIt is gravel.\n:::"]
+)
+def test_what_the_author_hid_is_left_out_with_a_warning(key):
+    book = read("a.md", f"# Drains\n\nWhich?\n\n{key}\n\nThink.")
+    assert words(book) == "Drains Which? Think."
+    assert "under “Drains”" in messages(book)["left-out"]
