@@ -98,8 +98,8 @@ def _render(parser: MarkdownIt, tokens: list[Token], environment: dict[str, Any]
         for picture in (inner for inner in token.children or () if inner.type == "image"):
             # Its description is plain text, which keeps a formula as it was written.
             picture.children = [Token("text", "", 0, content=re.sub(r"[*`]", "", picture.content))]
-    html: str = parser.renderer.render(tokens, parser.options, environment)
-    return html
+    rendered: str = parser.renderer.render(tokens, parser.options, environment)
+    return rendered
 
 
 def _fenced(parser: MarkdownIt, fence: Token) -> str:
