@@ -1,7 +1,7 @@
 """Does a book's text reach our pages, unchanged and in order, under random marks?
 
 The source is read here without epub_tools, so that the two cannot share a fault. White space is
-ignored, and styled maths letters count as their plain ones.
+ignored, as are soft hyphens, and styled maths letters count as their plain ones.
 """
 
 import posixpath
@@ -25,7 +25,7 @@ PLAYERS = ("audio", "video")
 
 
 def letters(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKD", text).split())
+    return "".join(unicodedata.normalize("NFKD", text.replace("\xad", "")).split())
 
 
 def parse(data: bytes) -> etree._Element:
