@@ -9,6 +9,7 @@ from lxml import html
 from sqlalchemy import select, update
 
 from lti_app.cli.main import main
+from lti_app.lti import services
 from lti_app.lti.keyring import signing_key
 from lti_app.lti.registration import PORTALS
 from lti_app.server import expiry
@@ -287,6 +288,7 @@ def test_check_finds_what_a_proxy_breaks(app, foreread):
 
 
 def test_check_finds_a_wrong_clock_key_url_or_permission(moodle, server, foreread, monkeypatch):
+    services._tokens.clear()  # the command has a process of its own, with no launch's tokens
     moodle.lms.allowed_scopes.remove(ROSTER)
     monkeypatch.setattr("lti_app.lti.checkup.now", lambda: now() - timedelta(minutes=5))
     report = foreread("check", url=server).stdout

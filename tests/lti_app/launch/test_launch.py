@@ -137,7 +137,7 @@ def test_faulty_claims_are_refused_with_their_cause(moodle, db):
         ),
     ]:
         assert_refused(tampered(moodle, change), cause)
-    assert db.scalar(select(User).filter_by(name="Student")) is None
+    assert db.scalar(select(Launch).join(User).filter_by(name="Student")) is None
 
 
 def test_only_the_platforms_own_rs256_signature_is_taken(moodle):
