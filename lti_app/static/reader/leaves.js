@@ -53,7 +53,7 @@ function fit() {
   // Only ever sharper, and not for a small change, which would fetch the pages again.
   for (const picture of pictures) if (pixels > 1.2 * (picture.dataset.pixels ??= leaves.offsetWidth)) picture.sizes = `${(picture.dataset.pixels = pixels)}px`
   const origin = book.getBoundingClientRect()
-  const groups = [...book.querySelectorAll('[data-leaf]')].map(words => [words, pictureOf(words), pictureOf(words).getBoundingClientRect()])
+  const groups = [...book.querySelectorAll('[data-leaf]')].map(words => [words, pictureOf(words), pictureOf(words).parentElement.getBoundingClientRect()])
   for (const [words, picture, { left, top, width, height }] of groups) {
     const scale = width / picture.dataset.points
     const transform = `translate(${left - origin.left}px, ${top - origin.top}px) scale(${scale})`
@@ -130,6 +130,12 @@ for (const picture of pictures) {
   picture.addEventListener('load', () => (picture.closest('.leaf').querySelector('.leaf-failure').hidden = true))
   if (picture.complete && picture.currentSrc && !picture.naturalWidth) retry(picture)
 }
+
+// On a slow link, the first page should not have to share it with those below.
+const fetchTheRest = () => leaves.classList.add('begun')
+for (const type of ['load', 'error']) pictures[0].addEventListener(type, fetchTheRest)
+addEventListener('scroll', fetchTheRest, { once: true })
+if (pictures[0].complete || scrollY) fetchTheRest()
 
 // Between words there is no text to select, and a browser would jump to the page's first or last.
 // So the word that a drag last touched catches the pointer until another does.
