@@ -48,8 +48,8 @@ def course_pack(
     books = {source: load_outline(stored.held[source].edition) for source in used}
     scans: dict[tuple[str, Resource], int] = {}
     excerpts = [_with_scans(db, stored, books, each, scans) for each in excerpts]
-    for source, page in scans:
-        books[source] = replace(books[source], resources=(*books[source].resources, page))
+    for source, scan in scans:
+        books[source] = replace(books[source], resources=(*books[source].resources, scan))
     room = MOST_MEGABYTES * 1_000_000
     with ExitStack() as opened:
 

@@ -64,11 +64,11 @@ function fit() {
 
 const places = new Map() // in the flowing text, of what now follows the pages
 
-/** What stands between paragraphs, such as a question, has no room on a page. */
+/** Questions that stand between paragraphs have no room on a page. */
 function moveAdded(toFoot) {
   for (const [added, place] of places) place.replaceWith(added)
   places.clear()
-  for (const added of toFoot ? flowing.querySelectorAll('[data-added]') : []) {
+  for (const added of toFoot ? flowing.querySelectorAll('details[data-added], [data-added][id]') : []) {
     places.set(added, new Comment())
     added.replaceWith(places.get(added))
   }

@@ -9,9 +9,18 @@ function* textNodes() {
   while (walker.nextNode()) yield walker.currentNode
 }
 
-const whole = Array.from(textNodes(), node => node.data).join('')
-const letters = [...whole]
-const plain = letters.length === whole.length // no letter takes two UTF-16 units
+let letters
+let plain // no letter takes two UTF-16 units
+
+function readLetters() {
+  const whole = Array.from(textNodes(), node => node.data).join('')
+  letters = [...whole]
+  plain = letters.length === whole.length
+}
+
+readLetters()
+addEventListener('redrawn', readLetters) // a PDF's pages show the answers that its flowing text blanks
+
 const BLOCK = 'p, li, dt, dd, td, th, h1, h2, h3, h4, h5, h6, pre, caption, figcaption, summary, blockquote, aside, div, section'
 
 const lengthOf = string => (plain ? string.length : [...string].length)
