@@ -32,11 +32,12 @@ class QuestionKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Words:
-    """A part of a question. It is drawn from `ranges` where the book has it."""
+    """A part of a question. It is drawn from `html`, or else from `ranges`, or else from `text`."""
 
-    text: str  # with its formulas in linear form; staff write theirs as $TeX$
+    text: str  # with its formulas in linear form
     ranges: tuple[Passage, ...] = ()
     blanks: tuple[Passage, ...] = ()  # inside the ranges, and left out
+    html: str = ""  # safe markup, for what staff wrote or imported
 
 
 @dataclass(frozen=True, slots=True)

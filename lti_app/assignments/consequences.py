@@ -20,11 +20,11 @@ from lti_app.assignments.activities import (
 )
 from lti_app.assignments.contents import course_contents
 from lti_app.assignments.grade_rules import Work, tally
-from lti_app.assignments.keys import mark_again
+from lti_app.assignments.keys import mark_again, mark_questions_again
 from lti_app.assignments.work import load_work
 from lti_app.assignments.zeros import zeros_among
 from lti_app.core.site import Site
-from lti_app.course.changes import CheckChange, CheckRuling
+from lti_app.course.changes import CheckChange, CheckRuling, QuestionChange
 from lti_app.course.edits import in_force_by_book
 from lti_app.course.members import class_of
 from lti_app.tables.activities import Grade
@@ -58,6 +58,8 @@ def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -
         after = _note_tasks(db, course, before, knowingly, new_editions)
         reruled = {check for check, _ in rulings.items() ^ _rulings(db, course).items()}
         marked_again = bool(reruled) and mark_again(db, course, reruled)
+        if committed and (edited := _edited_questions(db, course, others, committed)):
+            marked_again |= mark_questions_again(db, course, edited)
         touched = [
             new for new in after if new.graded and (marked_again or new != before.get(new.key))
         ]
@@ -95,6 +97,19 @@ def _rulings(db: Session, course: Course) -> dict[tuple[str, str], CheckRuling]:
         (book, concept): ruling
         for book, rulings in in_force_by_book(db, course, CheckChange).items()
         for concept, ruling in rulings.items()
+    }
+
+
+def _edited_questions(
+    db: Session, course: Course, others: Session, committed: Course
+) -> set[tuple[str, str]]:
+    before = in_force_by_book(others, committed, QuestionChange)
+    after = in_force_by_book(db, course, QuestionChange)
+    return {
+        (book, key)
+        for book in {*before, *after}
+        for key in {*before.get(book, {}), *after.get(book, {})}
+        if before.get(book, {}).get(key) != after.get(book, {}).get(key)
     }
 
 

@@ -1,17 +1,21 @@
-"""Marking answers again after a check's key has changed."""
+"""Marking answers again after a key has changed."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from analysis.question import QuestionKind
+from lti_app.core.errors import Refusal
 from lti_app.course.changes import CheckChange, CheckRuling
 from lti_app.course.checks import check_question_id
 from lti_app.course.edits import in_force, logged_changes
 from lti_app.course.guides import course_guides
-from lti_app.course.questions import ruling_for
+from lti_app.course.questions import find_question, ruling_for
+from lti_app.course.responses import is_right
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
 from lti_app.tables.practice import Attempt
@@ -73,4 +77,21 @@ def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]])
             chosen = "".join(attempt.response)
             if chosen in offered and attempt.correct != (chosen in right):
                 attempt.correct, changed = chosen in right, True
+    return changed
+
+
+def mark_questions_again(db: Session, course: Course, edited: Collection[tuple[str, str]]) -> bool:
+    """The same for these (book, question) pairs.
+
+    An answer that the question no longer allows, as when its option is reworded, keeps its mark.
+    """
+    guides, changed = course_guides(db, course), False
+    tried = select(Attempt).filter_by(course_id=course.id, self_marked=False)
+    for attempt in db.scalars(tried.where(Attempt.question_id.in_({key for _, key in edited}))):
+        guide = guides.get(attempt.book_id)
+        posed = find_question(db, course, guide, attempt.question_id) if guide else None
+        if posed and posed.question.kind is not QuestionKind.OPEN:
+            with suppress(Refusal):
+                if attempt.correct != is_right(posed.question, attempt.response):
+                    attempt.correct, changed = not attempt.correct, True
     return changed

@@ -204,6 +204,10 @@ class QuestionChange(BaseChange[Question, str], frozen=True, tag="question"):
     """A question of the staff's own, or their wording of one of the edition's, by its id."""
 
 
+class QuestionAskingChange(BaseChange[bool, str], frozen=True, tag="asked-question"):
+    """Whether a question is one of its section's practice, or only an extra."""
+
+
 class QuestionHidingChange(BaseChange[bool, str], frozen=True, tag="hidden-question"):
     """Whether a question is hidden. False brings back one that was withdrawn."""
 
@@ -291,6 +295,7 @@ Change = (
     | PrerequisiteChange
     | CheckChange
     | QuestionChange
+    | QuestionAskingChange
     | QuestionHidingChange
     | AidChange
     | RejectionChange

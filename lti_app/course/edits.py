@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from lti_app.core.caches import remembered
-from lti_app.course.changes import BaseChange, Change, SettingChange, Target, Value
+from lti_app.course.changes import BaseChange, Change, QuestionChange, SettingChange, Target, Value
 from lti_app.course.summaries import Summary
 from lti_app.tables.courses import Course, Launch
 from lti_app.tables.edits import Edit
@@ -75,7 +75,12 @@ def in_force_by_book(
     return _replayed(db, course).get(kind, {})
 
 
-@remembered(256, key=stamp_of)
+def _weight(values: dict[type, dict[str, dict[Any, Any]]]) -> int:
+    """A course with a bank of imported questions takes the room of many others."""
+    return min(1 + sum(map(len, values.get(QuestionChange, {}).values())) // 100, 32)
+
+
+@remembered(256, key=stamp_of, size=_weight)
 def _replayed(db: Session, course: Course) -> dict[type, dict[str, dict[Any, Any]]]:
     """The values that hold now, by kind, book and target."""
     values: dict[type, dict[str, dict[Any, Any]]] = {}

@@ -34,6 +34,8 @@ def draw(question: Question, sections: Mapping[str, Section]) -> DrawnQuestion:
     """A part whose ranges are not in `sections` is drawn from its text."""
 
     def inline(words: Words) -> str:
+        if words.html:
+            return with_blanks_drawn(words.html)
         if not _has_markup(words, sections):
             return with_blanks_drawn(escape(words.text).replace("\n", "<br>"))
         blanks = {Span(blank.start, blank.end): BLANK for blank in words.blanks}
@@ -41,6 +43,8 @@ def draw(question: Question, sections: Mapping[str, Section]) -> DrawnQuestion:
         return with_blanks_drawn(" ".join(quotation.html for quotation in quoted))
 
     def block(words: Words) -> str:
+        if words.html:
+            return inline(words)
         if not question.printed or words.blanks or not _is_in(words, sections):
             return f"<p>{inline(words)}</p>"
         return "".join(

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import ColumnElement, or_, select
 from sqlalchemy.orm import Session
 
-from analysis.question import Question, Words
+from analysis.question import Question, QuestionKind, Words
 from epub_tools.book import Span
 from lti_app.core.caches import remembered
 from lti_app.course.changes import (
@@ -16,6 +16,7 @@ from lti_app.course.changes import (
     CheckRuling,
     CheckStatus,
     ConceptChange,
+    QuestionAskingChange,
     QuestionChange,
     QuestionHidingChange,
 )
@@ -69,20 +70,24 @@ def practice_ids(db: Session, course: Course, book_id: str) -> Mapping[str, tupl
         return None
     edited = in_force(db, course, QuestionChange, book_id)
     checked = in_force(db, course, CheckChange, book_id)
+    wanted = in_force(db, course, QuestionAskingChange, book_id)
     stored = (
         select(StoredQuestion.id, StoredQuestion.section_id, StoredQuestion.is_practice)
         .add_columns(StoredQuestion.can_be_check, StoredQuestion.concept_id)
         .filter_by(edition_id=edition_id)
-        .where(or_(StoredQuestion.is_practice, StoredQuestion.id.in_(edited)))
+        .where(or_(StoredQuestion.is_practice, StoredQuestion.id.in_({*edited, *wanted})))
         .order_by(StoredQuestion.position)
     )
     homes: dict[str, str | None] = {}
-    for key, section, is_practice, can_be_check, concept in db.execute(stored):
+    for key, section, was_chosen, can_be_check, concept in db.execute(stored):
+        is_practice = wanted.get(key, was_chosen)
         if not (can_be_check and concept in checked):
             homes[key] = section if is_practice else None
         elif is_practice:
             homes |= {key: None, check_question_id(concept): section}
-    homes |= {key: own.section for key, own in edited.items() if key not in homes}
+    for key, question in edited.items():
+        is_asked = homes[key] if key in homes else wanted.get(key, True)
+        homes[key] = question.section if is_asked and question.kind != QuestionKind.OPEN else None
     hidden, asked = hidden_ids(db, course, book_id), defaultdict(list)
     for key, home in homes.items():
         if home and key not in hidden:
@@ -190,26 +195,38 @@ def _load(
     edited = in_force(db, course, QuestionChange, book_id)
     for key in (key for key in dict.fromkeys([*found, *keys]) if key in edited):
         if key in found:
-            found[key] = replace(found[key], drawn=_reworded(found[key].drawn, edited[key]))
+            found[key] = replace(found[key], drawn=reworded(found[key].drawn, edited[key]))
         elif edited[key].section in guide.sections:
             own = replace(edited[key], passage=None, printed=None)
             found[key] = CourseQuestion(book_id, draw(own, {}), is_practice=True)
     hidden = hidden_ids(db, course, book_id)
-    return [replace(posed, is_hidden=key in hidden) for key, posed in found.items()]
+    wanted = in_force(db, course, QuestionAskingChange, book_id)
+    return [
+        replace(
+            posed,
+            is_hidden=key in hidden,
+            is_practice=wanted.get(key, posed.is_practice)
+            and posed.question.kind is not QuestionKind.OPEN,
+        )
+        for key, posed in found.items()
+    ]
 
 
-def _reworded(original: DrawnQuestion, edited: Question) -> DrawnQuestion:
-    """Its places are those of today's edition. A part that staff left alone keeps its markup."""
-    old = original.question
-    stem = old.stem if edited.stem.text == old.stem.text else Words(edited.stem.text)
-    new = draw(replace(edited, stem=stem, passage=old.passage, printed=old.printed), {})
-    parts = zip((*old.options, *old.prompts), (*original.options, *original.prompts), strict=True)
-    markup = {words.text: html for words, html in parts}
-    solutions = [words and words.text for words in (old.solution, edited.solution)]
-    return DrawnQuestion(
-        new.question,
-        original.stem if stem is old.stem else new.stem,
-        tuple(map(markup.get, (words.text for words in edited.options), new.options)),
-        tuple(map(markup.get, (words.text for words in edited.prompts), new.prompts)),
-        original.solution if solutions[0] == solutions[1] else new.solution,
+def reworded(original: DrawnQuestion, edited: Question) -> DrawnQuestion:
+    """Its places are those of today's edition. A part that staff left alone stays the book's."""
+
+    def is_left(new: Words | None, old: Words | None) -> bool:
+        return new is not None and old is not None and not new.html and new.text == old.text
+
+    old, solution = original.question, edited.solution
+    if old.solution and old.solution.ranges:  # the book still prints it, so it must stay veiled
+        solution = replace(solution or Words(""), ranges=old.solution.ranges)
+    stem = old.stem if is_left(edited.stem, old.stem) else replace(edited.stem, ranges=())
+    placed = replace(edited, stem=stem, solution=solution, passage=old.passage, printed=old.printed)
+    drawn = draw(placed, {})
+    feedback = drawn.solution if edited.solution else ""
+    return replace(
+        drawn,
+        stem=original.stem if stem is old.stem else drawn.stem,
+        solution=original.solution if is_left(edited.solution, old.solution) else feedback,
     )

@@ -76,6 +76,12 @@ class Wording(Enum):
     CHECKS_HIDDEN = "Hid {checks}."
     QUESTION_HIDDEN = "Hid the question “{stem}”."
     QUESTION_SHOWN = "Showed the question “{stem}” again."
+    QUESTION_ASKED = "Made the question “{stem}” part of its section’s practice."
+    QUESTION_SPARED = "Kept the question “{stem}” as extra practice."
+    QUESTION_WRITTEN = "Wrote the question “{stem}”."
+    QUESTION_EDITED = "Edited the question “{stem}”."
+    QUESTION_DELETED = "Deleted the question “{stem}”."
+    QUESTIONS_IMPORTED = "Imported {count:question} from “{file}”."
     CHECK_EDITED = "Edited the check on “{answer}”."
 
     AID_ADDED = "Added the {kind} “{title}” to “{section}”."

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import select
+from sqlalchemy import literal, select
 from sqlalchemy.orm import Session
 
+from lti_app.core.database import insert_into
 from lti_app.course.books import course_books
 from lti_app.course.changes import ShowingChange
 from lti_app.course.edits import as_stored, changes_of, logged_changes
@@ -13,7 +14,7 @@ from lti_app.library.carry_over import adopt_edition, copy_staff_notes
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
-from lti_app.tables.practice import WithdrawnQuestion
+from lti_app.tables.practice import QuestionPicture, WithdrawnQuestion
 
 
 def copy_course(db: Session, source: Course, target: Course) -> None:
@@ -27,6 +28,11 @@ def copy_course(db: Session, source: Course, target: Course) -> None:
     for unfair in db.scalars(select(WithdrawnQuestion).filter_by(course_id=source.id)).all():
         key = {"course_id": target.id, "book_id": unfair.book_id, "question_id": unfair.question_id}
         db.merge(WithdrawnQuestion(**key, reason=unfair.reason, withdrawn_at=unfair.withdrawn_at))
+    pictures = select(literal(target.id), QuestionPicture.name, QuestionPicture.content)
+    copies = insert_into(db, QuestionPicture).from_select(
+        ["course_id", "name", "content"], pictures.where(QuestionPicture.course_id == source.id)
+    )
+    db.execute(copies.on_conflict_do_nothing())
     for held in course_books(db, source):  # which also moves the notes into an edition of its own
         edition = own_editions.get(held.book_id, held.edition)
         adopt_edition(db, target, edition, shown=came_in_shown(db, source, held.book_id))

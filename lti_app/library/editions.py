@@ -52,6 +52,7 @@ from lti_app.course.changes import (
     OwnSchemeChange,
     PassageChange,
     PrerequisiteChange,
+    QuestionAskingChange,
     QuestionChange,
     QuestionHidingChange,
     ReadershipChange,
@@ -212,7 +213,7 @@ def unplaced_edits(
                 return passage is not None and is_lost(db, guide, passage)
             case QuestionChange(value=question):
                 return question is not None and lacks(question.section)
-            case OmissionChange() | QuestionHidingChange():
+            case OmissionChange() | QuestionHidingChange() | QuestionAskingChange():
                 return False  # what is gone needs no leaving out
             case AidChange(value=aid):
                 return aid is not None and lacks(aid.section)

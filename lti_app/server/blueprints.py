@@ -8,6 +8,10 @@ import lti_app.assignments.views.discussion
 import lti_app.assignments.views.gradebook
 import lti_app.assignments.views.schedule
 import lti_app.assignments.views.schemes
+import lti_app.bank.views.checks
+import lti_app.bank.views.editor
+import lti_app.bank.views.files
+import lti_app.bank.views.listing
 import lti_app.classroom.views.classroom
 import lti_app.classroom.views.groups
 import lti_app.classroom.views.team
@@ -27,7 +31,6 @@ import lti_app.library.views.library
 import lti_app.notes.views
 import lti_app.practice.views.answers
 import lti_app.practice.views.reading
-import lti_app.practice.views.staff
 import lti_app.privacy.views
 import lti_app.reader.views
 import lti_app.search.views
@@ -53,6 +56,11 @@ BLUEPRINTS = [
     lti_app.assignments.views.gradebook.pages,
     lti_app.assignments.views.schedule.pages,
     lti_app.assignments.views.schemes.pages,
+    lti_app.bank.views.checks.pages,
+    lti_app.bank.views.editor.pages,
+    lti_app.bank.views.editor.picture_pages,
+    lti_app.bank.views.files.pages,
+    lti_app.bank.views.listing.pages,
     lti_app.classroom.views.classroom.pages,
     lti_app.classroom.views.groups.pages,
     lti_app.classroom.views.team.pages,
@@ -87,7 +95,6 @@ BLUEPRINTS = [
     lti_app.study.views.activity.pages,
     lti_app.practice.views.answers.pages,
     lti_app.practice.views.reading.pages,
-    lti_app.practice.views.staff.pages,
     lti_app.study.views.knowledge.pages,
     lti_app.study.views.passages.pages,
     lti_app.study.views.paths.pages,

@@ -4,6 +4,7 @@ from huey import crontab
 
 import lti_app.assignments.jobs.delivery
 import lti_app.assignments.jobs.regrades
+import lti_app.bank.jobs
 import lti_app.classroom.jobs
 import lti_app.library.jobs
 import lti_app.lti.roster_job
@@ -17,6 +18,7 @@ from lti_app.core.site import Site
 SWEEPS = [
     lti_app.assignments.jobs.delivery.sweep,
     lti_app.assignments.jobs.regrades.sweep,
+    lti_app.bank.jobs.sweep,
     lti_app.classroom.jobs.sweep,
     lti_app.library.jobs.sweep,
     lti_app.lti.roster_job.sweep,

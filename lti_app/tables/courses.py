@@ -95,6 +95,7 @@ class Course(Table):
     # Changes with every edit, so that each process knows when what it prepared is stale.
     revision: Mapped[str] = mapped_column(default=new_id)
     observed_at: Mapped[datetime | None]  # when its `ClassTrouble` was counted
+    questions_judged_at: Mapped[datetime | None]  # when unfair ones were last looked for
     # The LMS's names for the groups in which it has placed students, by key.
     lms_groups: Mapped[dict[str, str]] = mapped_column(JSON, default=dict)
 

@@ -91,3 +91,26 @@ class WithdrawnQuestion(Table):
     question_id: Mapped[str] = mapped_column(primary_key=True)
     reason: Mapped[str]
     withdrawn_at: Mapped[Created]
+
+
+class QuestionPicture(Table):
+    """A picture in a question that staff wrote or imported."""
+
+    __tablename__ = "question_pictures"
+
+    course_id: Mapped[CourseId] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)  # its content's digest, and a suffix
+    content: Mapped[bytes]
+
+
+class PendingImport(Table):
+    """The last file of questions that was read, until staff say where they go."""
+
+    __tablename__ = "pending_imports"
+    __table_args__ = {"info": {"sign_in": True}}
+
+    launch_id: Mapped[str] = mapped_column(
+        ForeignKey("launches.id", ondelete="CASCADE"), primary_key=True
+    )
+    id: Mapped[str]
+    content: Mapped[bytes]  # a `bank.imports.Delivery`, as MessagePack

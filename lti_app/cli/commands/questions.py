@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import click
 
@@ -13,15 +14,41 @@ from epub_tools.book import Book
 from lti_app.cli.main import echo_warnings, progress_bar
 
 ANSWER_WIDTH, LEAST_STEM_WIDTH = 26, 30
+OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 
 
 @click.command("questions")
 @click.argument("path", metavar="BOOK", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each question in full.")
-def command(path: Path, as_json: bool) -> None:
-    """List a book's own questions and those made from its text, with their answers."""
+@click.option("--moodle", metavar="OUT.xml", type=OUTPUT, help="Write them as Moodle XML.")
+@click.option("--qti", metavar="OUT.zip", type=OUTPUT, help="Write them as QTI 1.2, for Canvas.")
+def command(path: Path, as_json: bool, **outputs: Path | None) -> None:
+    """List a book's own questions and those made from its text, or export them for an LMS."""
+    wanted = {form: output for form, output in outputs.items() if output}
+    for output in wanted.values():
+        if not output.parent.is_dir() or output.resolve() == path.resolve():
+            raise click.UsageError(f"{output} is the book itself, or its folder does not exist.")
     book, questions = _read_questions(path)
-    click.echo(_as_json(questions) if as_json else _as_table(book, questions))
+    if wanted:
+        _export(path, book, questions, wanted)
+    if as_json or not wanted:
+        click.echo(_as_json(questions) if as_json else _as_table(book, questions))
+
+
+def _export(path: Path, book: Book, questions: Sequence[Question], wanted: dict[str, Path]) -> None:
+    from epub_tools.container.archive import open_zip
+    from epub_tools.convert.files import convert, is_document
+    from lti_app.bank.exports import FORMATS, export_questions, pictures_of
+    from lti_app.course.question_markup import draw_all
+
+    drawn = draw_all(book, questions)
+    with path.open("rb") as source, TemporaryFile() as converted:
+        if is_document(path.name):
+            convert(path.name, source, converted)
+        pictures = pictures_of(book, open_zip(converted if is_document(path.name) else source))
+        for form, output in wanted.items():
+            output.write_bytes(export_questions(book, drawn, pictures, FORMATS[form]))
+            click.echo(f"Wrote {len(drawn):,} questions to {output}.", err=True)
 
 
 def _read_questions(path: Path) -> tuple[Book, tuple[Question, ...]]:

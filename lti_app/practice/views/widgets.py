@@ -85,6 +85,16 @@ class Widget:
             return f"{question.number:.12g} {question.unit}".strip()
         return question.accepted[0] if question.accepted else ""
 
+    @property
+    def has_feedback(self) -> bool:
+        """A printed key that is only a letter, or repeats the option, adds nothing."""
+        solution = self.question.solution
+        if not (solution and self.posed.drawn.solution):
+            return False
+        return bool(
+            solution.html or not self.key or len(solution.text) > len(self.key[0].name) + 16
+        )
+
     def url(self, endpoint: str, **values: Any) -> str:
         return self.setting.url(endpoint, self.posed, **values)
 

@@ -1,0 +1,1 @@
+"""The staff's side of questions: writing, judging, importing and exporting them."""

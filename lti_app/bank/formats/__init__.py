@@ -1,0 +1,1 @@
+"""The files in which Moodle and Canvas exchange questions."""
