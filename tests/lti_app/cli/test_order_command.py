@@ -96,3 +96,18 @@ def test_options_that_cannot_be_kept_are_refused_with_the_cause(lessons, options
     result = run(*lessons, *options)
     assert result.exit_code == 1
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("listed", ["", "\n", "c.md\n"])
+def test_a_list_too_short_to_compare_is_refused(lessons, tmp_path, listed):
+    (tmp_path / "order.txt").write_text(listed)
+    result = run(*lessons[0].parent.glob("[ac].*"), "--against", tmp_path / "order.txt")
+    assert (result.exit_code, "nothing to compare" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["order", "analyze", "terms", "questions"])
+def test_a_command_reads_a_document_and_prints_its_warnings(tmp_path, command):
+    notes = tmp_path / "notes.md"
+    notes.write_text("\n\n".join(["# Rivers", *LESSONS[TITLES[0]], "![A map](map.png)"]))
+    result = CliRunner().invoke(main, [command, str(notes)], catch_exceptions=False)
+    assert (result.exit_code, "map.png under “Rivers”" in result.stderr) == (0, True)
