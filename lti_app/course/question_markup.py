@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 
+from analysis.findings import Passage
 from analysis.question import Question, Words
 from epub_tools.book import Book, Section, Span
 from epub_tools.write.excerpts import excerpt
-from epub_tools.write.quotations import quote
-from epub_tools.write.spelling import BLANK
+from epub_tools.write.spelling import Narrow, narrower, quote_narrowly
 
 BOOK_ADDRESS = "foreread-book:"  # starts each address in the book, until a page says where that is
 DRAWN_BLANK = '<span class="blank"><span class="visually-hidden">blank</span></span>'
@@ -27,19 +27,26 @@ class DrawnQuestion:
 
 def draw_all(book: Book, questions: Iterable[Question]) -> list[DrawnQuestion]:
     sections = {section.id: section for section in book.sections}
-    return [draw(question, sections) for question in questions]
+    narrow = narrower(book, into=("div", "section"))  # an item or a cell needs what holds it
+    return [draw(question, sections, narrow) for question in questions]
 
 
-def draw(question: Question, sections: Mapping[str, Section]) -> DrawnQuestion:
+def draw(
+    question: Question, sections: Mapping[str, Section], narrow: Narrow | None = None
+) -> DrawnQuestion:
     """A part whose ranges are not in `sections` is drawn from its text."""
+    holding = narrow or (lambda section, span: (sections[section], 0))
 
     def inline(words: Words) -> str:
         if words.html:
             return with_blanks_drawn(words.html)
         if not _has_markup(words, sections):
             return with_blanks_drawn(escape(words.text).replace("\n", "<br>"))
-        blanks = {Span(blank.start, blank.end): BLANK for blank in words.blanks}
-        quoted = (quote(sections[p.section], p.start, p.end, instead=blanks) for p in words.ranges)
+        blanks = [Span(blank.start, blank.end) for blank in words.blanks]
+        quoted = (
+            quote_narrowly(holding, part.section, Span(part.start, part.end), blanks)
+            for part in words.ranges
+        )
         return with_blanks_drawn(" ".join(quotation.html for quotation in quoted))
 
     def block(words: Words) -> str:
@@ -47,10 +54,11 @@ def draw(question: Question, sections: Mapping[str, Section]) -> DrawnQuestion:
             return inline(words)
         if not question.printed or words.blanks or not _is_in(words, sections):
             return f"<p>{inline(words)}</p>"
-        return "".join(
-            excerpt(sections[part.section], part.start, part.end, BOOK_ADDRESS.__add__)
-            for part in words.ranges
-        )
+        return "".join(map(whole, words.ranges))
+
+    def whole(part: Passage) -> str:
+        holder, offset = holding(part.section, Span(part.start, part.end))
+        return excerpt(holder, part.start - offset, part.end - offset, BOOK_ADDRESS.__add__)
 
     return DrawnQuestion(
         question,

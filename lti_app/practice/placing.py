@@ -1,5 +1,6 @@
 """Where questions stand on a section's page. Plain data in and out."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -49,6 +50,12 @@ def stops(questions: Iterable[Question], section: Section) -> dict[int, list[str
         offset = _next_break(section, _tested_up_to(question, section))
         asked[offset].append(question.id)
     return dict(asked)
+
+
+def page_order(question: Question, section_id: str) -> float:
+    """Sorts questions much as the page has them, without its text."""
+    here = (part for part in (question.printed, question.passage) if part)
+    return next((part.end for part in here if part.section == section_id), math.inf)
 
 
 def _tested_up_to(question: Question, section: Section) -> int:

@@ -62,11 +62,12 @@ def answer(book: str, question: str) -> ResponseReturnValue:
             widget = _find_widget(book, question)
         else:
             widget = widget_of(widget.guide, progress, widget.setting)
-            if assignments_with(widget.posed):
+            if progress.is_right and assignments_with(widget.posed):  # a miss moves no grade
                 regrade_student(current_site(), db, launch.course, launch.user)
     if not request.args.get("part"):
         return save_and_go(to=widget.url("ask"))
-    db.commit()
+    if db.in_transaction():  # a regrade has committed, and each commit is a write
+        db.commit()
     return _drawn(widget)
 
 

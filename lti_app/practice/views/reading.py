@@ -24,7 +24,7 @@ from lti_app.course.questions import (
     practice_keyed_in,
     section_questions,
 )
-from lti_app.practice.placing import printed_place, stops, trimmed
+from lti_app.practice.placing import page_order, printed_place, stops, trimmed
 from lti_app.practice.views.widgets import Setting, Widget, widget_of
 from lti_app.study.views.cards import excerpt_of
 from lti_app.study.views.journeys import Journey, current_syllabus
@@ -102,6 +102,7 @@ def own_tally(guide: Guide, section: Section) -> dict[str, Any]:
         if progress.posed.question.section in (section.id, "")
         and (progress.posed.is_practice or progress.posed.check)
     ]
+    counted.sort(key=lambda progress: page_order(progress.posed.question, section.id))
     return {"counted": counted, "setting": Setting(page=section.id)}
 
 

@@ -45,6 +45,7 @@ async function swap(question, address, options) {
 
 function reveal(question) {
   question.closest('.stop')?.setAttribute('open', '')
+  document.querySelector('.sought-question')?.classList.remove('sought-question')
   question.classList.add('sought-question')
   question.focus({ preventScroll: true })
   question.scrollIntoView({ block: 'center' })

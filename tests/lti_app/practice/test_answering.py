@@ -163,10 +163,16 @@ def test_a_withdrawn_question_has_no_successor_and_stays_out_next_term(db, cours
 def test_practice_by_keyboard_on_a_phone(open_page, db, guide, student, posed):
     section = load_section(db, guide.edition_id, posed.question.section)
     page = open_page(student, page_of(guide, section.id), **PHONE)
+
+    def faults():
+        page.evaluate("scrollTo(0, 0)")  # axe counts what has scrolled under the bar as too small
+        return accessibility_faults(page)
+
     question = page.locator(f"#q-{posed.id}")
     page.locator(f"[data-question='q-{posed.id}']").press("Enter")
     expect(question).to_be_focused()
-    assert accessibility_faults(page) == []
+    expect(page.locator(".stop .asking:visible")).to_have_count(1)
+    assert faults() == []
     question.get_by_role("radio", name=right_options(posed.question)[0], exact=True).press("Space")
     page.keyboard.press("Enter")
     expect(question.locator(".outcome")).to_be_focused()
@@ -176,7 +182,7 @@ def test_practice_by_keyboard_on_a_phone(open_page, db, guide, student, posed):
     other.press("Enter")
     page.locator(".question:focus").get_by_role("button", name="I don’t know").press("Enter")
     expect(page.locator(".outcome:focus")).to_contain_text("Not yet")
-    assert accessibility_faults(page) == []
+    assert faults() == []
     assert not scrolls_sideways(page)
 
     selected = page.evaluate("""async () => {
