@@ -145,7 +145,7 @@ def _drawn(widget: Widget, show: str = "", **more: Any) -> str:
     if request.args.get("part"):
         return render_fragment("practice/part.html", widget=widget, show=show, more=more)
     section = widget.setting.page or widget.question.section
-    place = {"book": widget.guide.book_id, "section": section, "_anchor": f"q-{widget.posed.id}"}
+    page_url = url_for("reader.section", book=widget.guide.book_id, section=section)
     return render_template(
         "practice/question.html",
         widget=widget,
@@ -154,5 +154,5 @@ def _drawn(widget: Widget, show: str = "", **more: Any) -> str:
         guide=widget.guide,
         journey=journey,
         page=widget.guide.sections.get(section),
-        page_url=url_for("reader.section", **place),
+        page_url=f"{page_url}#q-{widget.posed.id}",
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from flask import g, render_template, request, url_for
@@ -81,14 +82,15 @@ def spots_in(guide: Guide, whole: Section, *, keep_stems: bool) -> list[Spot]:
 
 def solution_veils(guide: Guide, whole: Section, spots: Sequence[Spot]) -> list[Veil]:
     """For each printed answer that no live question stands in for, a link that fetches it."""
-    place = {"book": guide.book_id, "section": whole.id, "revision": guide.edition_revision}
+    revision = guide.edition_revision
+    address = partial(
+        url_for, "solutions.show", book=guide.book_id, section=whole.id, revision=revision
+    )
     return [
         Veil(
             span.start,
             span.end,
-            render_fragment(
-                "practice/veil.html", url=url_for("solutions.show", **place, at=span.start)
-            ).strip(),
+            render_fragment("practice/veil.html", url=address(at=span.start)).strip(),
         )
         for span in whole.solutions
         if not any(_overlap(trimmed(whole, span), spot.covered) for spot in spots)

@@ -11,7 +11,10 @@ function focusIn(question) {
 }
 
 function endRestsLater(region) {
-  for (const note of region.querySelectorAll('[data-rest]')) setTimeout(() => note.remove(), 1000 * note.dataset.rest)
+  for (const note of region.querySelectorAll('[data-rest]')) {
+    note.classList.add('resting')
+    setTimeout(() => note.remove(), 1000 * note.dataset.rest)
+  }
 }
 
 function keepTally(question) {
