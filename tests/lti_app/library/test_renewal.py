@@ -39,7 +39,7 @@ from lti_app.tables.notes import Note
 from lti_app.tables.reading import Place
 from lti_app.tables.schema import all_tables
 from tests.epub_tools.small_books import zipped
-from tests.lti_app.assignments.teaching import answer, rule
+from tests.lti_app.assignments.teaching import answer, rule, set_key
 from tests.lti_app.notes.noting import section_numbered, write
 from tests.needs import ROOT
 from tests.platforms.base import LEARNER
@@ -241,6 +241,7 @@ def test_an_approved_check_keeps_its_place_whatever_becomes_of_its_concept(
     site, moodle, monkeypatch, change_parser, change
 ):
     guide, teacher = moodle.guide, moodle.launch(moodle.teacher)
+    set_key(moodle, teacher, "barometer", "barometer", "front")
     rule(moodle, teacher, "approved", "barometer")
     edit = {"marking": "always", "definition": "Our own words."}
     teacher.post(f"teach/{guide.book_id}/concepts/barometer", data=edit)

@@ -4,6 +4,7 @@ from datetime import timedelta
 from zipfile import is_zipfile
 
 import pytest
+from lxml import html
 from playwright.sync_api import expect
 from sqlalchemy import select
 
@@ -13,6 +14,7 @@ from lti_app.tables.notes import Note
 from lti_app.tables.reading import Place
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
 from tests.lti_app.notes.noting import reply, section_numbered, write
+from tests.lti_app.practice.answering import assert_offsets_hold
 from tests.people import sign_in
 
 SELECT = """quote => {
@@ -109,7 +111,7 @@ def test_a_note_is_made_without_selecting_and_returned_from(db, section, read, s
     expect(page.locator("#notes .words")).to_have_text("Worth a thought")
     press(button(page, "Close"))
     expect(mark).to_be_focused()
-    assert page.text_content("#book") == section.text
+    assert_offsets_hold(html.fromstring(page.content()), section)
 
 
 def test_selected_text_is_highlighted_flagged_and_cleared(db, read, student, press):

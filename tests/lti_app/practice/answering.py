@@ -30,3 +30,17 @@ def respond(person, posed, *, right, attempt=1, query=""):
     wrong = others[:1] if len(key) == 1 else key[::-1]
     form = {"attempt": attempt, "response": key if right else wrong}
     return person.post(address_of(posed) + query, data=form)
+
+
+def books_own_text(page):
+    return "".join(page.xpath("//*[@id='book']//text()[not(ancestor::*[@data-added])]"))
+
+
+def assert_offsets_hold(page, section):
+    """The page has the section's text, with a space for each letter that is kept back."""
+    shown = books_own_text(page)
+    kept_back = "".join(
+        page.xpath("//*[@id='book']//*[@hidden][not(ancestor::*[@data-added])]/text()")
+    )
+    differing = [ours for ours, theirs in zip(shown, section.text, strict=True) if ours != theirs]
+    assert set(differing) <= {" "} and len(differing) <= len(kept_back)

@@ -15,7 +15,7 @@ from lti_app.library.course_copy import copy_course
 from lti_app.tables.courses import Launch
 from lti_app.tables.practice import Attempt, WithdrawnQuestion
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
-from tests.lti_app.practice.answering import address_of, respond, stored_questions
+from tests.lti_app.practice.answering import address_of, books_own_text, respond, stored_questions
 from tests.lti_app.study.pages import link, open_link, press, words
 
 
@@ -30,10 +30,6 @@ def page_of(guide, section_id=""):
 
 def marks(db):
     return db.scalars(select(Attempt.correct).order_by(Attempt.number)).all()
-
-
-def books_own_text(page):
-    return "".join(page.xpath("//*[@id='book']//text()[not(ancestor::*[@data-added])]"))
 
 
 def test_a_sections_questions_leave_its_text_as_it_was(db, guide, student, posed):

@@ -5,6 +5,7 @@ from analysis.order.syllabus import Reading, Syllabus
 from lti_app.course.books import load_section
 from lti_app.course.publications import publish
 from lti_app.tables.courses import Launch
+from tests.lti_app.practice.answering import assert_offsets_hold
 from tests.people import sign_in
 
 
@@ -14,7 +15,7 @@ def test_next_leads_through_the_whole_book_and_each_page_has_its_text(db, studen
         page = student.page(url)
         seen.append(url.rpartition("/")[2])
         section = load_section(db, guide.edition_id, seen[-1])
-        assert page.get_element_by_id("book").text_content() == section.text
+        assert_offsets_hold(page, section)
         url = next(iter(page.xpath("//a[@rel='next']/@href")), None)
     assert seen == list(guide.sections)
 

@@ -14,6 +14,7 @@ from lti_app.tables.study import Claim, ConceptClaim
 from lti_app.wiki.offers import needy_sections
 from tests.browsing import accessibility_faults, scrolls_sideways
 from tests.lti_app.notes.noting import section_numbered, write
+from tests.lti_app.practice.answering import assert_offsets_hold
 from tests.lti_app.study.pages import open_link, words
 from tests.people import sign_in
 
@@ -49,7 +50,7 @@ def test_a_dense_section_has_a_badge_that_staff_can_hide(student, at, edit):
 
 def test_a_badge_points_into_the_text_and_adds_nothing_to_it(student, db, guide, at):
     page, section = student.page(at("2.4")), section_numbered(db, guide, "2.4")
-    assert page.get_element_by_id("book").text_content() == section.text
+    assert_offsets_hold(page, section)
     hurdles = guide.findings.sections[section.id].hardness.hurdles
     links = page.get_element_by_id("aids").xpath(".//a[starts-with(@href, '#')]/@href")
     targets = [page.get_element_by_id(link[1:]) for link in links]
