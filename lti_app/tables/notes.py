@@ -2,10 +2,11 @@
 
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from lti_app.tables import BookId, CourseId, Created, Table, UserId
+from lti_app.tables.anchors import ParseNumber
 from lti_app.tables.books import AnchoredIn
 from lti_app.tables.courses import Role, User
 
@@ -34,7 +35,20 @@ class Note(Table):
     """A reply holds its own copy of the passage, so it outlives the note that it answers."""
 
     __tablename__ = "notes"
-    __table_args__ = (Index(None, "course_id", "book_id", "section_id"),)
+    __table_args__ = (
+        Index(None, "course_id", "book_id", "section_id"),
+        Index(
+            "ix_notes_by_merit",
+            "course_id",
+            "audience",
+            "book_id",
+            "section_id",
+            "merit",
+            "created_at",
+        ),
+        Index("ix_notes_by_author", "user_id", "course_id", "book_id", "section_id"),
+        Index("ix_notes_by_parse", "book_id", "course_id", "edition_id", "parse"),
+    )
 
     # Chosen by the browser, so that a note sent twice is saved once.
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -44,6 +58,7 @@ class Note(Table):
     role: Mapped[Role]  # the author's, when they wrote it
     book_id: Mapped[BookId]
     edition_id: Mapped[AnchoredIn]
+    parse: Mapped[ParseNumber]
     section_id: Mapped[str]
     # A W3C TextPositionSelector. None once the course's edition lacks the passage.
     start: Mapped[int | None]
@@ -62,6 +77,10 @@ class Note(Table):
     # Names the saving that last changed its text or audience. Chosen by the browser too.
     revision: Mapped[str] = mapped_column(default="", server_default="")
     endorsed: Mapped[bool] = mapped_column(default=False)
+    anonymous: Mapped[bool] = mapped_column(default=False, server_default=false())  # to classmates
+    needs_no_answer: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # Stored, so that an index finds a crowded section's best. See `notes.margins.rank`.
+    merit: Mapped[int] = mapped_column(default=0, server_default="0")
     created_at: Mapped[Created]
 
     author: Mapped[User] = relationship(lazy="joined", innerjoin=True)
@@ -100,3 +119,25 @@ class HelpfulVote(Table):
     )
     user_id: Mapped[UserId] = mapped_column(primary_key=True)
     course_id: Mapped[CourseId]
+
+
+class UnreadReply(Table):
+    """A reply that someone who wrote in its thread has yet to see."""
+
+    __tablename__ = "unread_replies"
+
+    note_id: Mapped[str] = mapped_column(
+        ForeignKey("notes.id", ondelete="CASCADE"), primary_key=True
+    )
+    user_id: Mapped[UserId] = mapped_column(primary_key=True)
+    course_id: Mapped[CourseId]
+
+
+class OwedNoteCopy(Table):
+    """A copied course has yet to get those of its source's staff notes whose ids come `after`."""
+
+    __tablename__ = "owed_note_copies"
+
+    course_id: Mapped[CourseId] = mapped_column(primary_key=True)
+    source_id: Mapped[CourseId] = mapped_column(primary_key=True)
+    after: Mapped[str]

@@ -3,6 +3,7 @@
 from sqlalchemy.orm import Mapped, mapped_column
 
 from lti_app.tables import BookId, CourseId, Table, UserId
+from lti_app.tables.anchors import ParseNumber
 from lti_app.tables.books import AnchoredIn
 
 
@@ -15,6 +16,7 @@ class Place(Table):
     user_id: Mapped[UserId] = mapped_column(primary_key=True)
     book_id: Mapped[BookId] = mapped_column(primary_key=True)
     edition_id: Mapped[AnchoredIn]
+    parse: Mapped[ParseNumber]
     section_id: Mapped[str]
     start: Mapped[int]
 
