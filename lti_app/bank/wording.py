@@ -14,19 +14,15 @@ from markdown_it import MarkdownIt
 
 from analysis.question import Words
 from epub_tools.book import Section
-from epub_tools.clean.mathml import rewrite_mathml
-from epub_tools.clean.sanitiser import sanitise
-from epub_tools.clean.tex import DOLLARS, Typesetter
+from epub_tools.clean.tex import DOLLARS
+from epub_tools.clean.typed_tex import FROM_TEX, NOT_XML, typeset_safely, with_plain_dollars
 from epub_tools.markup import tags
-from epub_tools.markup.parser import Element, add_class, all_text, remove
-from epub_tools.notices import Notices
+from epub_tools.markup.parser import Element, all_text, remove
 from epub_tools.write.quotations import quote
 from epub_tools.write.spelling import BLANK
 from lti_app.core.errors import Refusal
 from lti_app.course.question_markup import BOOK_ADDRESS, DRAWN_BLANK
 
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_FROM_TEX = "b--tex"  # the class of a formula whose `alttext` is its TeX
 _PIECE = re.compile(r"(<p>)?\[\[(\d{1,3}):[^\[\]<]*\]\](?(1)(</p>)?)")
 _PIECES = {"table": "table", "figure": "figure", "pre": "code", "svg": "drawing", "math": ""}
 _DOLLARS = re.compile(DOLLARS, re.S | re.X)
@@ -57,7 +53,7 @@ def as_text(element: Element, text: str) -> None:
 
 
 def tex_of(formula: Element) -> str | None:
-    return formula.get("alttext") if _FROM_TEX in formula.get("class", "").split() else None
+    return formula.get("alttext") if FROM_TEX in formula.get("class", "").split() else None
 
 
 def words_from(html: str, *, inline: bool = False) -> Words:
@@ -94,14 +90,7 @@ def cleaned(
     for heading in holder.iter("h1", "h2", "h3", "h4", "h5", "h6"):
         heading.tag = "p"
     etree.strip_elements(holder, "button", with_tail=False)
-    written, notices = list(holder.iter("math")), Notices()
-    Typesetter(notices).typeset(holder, everywhere=True, dollars=dollars)
-    unread = [all_text(span) for span in holder.iterfind(".//span[@class='math']")]
-    for formula in (formula for formula in holder.iter("math") if formula not in written):
-        add_class(formula, _FROM_TEX)
-    rewrite_mathml(holder, notices)
-    (page := etree.Element("page")).append(holder)
-    html = sanitise(page)[0].removeprefix("<div>").removesuffix("</div>").strip()
+    html, unread = typeset_safely(holder, dollars=dollars)
     return html.replace(' src="files/', f' src="{BOOK_ADDRESS}files/'), unread
 
 
@@ -125,8 +114,7 @@ def typed_words(text: str, pieces: Sequence[str] = (), *, inline: bool = False) 
         raise Refusal(
             f"The formula {unread[0]} is not TeX. Mend it, or write \\$ for a dollar sign."
         )
-    html = re.sub(r"(<code.*?</code>|<math.*?</math>)|\\(\$)", r"\1\2", html, flags=re.S)
-    return words_from(_PIECE.sub(put_back, html), inline=inline)
+    return words_from(_PIECE.sub(put_back, with_plain_dollars(html)), inline=inline)
 
 
 def typeable(html: str, pieces: list[str]) -> str:

@@ -11,10 +11,11 @@ from urllib.parse import unquote, unquote_to_bytes
 from lxml import etree
 
 from analysis.question import Question, QuestionKind, QuestionSource, Words
+from epub_tools.clean.typed_tex import NOT_XML
 from epub_tools.markup.parser import Element, decode, is_remote
 from lti_app.bank.pictures import FOLDER, picture_name
 from lti_app.bank.soundness import LONGEST_PART, ensure_sound
-from lti_app.bank.wording import NOT_XML, as_text, cleaned, tree_of, words_from
+from lti_app.bank.wording import as_text, cleaned, tree_of, words_from
 from lti_app.core.digests import digest_of
 from lti_app.core.errors import Refusal
 

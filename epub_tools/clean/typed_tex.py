@@ -1,0 +1,41 @@
+"""The TeX in what people type into a form, such as a note or a question."""
+
+import re
+from html import escape
+
+from lxml import etree
+
+from epub_tools.clean.mathml import rewrite_mathml
+from epub_tools.clean.sanitiser import sanitise
+from epub_tools.clean.tex import Typesetter
+from epub_tools.markup.parser import Element, add_class, all_text
+from epub_tools.notices import Notices
+
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+FROM_TEX = "b--tex"  # the class of a formula whose `alttext` is its TeX
+
+
+def typeset_safely(holder: Element, *, dollars: bool) -> tuple[str, list[str]]:
+    """Safe HTML for what a `div` holds, with its TeX typeset, and the TeX that could not be."""
+    written, notices = list(holder.iter("math")), Notices()
+    Typesetter(notices).typeset(holder, everywhere=True, dollars=dollars)
+    unread = [all_text(span) for span in holder.iterfind(".//span[@class='math']")]
+    for formula in (formula for formula in holder.iter("math") if formula not in written):
+        add_class(formula, FROM_TEX)
+    rewrite_mathml(holder, notices)
+    (page := etree.Element("page")).append(holder)
+    return sanitise(page)[0].removeprefix("<div>").removesuffix("</div>").strip(), unread
+
+
+def with_plain_dollars(html: str) -> str:
+    r"""`\$` is how one types a dollar sign that opens no formula."""
+    return re.sub(r"(<code.*?</code>|<math.*?</math>)|\\(\$)", r"\1\2", html, flags=re.S)
+
+
+def text_with_formulas(text: str) -> str:
+    """Plain text as HTML. What is not TeX, or cannot be read as such, stays as it was typed."""
+    if "$" not in text and "\\" not in text:
+        return escape(text)
+    holder = etree.Element("div")
+    holder.text = NOT_XML.sub("", text)
+    return with_plain_dollars(typeset_safely(holder, dollars=True)[0])
