@@ -22,9 +22,7 @@ BACKUPS = sorted((ROOT / "tests/releases").glob("*.zip"))
 NOTHING_STORED = {  # the pages that a backup has nothing to open with
     "finding.go_to_page",  # its book has no print pages
     "paths.passage",  # its address comes from a marked sentence, and it marked none
-    "practice.ask",  # its questions come with the next analysis
-    "practice.complain",
-    "solutions.show",
+    "solutions.show",  # its printed answers are found by the next parse
     "offers.picture",  # it had no wiki
     "descent.ask",  # only for a course that may be a copy
     "picker.pick",  # only from the LMS's own chooser
@@ -58,7 +56,8 @@ def test_a_releases_data_opens_whole(backup, way, tmp_path):
     (image,) = (tmp_path / "old/files/aids").iterdir()
     stored = {"activity": activity, "aid": image.name}
     for rule, path, for_students in course_pages(app, guide, **stored):
-        if rule.endpoint not in NOTHING_STORED:
+        # Its questions come with the next analysis.
+        if rule.endpoint not in NOTHING_STORED and "question" not in rule.arguments:
             person = student if for_students else teacher
             with person.get(path, follow_redirects=True) as response:
                 assert response.status_code == 200, path
