@@ -24,7 +24,7 @@ def course_pages(app, guide, **chosen):
         "book": guide.book_id,
         "section": section.id,
         "activity": "week0",
-        "question": any_question(app.extensions["site"]),
+        "question": any_question(app.extensions["site"], guide),
         "path": guide.book.resources[0].path if guide.book.resources else "",
     }
     goal = f"?goal={guide.book_id}:{section.id}"

@@ -62,7 +62,7 @@ def use_course(room, epub, words):
     classmate = room.launch(room.student, link)
     room.mark(student, "1.1")
     post(student, "claims", claim="unsure", section=here, concept="fog")
-    question = f"questions/{book}/{any_question(room.site)}"
+    question = f"questions/{book}/{any_question(room.site, guide)}"
     post(student, question, attempt=1, **{"pass": ""})
     post(student, f"{question}/report", complaint="unclear", comment=words)
     post(student, "votes", section=later, candidate=here, needed="no")

@@ -93,7 +93,7 @@ def scene(moodle, db):
         "edit_id": edit.id,
         "note": NOTE_ID,
         "aid": "a1",
-        "question": any_question(moodle.site),
+        "question": any_question(moodle.site, moodle.guide),
         "q": "marginalia",
     }
     values |= dict.fromkeys(("concept", "check", "key"), concept)

@@ -13,10 +13,11 @@ def stored_questions(db, course, guide, **among):
     return [find_question(db, course, guide, key) for key in keys]
 
 
-def any_question(site):
-    """Its id."""
+def any_question(site, guide=None):
+    """Its id. Name the guide where the site has several books."""
     with site.session() as db:
-        return db.scalar(select(StoredQuestion.id).filter_by(can_be_check=True))
+        held = select(StoredQuestion.id).filter_by(can_be_check=True)
+        return db.scalar(held.filter_by(edition_id=guide.edition_id) if guide else held)
 
 
 def address_of(posed):

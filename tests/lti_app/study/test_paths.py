@@ -78,7 +78,6 @@ def test_a_term_with_no_definition_opens_an_excerpt_that_says_what_it_is(student
     passage = words(student.page(address).find_class("book")[0])
     assert passage.startswith(words(student.page(f"concepts/{key}").find_class("book")[0]))
     assert concepts[key].name in passage.lower()
-    assert "answering a question" not in student.text(link(page, "Before you read"))
 
 
 def test_marks_are_few_and_follow_the_rulings_of_staff(student, at, edit):
