@@ -91,24 +91,28 @@ def sort_out(
     known.update(ids)
     homes, sorting = _homes(sections), Sorting()
     for incoming in delivery.questions:
-        section_digest, former_id = incoming.origin
         key = f"own-{fingerprint(incoming.question)}" if incoming.question else ""
-        if key in known or former_id in known:
+        if key in known or incoming.origin[1] in known:
             sorting.known += 1
         elif incoming.question is None:
             sorting.refused.append(incoming)
         else:
             known.add(key)
-            names = (section_digest, _COUNT.sub("", incoming.name), *reversed(incoming.categories))
-            home = next(
-                (homes[sign] for name in names for sign in _signs(name) if sign in homes), ""
-            )
+            home = _home_of(incoming, homes)
             question = replace(incoming.question, id=key, section=home)
             category = " / ".join(incoming.categories)
             (sorting.placed if home else sorting.unplaced.setdefault(category, [])).append(question)
             for loss in incoming.losses:
                 sorting.losses.setdefault(loss, []).append(incoming)
     return sorting
+
+
+def _home_of(incoming: Incoming, homes: dict[str, str]) -> str:
+    """Empty if staff must choose. Our own export of another book has that book's numbers."""
+    section_digest, _ = incoming.origin
+    names = (_COUNT.sub("", incoming.name), *reversed(incoming.categories))
+    signs = (sign for name in names for sign in _signs(name)[: 1 if section_digest else None])
+    return next((homes[sign] for sign in (section_digest, *signs) if sign in homes), "")
 
 
 def _signs(name: str) -> list[str]:
