@@ -93,6 +93,9 @@ def question_from(draft: Draft, original: DrawnQuestion) -> Question:
         question = replace(
             question, options=tuple(map(option, texts)), prompts=tuple(map(option, asked)), key=key
         )
+    is_rekeyed = (draft.right, draft.number) != (shown.right, shown.number)
+    if is_rekeyed and solution and not solution.html and draft.kind is not QuestionKind.OPEN:
+        question = replace(question, solution=None)  # the book's own, which gives the old answer
     return ensure_sound(question)
 
 

@@ -71,10 +71,10 @@ def pictures_in(question: Question) -> list[str]:
     return [name for part in parts for name in _PICTURE.findall(part.html)]
 
 
-def fingerprint(question: Question) -> str:
+def fingerprint(question: Question, *, by_pictures: bool = True) -> str:
     """Of what it asks, so that it outlasts a trip through an LMS."""
     stem, *others = (
-        "".join(part.text.split()) + "".join(_PICTURE.findall(part.html))
+        "".join(part.text.split()) + "".join(_PICTURE.findall(part.html if by_pictures else ""))
         for part in (question.stem, *question.options, *question.prompts)
     )
     return digest_of((stem, sorted(others)))
@@ -92,7 +92,9 @@ def sort_out(
     homes, sorting = _homes(sections), Sorting()
     for incoming in delivery.questions:
         key = f"own-{fingerprint(incoming.question)}" if incoming.question else ""
-        if key in known or incoming.origin[1] in known:
+        # The book's own pictures have other names once an LMS sends them back.
+        words = incoming.question and f"own-{fingerprint(incoming.question, by_pictures=False)}"
+        if not known.isdisjoint((key, words, incoming.origin[1])):
             sorting.known += 1
         elif incoming.question is None:
             sorting.refused.append(incoming)

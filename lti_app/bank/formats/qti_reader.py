@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from html import escape
+from html import escape, unescape
 from io import BytesIO
 
 from analysis.question import Question, QuestionKind, Words
@@ -25,6 +25,7 @@ from lti_app.bank.formats.parts import (
     shuffled,
     with_pairs,
 )
+from lti_app.bank.wording import words_from
 from lti_app.core.errors import Refusal
 
 FindFile = Callable[[str], bytes | None]
@@ -38,6 +39,7 @@ TYPES = {
     "matching_question": QuestionKind.MATCH,
     "essay_question": QuestionKind.OPEN,
 }
+UNIT_NOTE = "<p>Unit of the answer: {}</p>"  # since Canvas's numbers have no unit
 _FEEDBACK = ("general_fb", "correct_fb", "solution")
 
 
@@ -219,4 +221,7 @@ def _with_number(question: Question, rules: list[Element], exact: list[str]) -> 
         number, tolerance = number_in(exact[0], "answer"), 0.0
     else:
         raise Refusal("Its answer is neither one number nor a range.")
+    if note := re.search(UNIT_NOTE.format("([^<]+)"), question.stem.html):
+        stem = words_from(question.stem.html.replace(note[0], ""))
+        question = replace(question, stem=stem, unit=unescape(note[1]))
     return replace(question, number=float(f"{number:.12g}"), tolerance=float(f"{tolerance:.9g}"))

@@ -11,7 +11,7 @@ from lxml import etree
 from analysis.question import Question, QuestionKind
 from epub_tools.markup.parser import Element
 from lti_app.bank.formats.parts import Outgoing, add, as_matching, serialised
-from lti_app.bank.formats.qti_reader import TYPES
+from lti_app.bank.formats.qti_reader import TYPES, UNIT_NOTE
 from lti_app.core.digests import digest_of
 
 # Canvas's importer finds a picture by the end of its path, and drops only tokens without hyphens.
@@ -73,8 +73,7 @@ def _write_item(item: Element, question: Question) -> None:
     for label, entry in {"question_type": name, "points_possible": "1"}.items():
         add(field := add(fields, "qtimetadatafield"), "fieldlabel", label)
         add(field, "fieldentry", entry)
-    # Canvas's numbers have no unit, so the question has to name it.
-    unit = f"<p>Answer in {escape(question.unit)}.</p>" if question.unit else ""
+    unit = UNIT_NOTE.format(escape(question.unit)) if question.unit else ""
     _material(shown := add(item, "presentation"), f"<div>{question.stem.html}{unit}</div>")
     marking = add(item, "resprocessing")
     limits = {"maxvalue": "100", "minvalue": "0", "varname": "SCORE", "vartype": "Decimal"}

@@ -29,7 +29,7 @@ DRAFTS = [
     Draft(Kind.CHOICE, "tides", RICH, ["$a_1$", "b"], right=[1], feedback="So."),
     Draft(Kind.CHOICES, "tides", "Which are wet?", ["Sea", "Sand", "Rain", "Fog"], right=[0, 2, 3]),
     Draft(Kind.TRUE_FALSE, "tides", "The Moon is flat.", ["True", "False"], right=[1]),
-    Draft(Kind.NUMBER, "winds", "How fast?", number="-2.5", tolerance="0.1"),
+    Draft(Kind.NUMBER, "winds", "How fast?", number="-2.5", tolerance="0.1", unit="m/s"),
     Draft(Kind.SHORT, "winds", "What does `a*b` do?", accepted="a*b\nmultiplies"),
     Draft(Kind.MATCH, "winds", "Match.", ["cold", "hot", "dry"], ["Ice", "Steam", ""]),
     Draft(Kind.OPEN, "winds", "Why?\nSay.\n\nSee:\n\n```\nif x:\n    y\n```", feedback="Because."),
@@ -73,7 +73,7 @@ def test_every_kind_comes_back_with_its_key_section_formulas_and_picture(form):
     for draft, question in zip(DRAFTS, back, strict=True):
         sent = written(draft).question
         assert right_options(question) == right_options(sent)
-        for field in ("kind", "section", "number", "tolerance", "accepted"):
+        for field in ("kind", "section", "number", "tolerance", "unit", "accepted"):
             assert getattr(question, field) == getattr(sent, field)
         assert question.stem.text == sent.stem.text
         assert (question.solution and question.solution.text) == (draft.feedback or None)
@@ -126,6 +126,15 @@ def test_imported_markup_is_made_safe_and_outlasts_a_rewording():
     edited = question_from(replace(draft, stem=draft.stem.replace("Read", "Study")), drawn)
     assert "Study" in edited.stem.html and "<td>H<sub>2</sub>O</td>" in edited.stem.html
     assert pictures_in(edited) == pictures_in(drawn.question) != []
+    with pytest.raises(Refusal, match="delete the whole mark"):
+        question_from(replace(draft, stem=draft.stem.replace("table", "CO2")), drawn)
+
+
+def test_a_corrected_key_drops_the_books_printed_answer():
+    printed = draw(replace(written(DRAFTS[3]).question, solution=Words("-2.5 m/s")), {})
+    draft = draft_of(printed, [])
+    assert question_from(replace(draft, tolerance="1"), printed).solution.text == "-2.5 m/s"
+    assert question_from(replace(draft, number="2.5"), printed).solution is None
 
 
 def test_a_category_finds_its_section_by_title_or_number():

@@ -46,9 +46,7 @@ def write(teacher, book, **fields):
     return saved.location.partition("#q-")[2]
 
 
-def test_a_student_gets_a_written_question_with_its_formula_and_feedback(
-    instructor, student, guide
-):
+def test_a_student_gets_a_written_formula_and_its_feedback(instructor, student, guide):
     key = write(instructor, guide.book_id, feedback="So.")
     shown = student.page(f"books/{guide.book_id}/{SECTION}").get_element_by_id(f"q-{key}")
     assert shown.xpath(".//math") and "So." not in words(shown)
