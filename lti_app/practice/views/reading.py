@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from analysis.course.several_books import section_key
 from analysis.findings import Passage
+from analysis.question import QuestionKind, QuestionSource
 from epub_tools.book import Section, Span
 from epub_tools.write.veils import Veil
 from lti_app.assignments.activities import course_assignments
@@ -153,7 +154,9 @@ def _on_page(guide: Guide, section: Section) -> list[CourseQuestion]:
 
 
 def _stands_in(posed: CourseQuestion, section_id: str) -> bool:
-    printed = posed.question.printed
+    question, printed = posed.question, posed.question.printed
+    if question.source is QuestionSource.STAFF and question.kind is QuestionKind.OPEN:
+        return True  # it cannot be practice, but staff wrote it for this section
     return bool(posed.is_practice or posed.check or (printed and printed.section == section_id))
 
 
