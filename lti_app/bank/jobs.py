@@ -68,9 +68,13 @@ def _judge(db: Session, course_id: int, book: str) -> dict[str, str]:
 
 def _is_ours_to_withdraw(db: Session, course: Course, book: str, key: str) -> bool:
     """Not one that people wrote, nor one on which staff have had their say, as on a check."""
-    rulings = (QuestionChange, QuestionAskingChange, QuestionHidingChange)
+    ruled = {
+        *in_force(db, course, QuestionChange, book),
+        *in_force(db, course, QuestionAskingChange, book),
+        *in_force(db, course, QuestionHidingChange, book),
+    }
     guide = course_guides(db, course).get(book)
-    if guide is None or any(key in in_force(db, course, kind, book) for kind in rulings):
+    if guide is None or key in ruled:
         return False
     posed = db.get(StoredQuestion, (guide.edition_id, key)) and find_question(
         db, course, guide, key

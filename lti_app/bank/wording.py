@@ -6,7 +6,7 @@ be typed, such as a table or the book's own formula, stands in their text as `[[
 
 import re
 from collections.abc import Callable, Sequence
-from html import escape
+from html import escape, unescape
 
 import lxml.html
 from lxml import etree
@@ -23,7 +23,7 @@ from epub_tools.write.spelling import BLANK
 from lti_app.core.errors import Refusal
 from lti_app.course.question_markup import BOOK_ADDRESS, DRAWN_BLANK
 
-_PIECE = re.compile(r"(<p>)?\[\[(\d{1,3}):[^\[\]<]*\]\](?(1)(</p>)?)")
+_PIECE = re.compile(r"(<p>)?\[\[(\d{1,3}):([^\[\]]*)\]\](?(1)(</p>)?)")
 _PIECES = {"table": "table", "figure": "figure", "pre": "code", "svg": "drawing", "math": ""}
 _DOLLARS = re.compile(DOLLARS, re.S | re.X)
 _TYPED = MarkdownIt("zero", {"breaks": True}).enable(["fence", "backticks", "image", "newline"])
@@ -106,8 +106,13 @@ def typed_words(text: str, pieces: Sequence[str] = (), *, inline: bool = False) 
         if not 0 < int(mark[2]) <= len(pieces):
             return mark[0]
         piece = pieces[int(mark[2]) - 1]
-        is_alone = mark[3] and not piece.startswith("<math")
-        return piece if is_alone else f"{mark[1] or ''}{piece}{mark[3] or ''}"
+        if unescape(mark[3]).split() != _name_of(piece).split():
+            raise Refusal(
+                f"The words inside [[{mark[2]}: …]] only name what stands there. To change that, "
+                "delete the whole mark and type what you want in its place."
+            )
+        is_alone = mark[4] and not piece.startswith("<math")
+        return piece if is_alone else f"{mark[1] or ''}{piece}{mark[4] or ''}"
 
     html, unread = cleaned(tree_of(_TYPED.render(text)), find_picture, dollars=True)
     if unread:
@@ -145,8 +150,11 @@ def _typeable_element(element: Element, pieces: list[str]) -> str:
         return f"![{_label(element.get('alt', ''))}]({address})"
     html = etree.tostring(element, method="html", encoding="unicode", with_tail=False)
     pieces.append(html)
-    name = _PIECES.get(str(element.tag)) or _label(_linear(html))[:60]
-    return f"[[{len(pieces)}: {name}]]"
+    return f"[[{len(pieces)}: {_name_of(html)}]]"
+
+
+def _name_of(piece: str) -> str:
+    return _PIECES.get(str(tree_of(piece)[0].tag)) or _label(_linear(piece))[:60]
 
 
 def _label(text: str) -> str:

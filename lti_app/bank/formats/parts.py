@@ -12,7 +12,7 @@ from lxml import etree
 
 from analysis.question import Question, QuestionKind, QuestionSource, Words
 from epub_tools.clean.typed_tex import NOT_XML
-from epub_tools.markup.parser import Element, decode, is_remote
+from epub_tools.markup.parser import Element, all_text, decode, is_remote
 from lti_app.bank.pictures import FOLDER, picture_name
 from lti_app.bank.soundness import LONGEST_PART, ensure_sound
 from lti_app.bank.wording import as_text, cleaned, tree_of, words_from
@@ -82,7 +82,7 @@ class Reading:
         holder = tree_of(html)
         if next(holder.iter("audio", "video", "iframe", "object", "embed"), None) is not None:
             raise Refusal("It has a recording or an embedded page.")
-        if len(holder.text_content()) > LONGEST_PART:
+        if len(all_text(holder)) > LONGEST_PART:
             raise Refusal(f"A part of the question has over {LONGEST_PART:,} characters.")
         for picture in list(holder.iter("img")):  # Canvas keeps a formula as a picture of its TeX
             is_formula = "equation_image" in picture.get("class", "")
@@ -137,8 +137,8 @@ def as_matching(question: Question) -> list[tuple[Words | None, str]]:
     """Neither LMS has a question of order as standard, so each step is matched to its place."""
     options, key = question.options, question.key
     if question.kind is QuestionKind.ORDER:
-        pairs = [(options[step], f"Step {place}") for place, step in enumerate(key, 1)]
-        return sorted(pairs, key=lambda pair: digest_of(pair[0].text))
+        mixed = sorted(key, key=lambda step: digest_of(options[step].text))
+        return [(options[step], f"Step {key.index(step) + 1}") for step in mixed]
     spare = [(None, option.text) for place, option in enumerate(options) if place not in key]
     matches = (options[place].text for place in key)
     return [*zip(question.prompts, matches, strict=True), *spare]
