@@ -66,8 +66,8 @@ def catalogue(db: Session, course: Course, guide: Guide) -> list[Card]:
         key: _card(question, stored[key].concept if key in stored else "")
         for key, question in in_force(db, course, QuestionChange, book_id).items()
     }
-    listed = [card for card in cards.values() if card.concept not in rulings] + [
-        Card(
+    checks = {
+        key: Card(
             check_question_id(key),
             concepts[key].home,
             QuestionSource.MADE,
@@ -76,7 +76,11 @@ def catalogue(db: Session, course: Course, guide: Guide) -> list[Card]:
         )
         for key, ruling in rulings.items()
         if key in concepts
-    ]
+    }
+    in_place = (
+        checks.get(card.concept) if card.concept in rulings else card for card in cards.values()
+    )
+    listed = [*filter(None, dict.fromkeys([*in_place, *checks.values()]))]
     asked = {key for keys in (practice_ids(db, course, book_id) or {}).values() for key in keys}
     hidden = hidden_ids(db, course, book_id)
     places = {section.id: place for place, section in enumerate(guide.book.sections)}

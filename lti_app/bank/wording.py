@@ -36,7 +36,7 @@ _LINES = (
 def tree_of(html: str) -> Element:
     """Any HTML, as the children of a `div`."""
     html = NOT_XML.sub("", html.replace(DRAWN_BLANK, BLANK))
-    holder: Element = lxml.html.document_fromstring(f"<body>{html}</body>").body
+    holder: Element = next(lxml.html.document_fromstring(f"<body>{html}</body>").iter("body"))
     holder.tag = "div"
     return holder
 
