@@ -24,7 +24,8 @@ NOTHING_STORED = {  # the pages that a backup has nothing to open with
     "paths.passage",  # its address comes from a marked sentence, and it marked none
     "solutions.show",  # its printed answers are found by the next parse
     "question_pictures.picture",  # staff had written no question
-    "question_files.export",  # so there is none to export
+    "question_files.export",  # its address comes from a form
+    "question_files.review",  # only just after an upload
     "offers.picture",  # it had no wiki
     "descent.ask",  # only for a course that may be a copy
     "picker.pick",  # only from the LMS's own chooser
