@@ -1,59 +1,54 @@
-"""The class page. A small class's is made as it is asked for, and a large one's by a job."""
-
-from datetime import timedelta
+"""Keeping a large class's records ready, so that its pages have few to work out."""
 
 import msgspec
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import exists, func, select, update
 from sqlalchemy.orm import Session
 
-from lti_app.classroom.report import Report, make_report
-from lti_app.core.database import upsert
-from lti_app.core.queue import enqueue
+from lti_app.classroom.records import Record, current_versions, make_records
+from lti_app.core.database import insert_into
 from lti_app.core.site import Site
-from lti_app.course.members import class_of
-from lti_app.tables import hash_of, now
-from lti_app.tables.courses import Course
-from lti_app.tables.reports import PreparedReport
+from lti_app.tables import now
+from lti_app.tables.courses import Course, Launch, Membership, Role
+from lti_app.tables.reports import StoredRecord
 
-LARGE_CLASS = 150
-REPORT_LIFETIME = timedelta(minutes=1)
-KEPT = timedelta(days=14)
-
-
-def _name_of(students: list[int] | None) -> str:
-    """A report is kept under its students, so that nobody is shown one on people they lost."""
-    return "" if students is None else hash_of(str(sorted(students)))
-
-
-def report_on(site: Site, db: Session, course: Course, students: list[int] | None) -> Report | None:
-    """On these students, or the whole class. None until a large class's first report is ready."""
-    size = db.scalars(select(func.count()).select_from(class_of(course.id).subquery())).one()
-    if size <= LARGE_CLASS or students == []:
-        return make_report(db, course, students)
-    key = {"course_id": course.id, "group_name": _name_of(students)}
-    prepared = db.get(PreparedReport, key)
-    if prepared is None or prepared.asked_at < now() - REPORT_LIFETIME:
-        prepared = upsert(db, PreparedReport, key, asked_at=now())
-        db.commit()
-        enqueue(site, prepare, course.id, *(students or ()))
-    return msgspec.json.decode(prepared.content, type=Report) if prepared.content else None
-
-
-def prepare(site: Site, course_id: int, *some: int) -> None:
-    students = list(some) or None
-    group = _name_of(students)
-    with site.session() as db:
-        asked = db.get(PreparedReport, (course_id, group))
-        if asked is None:
-            return
-        content = msgspec.json.encode(make_report(db, db.get_one(Course, course_id), students))
-        # If a student was erased meanwhile, that row has gone, and this report must not stay.
-        same = {"course_id": course_id, "group_name": group, "asked_at": asked.asked_at}
-        db.execute(update(PreparedReport).filter_by(**same).values(content=content))
-        db.commit()
+LARGE_CLASS = 25
 
 
 def sweep(site: Site) -> None:
-    """A lost job needs no taking up, as the page asks again."""
-    with site.session() as db, db.begin():
-        db.execute(delete(PreparedReport).where(PreparedReport.asked_at < now() - KEPT))
+    """For each large class that someone is signed in to."""
+    is_open = exists().where(Launch.course_id == Membership.course_id, Launch.expires_at > now())
+    classes = select(Membership.course_id).filter_by(role=Role.STUDENT, active=True)
+    large = classes.group_by(Membership.course_id).having(func.count() > LARGE_CLASS, is_open)
+    with site.session() as db:
+        course_ids = db.scalars(large).all()
+    for course_id in course_ids:
+        with site.session() as db:
+            if course := db.get(Course, course_id):
+                _renew_records(db, course)
+
+
+def _renew_records(db: Session, course: Course) -> None:
+    versions = current_versions(db, course)
+    stored = select(StoredRecord.user_id, StoredRecord.version).filter_by(course_id=course.id)
+    held = {student: version for student, version in db.execute(stored)}
+    outdated = [student for student in versions if held.get(student) != versions[student]]
+    for records in make_records(db, course, outdated):
+        _store(db, course, records, versions)
+
+
+def _store(
+    db: Session, course: Course, records: dict[int, Record], versions: dict[int, str]
+) -> None:
+    # A write that changes nothing: it finds who has not been erased, and holds off their erasure.
+    members = update(Membership).filter_by(course_id=course.id).values(role=Membership.role)
+    present = members.where(Membership.user_id.in_(records)).returning(Membership.user_id)
+    rows = [
+        {"user_id": key, "version": versions[key], "content": msgspec.msgpack.encode(records[key])}
+        for key in db.scalars(present).all()
+    ]
+    adding = insert_into(db, StoredRecord).values(course_id=course.id)
+    anew = {"version": adding.excluded.version, "content": adding.excluded.content}
+    if rows:
+        key = ["course_id", "user_id"]
+        db.execute(adding.on_conflict_do_update(index_elements=key, set_=anew), rows)
+    db.commit()

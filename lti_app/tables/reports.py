@@ -1,20 +1,20 @@
-"""What jobs prepare from a class's work: the page of a large class, and where it has trouble."""
-
-from datetime import datetime
+"""What jobs prepare from a class's work: its students' records, and where it has trouble."""
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from lti_app.tables import CourseId, Table
+from lti_app.tables import CourseId, Table, UserId
 
 
-class PreparedReport(Table):
-    __tablename__ = "prepared_reports"
+class StoredRecord(Table):
+    """Read it through `classroom.records`, which knows whether it still holds."""
+
+    __tablename__ = "student_records"
     __table_args__ = {"info": {"derived": True}}  # erasing anyone deletes it
 
     course_id: Mapped[CourseId] = mapped_column(primary_key=True)
-    group_name: Mapped[str] = mapped_column(primary_key=True)  # "" for the whole class
-    asked_at: Mapped[datetime]
-    content: Mapped[bytes | None]  # a `Report`, as JSON
+    user_id: Mapped[UserId] = mapped_column(primary_key=True)
+    version: Mapped[str]
+    content: Mapped[bytes]  # a `Record`, as MessagePack
 
 
 class ClassTrouble(Table):

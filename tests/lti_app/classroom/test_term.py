@@ -7,7 +7,6 @@ import random
 import pytest
 from sqlalchemy import func, select
 
-from lti_app.classroom import jobs as classroom_jobs
 from lti_app.course.members import local_course, local_user
 from lti_app.library.course_copy import copy_course
 from lti_app.tables import new_id
@@ -17,7 +16,7 @@ from lti_app.tables.schema import all_tables
 from tests.browsing import accessibility_faults
 from tests.lti_app.notes.noting import section_numbered, write
 from tests.lti_app.practice.answering import respond, stored_questions
-from tests.people import run_jobs, sign_in
+from tests.people import sign_in
 
 WEAK_CONCEPTS = {"dew-point", "latent-heat"}
 HARD_SECTION = "sunlight-and-convection"
@@ -44,7 +43,12 @@ def students(app, db, course, guide):
     readings = [[guide.book_id, section] for section in assigned]
     db.add(
         Activity(
-            course_id=course.id, title="Air", readings=readings, grading=Grading.NONE, points=0
+            course_id=course.id,
+            title="Air",
+            link_id="air",
+            readings=readings,
+            grading=Grading.NONE,
+            points=0,
         )
     )
     course.revision = new_id()
@@ -83,13 +87,13 @@ def test_the_class_page_names_what_was_planted_and_a_correction_reaches_the_clas
         return page.locator(part).all_inner_texts()
 
     assert set(listed("#concepts strong")[:2]) == {"dew point", "latent heat"}
-    assert set(listed("#behind bdi")) == STRUGGLING
+    assert set(listed("#struggling bdi")) == STRUGGLING
     assert set(listed("#not-started bdi")) == {*ABSENT, IDLE}
     assert guide.sections[HARD_SECTION].title in listed("#surprises a")
     assert guide.sections["air-pressure"].title not in listed("#surprises a")
     assert listed("#flags li a") == [f"“{CONFUSING}”"]
-    assert len(listed(".cards li")) == 3
-    assert listed(".cards strong")[0].startswith("Go over")
+    assert len(listed("ol.cards li")) == 3
+    assert listed("ol.cards strong")[0].startswith("Go over")
     assert accessibility_faults(page) == []
     for tab in ("Students", "Groups"):
         page.get_by_role("link", name=tab, exact=True).click()
@@ -127,17 +131,11 @@ def test_a_group_and_the_table_show_the_same_students(app, instructor, guide):
     instructor.post("groups", data={"student": first.user_id, "group": "A"})
 
     table = instructor.get("class/students.csv?group=A").data.decode("utf-8-sig")
-    assert [row[:4] for row in csv.reader(io.StringIO(table))][1:] == [["'=1+1", "A", "yes", "1"]]
-    assert "Student 2" in instructor.text("class")
-    assert "Student 2" not in instructor.text("class?group=A")
+    assert [row[:4] for row in csv.reader(io.StringIO(table))][1:] == [["'=1+1", "A", "yes", "0"]]
+    assert "Student 2" in instructor.text("class/students")
+    assert "Student 2" not in instructor.text("class/students?group=A")
+    assert "your 1 student who" in instructor.text("class?group=A")
 
 
 def test_an_empty_class_says_what_comes_next(instructor):
     assert "no students yet" in instructor.text("class")
-
-
-def test_a_large_classs_page_is_prepared_by_a_job(site, student, instructor, monkeypatch):
-    monkeypatch.setattr(classroom_jobs, "LARGE_CLASS", 0)
-    assert "prepared in the background" in instructor.text("class")
-    run_jobs(site)
-    assert "Student 1" in instructor.text("class")

@@ -25,7 +25,7 @@ def groups_on_page(teacher):
 
 
 def students_seen(person):
-    return person.page("class/students").xpath("//tbody/tr/th/bdi[1]/text()")
+    return person.page("class/students").xpath("//tbody/tr/th/a/bdi/text()")
 
 
 def stamps(person, guide, section):

@@ -46,7 +46,7 @@ def leaver(app, site, guide, section, student, instructor, monkeypatch):
     reply(student, guide, shared, "A classmate's reply")
     instructor.post("groups", data={"student": [leaver.user_id, student.user_id], "group": "A"})
     monkeypatch.setattr(classroom_jobs, "LARGE_CLASS", 0)
-    instructor.get("class")
+    classroom_jobs.sweep(site)
     run_jobs(site)
     return leaver
 

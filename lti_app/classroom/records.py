@@ -1,0 +1,135 @@
+"""Each student's record: where they stand in every activity, and how their answers went.
+
+Working one out takes all of their work, so the worker stores those of a large class. A stored
+record carries a version that names all it was made from. Any that is missing or outdated is worked
+out on the spot, so no page is ever stale.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from lti_app.assignments.activities import Assignment, course_assignments
+from lti_app.assignments.grade_rules import State, Tally, is_past, tally
+from lti_app.assignments.tasks import ALWAYS, NO_END
+from lti_app.assignments.work import load_work
+from lti_app.classroom.answers import Answers, load_answers
+from lti_app.core.caches import remembered
+from lti_app.course.members import class_of
+from lti_app.course.questions import hidden_ids
+from lti_app.course.versions import ROOT, version_of
+from lti_app.tables import hash_of
+from lti_app.tables.books import CourseBook, Edition
+from lti_app.tables.courses import Course, Membership
+from lti_app.tables.edits import Edit
+from lti_app.tables.reports import StoredRecord
+from lti_app.tables.stamps import stamp_of
+
+BATCH = 100  # students whose work is in memory at once
+CODE = ("lti_app/assignments/*.py", "lti_app/classroom/*.py")  # that makes a record
+
+
+class Standing(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """The gist of a `Tally`."""
+
+    deadline: datetime | None
+    until_deadline: State
+    afterwards: State
+    share: float
+    started: bool
+
+    @classmethod
+    def of(cls, earned: Tally) -> "Standing":
+        states = earned.state_at(ALWAYS), earned.state_at(NO_END)
+        return cls(earned.deadline, *states, earned.share, earned.started)
+
+    def state_at(self, moment: datetime) -> State:
+        return self.afterwards if is_past(self.deadline, moment) else self.until_deadline
+
+
+class Record(msgspec.Struct, frozen=True):
+    standings: dict[str, Standing]  # by activity
+    sections_done: int  # of those that are assigned
+    answers: Answers
+
+
+def assigned_work(db: Session, course: Course) -> list[Assignment]:
+    """What the class has been set, by due date. That with none comes last."""
+    assignments = course_assignments(db, course).values()
+    assigned = (work for work in assignments if work.assigned and work.readings)
+    return sorted(assigned, key=lambda assignment: assignment.due_at or NO_END)
+
+
+def records_of(db: Session, course: Course, students: Collection[int]) -> dict[int, Record]:
+    versions = current_versions(db, course)
+    stored = select(StoredRecord.user_id, StoredRecord.version, StoredRecord.content)
+    stored = stored.where(StoredRecord.course_id == course.id, StoredRecord.user_id.in_(students))
+    records = {
+        student: msgspec.msgpack.decode(content, type=Record)
+        for student, version, content in db.execute(stored)
+        if version == versions.get(student)
+    }
+    for batch in make_records(db, course, [key for key in students if key not in records]):
+        records |= batch
+    return records
+
+
+def make_records(
+    db: Session, course: Course, students: Sequence[int]
+) -> Iterator[dict[int, Record]]:
+    """A batch at a time."""
+    assignments = assigned_work(db, course)
+    assigned = {reading for assignment in assignments for reading in assignment.readings}
+    for start in range(0, len(students), BATCH):
+        batch = students[start : start + BATCH]
+        answers = load_answers(db, course, batch, hidden_questions(db, course))
+        yield {
+            student: Record(
+                {each.key: Standing.of(tally(each, work)) for each in assignments},
+                len(assigned & work.done.keys()),
+                answers[student],
+            )
+            for student, work in load_work(db, course, batch, only=assignments).items()
+        }
+
+
+def hidden_questions(db: Session, course: Course) -> Mapping[str, frozenset[str]]:
+    """By book, for each of the course's."""
+    books = db.scalars(select(CourseBook.book_id).filter_by(course_id=course.id)).all()
+    return {book: hidden_ids(db, course, book) for book in books}
+
+
+def current_versions(db: Session, course: Course) -> dict[int, str]:
+    """By student. Ask before loading their work, so that a version never claims too much."""
+    shared, allowances = _terms(db, course)
+    members = class_of(course.id).add_columns(Membership.revision)
+    return {
+        student: f"{shared} {revision} {allowances.get(student, '')}"
+        for student, revision in db.execute(members)
+    }
+
+
+@remembered(256, key=stamp_of)
+def _terms(db: Session, course: Course) -> tuple[str, Mapping[int | None, str]]:
+    """What a record depends on besides its student's work: for everyone, and for some alone.
+
+    The course's stamp would do, but then each extension would outdate the whole class.
+    """
+    edits = defaultdict(list)
+    in_force = select(Edit.user_id, Edit.id).filter_by(course_id=course.id, undone=False)
+    for student, edit in db.execute(in_force.order_by(Edit.id)):
+        edits[student].append(edit)
+    editions = select(Edition.revision).join(CourseBook).filter_by(course_id=course.id)
+    shared = (
+        version_of(ROOT, CODE),
+        edits.pop(None, []),
+        sorted(db.scalars(editions)),
+        {book: sorted(hidden) for book, hidden in hidden_questions(db, course).items()},
+        [(work.key, work.grading, work.readings, work.tasks) for work in assigned_work(db, course)],
+    )
+    digest = hash_of(msgspec.json.encode(shared, order="sorted").decode())
+    return digest, {student: str(own) for student, own in edits.items()}

@@ -1,0 +1,1 @@
+from tests.platforms.fixtures import moodle  # noqa: F401
