@@ -23,9 +23,9 @@ from analysis.prerequisites.sections import LEAST_REQUIREMENT, find_requirements
 from analysis.prerequisites.significance import weigh_uses
 from analysis.terms import Readership
 from analysis.terms.rating import rate_concepts
-from analysis.text.pace import WORDS_PER_MINUTE, is_read
+from analysis.text.pace import minutes_in, words_in
 from analysis.text.prose import read_prose, words_of_prose
-from epub_tools.book import Block, BlockKind, Book, Notice, Section
+from epub_tools.book import BlockKind, Book, Notice
 from epub_tools.language import is_english
 
 TAGGING_SHARE = 0.5  # of the time
@@ -98,7 +98,7 @@ def analyze(
             id=section.id,
             title=section.title,
             words=words_of_prose(prose[section.id]),
-            minutes=_minutes(section),
+            minutes=minutes_in(section),
             key_concepts=index.key_concepts[section.id],
             uses=uses[section.id],
             requires=tuple(e for e in likeliest[section.id] if e.weight >= LEAST_REQUIREMENT),
@@ -127,19 +127,9 @@ def _unanalysed(book: Book) -> Findings:
         section.id: SectionFindings(
             section.id,
             section.title,
-            _words(section, lambda block: block.kind is BlockKind.PROSE),
-            _minutes(section),
+            words_in(section, lambda block: block.kind is BlockKind.PROSE),
+            minutes_in(section),
         )
         for section in book.sections
     }
     return Findings(sections, {}, warnings=(NOT_ENGLISH,))
-
-
-def _minutes(section: Section) -> float:
-    words = _words(section, is_read)
-    return round(words / WORDS_PER_MINUTE, 1)
-
-
-def _words(section: Section, counts: Callable[[Block], bool]) -> int:
-    blocks = filter(counts, section.blocks)
-    return sum(len(section.text[block.start : block.end].split()) for block in blocks)

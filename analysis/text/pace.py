@@ -1,9 +1,10 @@
 """How long a passage takes to read, and whether it repays that."""
 
+from collections.abc import Callable
 from typing import Any
 
 from analysis.findings import Passage
-from epub_tools.book import Block, BlockKind
+from epub_tools.book import Block, BlockKind, Section
 
 WORDS_PER_MINUTE = 200  # for study, which is slower than reading for pleasure
 CHARACTERS_PER_WORD = 6
@@ -18,6 +19,15 @@ SKIPPED = frozenset({BlockKind.EXERCISE, BlockKind.GLOSSARY, BlockKind.INDEX, Bl
 def is_read(block: Block) -> bool:
     """By one who reads its section through."""
     return block.worked or block.kind not in SKIPPED
+
+
+def words_in(section: Section, counts: Callable[[Block], bool]) -> int:
+    blocks = filter(counts, section.blocks)
+    return sum(len(section.text[block.start : block.end].split()) for block in blocks)
+
+
+def minutes_in(section: Section) -> float:
+    return round(words_in(section, is_read) / WORDS_PER_MINUTE, 1)
 
 
 def minutes_to_read(text: str) -> float:

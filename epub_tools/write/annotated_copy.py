@@ -20,6 +20,7 @@ from lxml import etree
 
 from epub_tools.book import ORIGINAL, BlockKind, Book, Section, Span
 from epub_tools.clean.mathml import for_ereaders
+from epub_tools.clean.titles import without_markup
 from epub_tools.container.archive import Archive, open_archive, resolve
 from epub_tools.container.package import is_page, read_package
 from epub_tools.markup.parser import CONTROL, decode, encode_like, parse_strictly, standalone_xml
@@ -31,6 +32,7 @@ from epub_tools.write.patches import (
     splice,
     with_formulas,
     with_items,
+    with_title,
     without_items,
     write_copy,
 )
@@ -152,6 +154,7 @@ class _Patch:
             if self._listed_as[path] != path or parse_strictly(standalone_xml(data)) is None
         }
         self._package = (package.path, archive.read(package.path) or b"")
+        self._new_title = "" if book.title == without_markup(package.title) else book.title
         self.left_out = _unused_pdf(archive, book)
         self._pictures: dict[Picture, tuple[str, bytes, str]] = {}
         self._with_formulas: set[str] = set()
@@ -198,6 +201,8 @@ class _Patch:
             text = splice(markup, insertions, self._wrappers[path])
             patched[path] = encode_like(self._data[path], text)
         path, package = self._package
+        if self._new_title:
+            package = patched[path] = with_title(package, self._new_title)
         if self.left_out:
             package = without_items(package, lambda href: resolve(path, href)[0] in self.left_out)
             patched[path] = package

@@ -6,7 +6,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable, Container
 from contextlib import suppress
-from html import unescape
+from html import escape, unescape
 from itertools import pairwise
 from typing import BinaryIO, TypeAlias
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from PIL import Image
 
 from epub_tools.container.archive import DAMAGE, Archive
-from epub_tools.markup.parser import decode, encode_like
+from epub_tools.markup.parser import CONTROL, decode, encode_like
 
 Wrapper: TypeAlias = tuple[int, int, str, str]  # start, end, opening tag, closing tag
 
@@ -25,6 +25,7 @@ CORE_PICTURES = {
     "image/svg+xml": "svg",
 }
 _MANIFEST_END = re.compile(r"</((?:\w+:)?)manifest\s*>")
+_TITLE = re.compile(r"(<((?:\w+:)?title)\b[^>]*?)(?:/>|>.*?</\2\s*>)", re.S | re.I)
 _ITEM = re.compile(r"<(?:\w+:)?item\s[^>]*>")
 _HREF = re.compile(r"""\shref\s*=\s*(["'])(.*?)\1""", re.S)
 _PROPERTIES = re.compile(r"""\sproperties\s*=\s*(["'])(.*?)\1""", re.S)
@@ -109,6 +110,15 @@ def without_items(package: bytes, is_left_out: Callable[[str], bool]) -> bytes:
         return "" if href and is_left_out(unescape(href[2])) else item[0]
 
     return encode_like(package, _ITEM.sub(kept, decode(package)))
+
+
+def with_title(package: bytes, title: str) -> bytes:
+    """The package document, with another text for its first title."""
+
+    def retitled(old: re.Match[str]) -> str:
+        return f"{old[1]}>{escape(CONTROL.sub('', title), quote=False)}</{old[2]}>"
+
+    return encode_like(package, _TITLE.sub(retitled, decode(package), count=1))
 
 
 def with_items(package: bytes, items: dict[str, str]) -> bytes:

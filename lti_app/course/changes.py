@@ -140,6 +140,10 @@ class ShowingChange(SettingChange[bool], frozen=True, tag="shown"):
     """Whether students have a book."""
 
 
+class TitleChange(SettingChange[str], frozen=True, tag="title"):
+    """What the course calls a book."""
+
+
 class DownloadBanChange(SettingChange[bool], frozen=True, tag="no-downloads"):
     """Whether a book may not be downloaded."""
 
@@ -279,6 +283,7 @@ class NoteHidingChange(BaseChange[bool, str], frozen=True, tag="hidden-note"):
 Change = (
     ReadershipChange
     | ShowingChange
+    | TitleChange
     | DownloadBanChange
     | SyllabusChange
     | VersionChange

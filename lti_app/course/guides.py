@@ -34,6 +34,7 @@ from lti_app.course.changes import (
     Value,
 )
 from lti_app.course.edits import in_force, setting_in_force
+from lti_app.course.names import as_named, given_name, needs_a_name, with_titles_of
 from lti_app.tables.books import Analysis, CourseBook
 from lti_app.tables.courses import Course
 from lti_app.tables.stamps import stamp_of
@@ -63,6 +64,7 @@ class Guide:
     standings: Mapping[str, Standing]  # by section
     marked_terms: Mapping[str, bool]  # concepts that staff want always, or never, marked
     aids: dict[str, list[Aid]]  # by section
+    unnamed: bool = False  # its file has no real title, and staff have given it none
     prepared: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -150,7 +152,8 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
     def edits(kind: type[BaseChange[Value, Target]]) -> Mapping[Target, Value]:
         return in_force(db, course, kind, held.book_id)
 
-    book = load_outline(held.edition)
+    outline = load_outline(held.edition)
+    book = as_named(db, course, held.book_id, outline)
     whole = cache(lambda: load_book(db, held.edition_id))
     added = [
         _added(whole, held.edition.revision, key, new.name, new.home)
@@ -160,7 +163,7 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
     dropped = {key for key, new in edits(ConceptChange).items() if new == "removed"}
     found = load_findings(held.edition) or Findings(sections={}, concepts={})
     findings = correct(
-        with_concepts(found, added, dropped),
+        with_concepts(with_titles_of(book, found), added, dropped),
         definitions=edits(DefinitionChange),
         prerequisites=edits(PrerequisiteChange),
         requirements=edits(RequirementChange),
@@ -183,6 +186,7 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
         standings=edits(StandingChange),
         marked_terms=edits(TermMarkChange),
         aids=aids,
+        unnamed=needs_a_name(outline) and not given_name(db, course, held.book_id),
     )
 
 

@@ -42,6 +42,7 @@ class Wording(Enum):
     DOES_NOT_NEED = "“{later}” does not need “{earlier}”"
 
     READERSHIP_SET = "Set the readership: {title}."
+    BOOK_RENAMED = "Renamed “{old}” to “{new}”."
     BOOK_SHOWN = "Showed “{title}” to students."
     BOOK_HIDDEN = "Hid “{title}” from students."
     DOWNLOADS_ON = "Downloads of “{title}” are on."

@@ -27,6 +27,7 @@ from lti_app.core.site import Site
 from lti_app.course.books import current_path, load_book
 from lti_app.course.changes import Aid, AidKind
 from lti_app.course.guides import Guide, aid_path
+from lti_app.course.names import as_named
 from lti_app.course.quotations import meaning_of
 from lti_app.course.visibility import guides_for
 from lti_app.notes.exports import FLAG_WORDS, UNPLACED
@@ -68,7 +69,7 @@ def write_copy(
         if reading.book == guide.book_id
     ]
     opening = [*author.path(assigned), *_unplaced(notes, Quoter(db, course.id))]
-    book = load_book(db, guide.edition_id)
+    book = as_named(db, course, guide.book_id, load_book(db, guide.edition_id))
     # An e-reader opens at the first text, not at the cover.
     first = next((section for section in book.sections if section.blocks), book.sections[0])
     additions = {}

@@ -64,6 +64,7 @@ from lti_app.course.changes import (
     SuggestionChange,
     SyllabusChange,
     TermMarkChange,
+    TitleChange,
     VersionChange,
     WithdrawalChange,
 )
@@ -227,6 +228,8 @@ def unplaced_edits(
                 return False  # `syllabus_lines` fits them to whichever edition the course has
             case ReadershipChange() | ShowingChange() | DownloadBanChange() | RejectionChange():
                 return False  # they name no place in a book
+            case TitleChange():
+                return False
             case GradingChange() | WithdrawalChange() | DueDateChange() | ExtensionChange():
                 return False  # nor do those about activities
             case CourseSchemeChange() | OwnSchemeChange() | InstructionsChange() | ExcusalChange():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from analysis.order.collection import Collection
 from analysis.order.measures import Distance, distance
 from analysis.order.review import OrderCheck, check
-from analysis.order.syllabus import Syllabus
+from analysis.order.syllabus import Syllabus, lay_out, passages_of, tidied
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,19 @@ class Comparison:
     right: Side
     shared: list[str]
     distance: Distance  # over the readings that both have
+
+
+def read_alike(collection: Collection, first: Syllabus, second: Syllabus) -> bool:
+    """Whether students would see no difference. Pins and rules only steer suggestions."""
+
+    def as_read(syllabus: Syllabus) -> list[object]:
+        readings = tidied(syllabus, collection).readings
+        return [
+            (reading.week, parts, passages_of(collection, reading))
+            for reading, parts in zip(readings, lay_out(collection, readings).parts, strict=True)
+        ]
+
+    return as_read(first) == as_read(second)
 
 
 def side_of(collection: Collection, name: str, syllabus: Syllabus, known: Sequence[int]) -> Side:

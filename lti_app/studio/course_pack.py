@@ -20,7 +20,8 @@ from epub_tools.write.excerpts import excerpt
 from epub_tools.write.packs import Excerpt, build_pack
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
-from lti_app.course.books import current_path, load_facsimile, load_outline
+from lti_app.course.books import current_path, load_facsimile
+from lti_app.course.guides import course_guides
 from lti_app.course.page_pictures import page_picture
 from lti_app.studio.sources import Texts
 from lti_app.tables import now
@@ -45,7 +46,7 @@ def course_pack(
             excerpts.append(Excerpt(collection.parts[passage.part].source, (page,), week))
         excerpts.append(Excerpt(collection.part(reading.key).source, tuple(texts[place]), week))
     used = {each.source for each in excerpts}
-    books = {source: load_outline(stored.held[source].edition) for source in used}
+    books = {source: course_guides(db, course)[source].book for source in used}
     scans: dict[tuple[str, Resource], int] = {}
     excerpts = [_with_scans(db, stored, books, each, scans) for each in excerpts]
     for source, scan in scans:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from analysis.course.several_books import split_key
@@ -150,7 +151,27 @@ def _passages_in(row: SheetRow, explained: dict[str, str]) -> tuple[str, ...]:
     return tuple(explained[plain(name)] for name in names)
 
 
-def read_csv(content: bytes, collection: Collection) -> tuple[Reading, ...]:
+def _by_name(collection: Collection, passages: Iterable[str]) -> dict[str, str]:
+    return {plain(collection.concepts[collection.explained[key]]): key for key in passages}
+
+
+def _reading_in(
+    row: SheetRow,
+    part: Part,
+    week: int,
+    was: Reading,
+    collection: Collection,
+    explained: dict[str, str],
+) -> Reading:
+    """What a table cannot say stays as it `was`: a pin, or which book explains a concept."""
+    own = _by_name(collection, (key for key in was.passages if key in collection.explained))
+    whole = plain(row.cells["extent"]) != OWN_PAGE if len(part.beneath) > 1 else was.whole
+    return Reading(part.key, whole, week, was.pinned, _passages_in(row, explained | own))
+
+
+def read_csv(
+    content: bytes, collection: Collection, draft: Sequence[Reading] = ()
+) -> tuple[Reading, ...]:
     """The readings in order of week, and within a week in the order of the rows."""
     rows = read_table(
         content,
@@ -161,7 +182,8 @@ def read_csv(content: bytes, collection: Collection) -> tuple[Reading, ...]:
     for part in collection.parts:
         for name in set(names_of(part)):
             parts[name].append(part)
-    explained = {plain(collection.concepts[n]): key for key, n in collection.explained.items()}
+    explained = _by_name(collection, collection.explained)
+    drafted = {reading.key: reading for reading in draft}
     readings, lines, week = [], dict[str, int](), 0
     for row in rows:
         week = _week_in(row, week)
@@ -175,8 +197,8 @@ def read_csv(content: bytes, collection: Collection) -> tuple[Reading, ...]:
                 f"Lines {lines[part.key]} and {row.line} both list “{part.title}”. "
                 "Keep one of them."
             )
-        whole, passages = plain(row.cells["extent"]) != OWN_PAGE, _passages_in(row, explained)
-        readings.append(Reading(part.key, whole, week, passages=passages))
+        was = drafted.get(part.key, Reading(part.key))
+        readings.append(_reading_in(row, part, week, was, collection, explained))
     if not readings:
         raise Refusal("The table lists no readings. Put one title on each row, under “Title”.")
     return tuple(sorted(readings, key=lambda reading: reading.week))

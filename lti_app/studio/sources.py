@@ -9,9 +9,16 @@ from analysis.order.collection import Collection, collect
 from epub_tools.book import Book
 from lti_app.core.caches import remembered
 from lti_app.course.books import course_books, load_book
-from lti_app.course.changes import ConceptChange, CrossBookChange, RequirementChange, StandingChange
+from lti_app.course.changes import (
+    ConceptChange,
+    CrossBookChange,
+    RequirementChange,
+    StandingChange,
+    TitleChange,
+)
 from lti_app.course.edits import in_force, in_force_by_book
 from lti_app.course.guides import course_guides
+from lti_app.course.names import as_named
 from lti_app.tables.courses import Course
 
 KEPT_SECTIONS = 8000  # in all the collections that a process keeps: about 15 MB
@@ -21,11 +28,12 @@ class Texts(Mapping[str, Book]):
     """A course's books by id. Each is loaded when it is asked for, and none is kept."""
 
     def __init__(self, db: Session, course: Course) -> None:
-        self._db = db
+        self._db, self._course = db, course
         self.held = {held.book_id: held for held in course_books(db, course)}
 
     def __getitem__(self, book_id: str) -> Book:
-        return load_book(self._db, self.held[book_id].edition_id)
+        book = load_book(self._db, self.held[book_id].edition_id)
+        return as_named(self._db, self._course, book_id, book)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.held)
@@ -40,6 +48,7 @@ def _state(db: Session, course: Course, texts: Texts) -> Hashable:
         in_force_by_book(db, course, ConceptChange),
         in_force_by_book(db, course, RequirementChange),
         in_force(db, course, CrossBookChange),
+        in_force_by_book(db, course, TitleChange),
     )
     return repr(heeded), *(held.edition.revision for held in texts.held.values())
 

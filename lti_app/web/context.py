@@ -14,14 +14,14 @@ from epub_tools.book import Section
 from lti_app.core.database import insert_into
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
-from lti_app.course.books import last_of_each, own_books, removed_books
 from lti_app.course.changes import Change
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide, Shelf
+from lti_app.course.names import KnownBook, known_books
 from lti_app.course.summaries import Summary
 from lti_app.course.visibility import guides_for
 from lti_app.tables import new_id
-from lti_app.tables.books import CourseBook, Edition
+from lti_app.tables.books import CourseBook
 from lti_app.tables.counts import LaunchCount
 from lti_app.tables.courses import TEAM, Launch, Membership, Role
 from lti_app.web.form_guard import guard_forms, sending_page, tidy
@@ -224,8 +224,7 @@ def save_and_stay(message: str, *, anchor: str) -> Response:
     return jsonify(message=message)
 
 
-def reusable_books() -> list[Edition]:
+def reusable_books() -> list[KnownBook]:
     """What the course has removed, and what the signed-in person uploaded in other courses."""
-    db, launch = current_db(), current_launch()
-    known = last_of_each([*own_books(db, launch.user), *removed_books(db, launch.course)])
-    return [edition for edition in known if edition.book_id not in current_guides()]
+    known = known_books(current_db(), current_launch().course, current_launch().user)
+    return [book for book in known if book.edition.book_id not in current_guides()]

@@ -93,8 +93,10 @@ class Classroom:
 
     def pick(self, *numbers, picker="link_selection", **choices):
         """The links that the platform makes of what the teacher ticks."""
-        form = {"source": self.guide.book_id, "grading": "sections", "points": "10"} | choices
-        form.setdefault("ticked", [self.section(number) for number in numbers])
+        form = {"grading": "sections", "points": "10"} | choices
+        book = form.get("source", self.guide.book_id)
+        ticked = form.get("ticked", map(self.section, numbers))
+        form["ticked"] = [key if ":" in key else f"{book}:{key}" for key in ticked]
         response = self.launch(self.teacher, picker=picker).post("picker", data=form)
         assert response.status_code == 200, words_in(response)
         before, (action, fields) = len(self.course.links), form_in(response)

@@ -7,20 +7,32 @@ import msgspec
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from lti_app.assignments.activities import RULES
+from analysis.course.several_books import section_key, split_key
+from lti_app.assignments.activities import RULES, course_assignments
 from lti_app.assignments.dates import read_date
 from lti_app.assignments.schemes import course_scheme
 from lti_app.assignments.tasks import AssignedSection
 from lti_app.assignments.titles import dated_title
 from lti_app.assignments.views.schemes import LONGEST_INSTRUCTIONS, sent_instructions
 from lti_app.core.errors import Refusal
-from lti_app.course.books import load_section
+from lti_app.core.templating import reading_time
+from lti_app.course.books import course_books
 from lti_app.course.changes import DueDateChange, InstructionsChange
 from lti_app.course.edits import record_edit
+from lti_app.course.guides import Guide
 from lti_app.course.publications import Week, published_order, published_weeks
 from lti_app.course.summaries import Wording
 from lti_app.course.visibility import Visibility, visibilities
-from lti_app.launch.selection import LONGEST_TITLE, Bundle, Split, bundles, with_subsections
+from lti_app.launch.selection import (
+    LONGEST_TITLE,
+    Bundle,
+    Lengths,
+    Split,
+    bundles,
+    lengths_of,
+    main_book,
+    readings_of,
+)
 from lti_app.launch.views.lti import TOWARD_THE_LMS
 from lti_app.lti.adapter import LinkItem, deep_link_response
 from lti_app.lti.keyring import signing_key
@@ -37,7 +49,6 @@ from lti_app.web.context import (
     current_launch,
     current_site,
     find_guide,
-    find_held,
     find_section,
     reusable_books,
 )
@@ -71,23 +82,44 @@ def _weeks() -> list[Week]:
     return published_weeks(current_db(), current_launch().course, current_guides())
 
 
+def _lengths(book: str) -> Lengths:
+    return lengths_of(current_db(), find_guide(book))
+
+
+def _books() -> list[Guide]:
+    """The main book first, since an activity's readings come in this order."""
+    guides, assignments = (
+        current_guides(),
+        course_assignments(current_db(), current_launch().course),
+    )
+    if not guides:
+        return []
+    main = main_book(
+        {book: _lengths(book).of(guide.book.sections) for book, guide in guides.items()},
+        (reading for work in assignments.values() if work.assigned for reading in work.readings),
+    )
+    return sorted(guides.values(), key=lambda guide: guide.book_id != main)
+
+
 @pages.get("/picker")
 def pick() -> str:
-    guides, order = current_guides(), _ordered()
-    # The newest book, so that one which was just uploaded is in view.
-    source = request.args.get("source") or next(reversed(guides), "")
-    guide = find_guide(source) if source and source != ORDER else None
-    visibility = visibilities(current_db(), current_launch().course).get(source)
+    db, course, books, order = current_db(), current_launch().course, _books(), _ordered()
+    source = request.args.get("source", "")
+    if source not in current_guides() and not (source == ORDER and order):
+        source = books[0].book_id if books else ""
+    visibility = visibilities(db, course)
     return render_template(
         "launch/picker.html",
         asked=_request(),
-        guides=guides,
-        guide=guide,
-        edition=find_held(source).edition if guide else None,
-        withheld=visibility is Visibility.WITHHELD,
+        guides=current_guides(),
+        books=books,
+        lengths={book: _lengths(book) for book in current_guides()},
+        editions={held.book_id: held.edition for held in course_books(db, course)},
+        withheld=[book for book in visibility if visibility[book] is Visibility.WITHHELD],
         reusable=reusable_books(),
         source=source,
         order=order,
+        key_of=section_key,
         has_weeks=source == ORDER and any(week.number for week in _weeks()),
         rules=RULES,
         most_points=MOST_POINTS,
@@ -97,32 +129,38 @@ def pick() -> str:
     )
 
 
+def _sent(field: str) -> list[AssignedSection]:
+    return [
+        AssignedSection(book, find_section(find_guide(book), section).id)
+        for book, section in map(split_key, request.form.getlist(field))
+    ]
+
+
 def _ticked() -> list[AssignedSection]:
-    ticked, source = request.form.getlist("ticked"), request.form["source"]
-    if source == ORDER:
-        readings = [reading for reading in _ordered() if " ".join(reading) in ticked]
+    ticked, openings = _sent("ticked"), _sent("opening")
+    if request.form.get("source") == ORDER:
+        readings = [reading for reading in _ordered() if reading in ticked]
     else:
-        guide = find_guide(source)
-        readings = with_subsections(
-            guide, [find_section(guide, section_id).id for section_id in ticked]
-        )
+        readings = [part for guide in _books() for part in readings_of(guide, ticked, openings)]
     if not readings:
         raise Refusal("Nothing was ticked. Go back and tick at least one section.")
     return readings
 
 
 def _bundles(asked: DeepLinking) -> list[Bundle]:
-    def words_in(reading: AssignedSection) -> int:
-        edition = find_guide(reading.book).edition_id
-        return len(load_section(current_db(), edition, reading.section).text.split())
+    def has_opening(reading: AssignedSection) -> bool:
+        return reading.section in _lengths(reading.book).openings
 
     split = request.form.get("split", Split.ONE, Split) if asked.accept_multiple else Split.ONE
-    return bundles(current_guides(), _ticked(), split, words_in, _weeks())
+    return bundles(current_guides(), _ticked(), split, has_opening, _weeks())
 
 
 @pages.post("/picker/preview")
 def preview() -> ResponseReturnValue:
-    return {"titles": [bundle.title for bundle in _bundles(_request())]}
+    picked = _bundles(_request())
+    readings = (reading for bundle in picked for reading in bundle.readings)
+    minutes = sum(_lengths(book).minutes[section] for book, section in readings)
+    return {"titles": [bundle.title for bundle in picked], "time": reading_time(minutes)}
 
 
 def _title_zone() -> str | None:

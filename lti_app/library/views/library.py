@@ -8,7 +8,9 @@ from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
 from lti_app.course.books import course_books
-from lti_app.course.changes import ShowingChange
+from lti_app.course.changes import ShowingChange, TitleChange
+from lti_app.course.edits import record_edit
+from lti_app.course.names import KnownBook, given_name
 from lti_app.course.summaries import Wording
 from lti_app.course.visibility import Visibility, visibilities
 from lti_app.library import jobs as library_jobs
@@ -30,6 +32,7 @@ from lti_app.web.context import (
     reusable_books,
     save_and_go,
     save_edit,
+    typed,
     uploaded_files,
 )
 from lti_app.web.turns import slow_turn
@@ -60,37 +63,66 @@ def upload() -> ResponseReturnValue:
         replaces = _reusable(book) if (book := request.form.get("edition-of")) else None
         if replaces and len(files) > 1:
             raise Refusal("A new edition is one file. Choose it alone, and add the others after.")
-        editions = take_uploads(current_site(), db, launch, files, replaces)
+        editions = take_uploads(current_site(), db, launch, files, replaces and replaces.edition)
         enqueue(current_site(), library_jobs.sweep)
-        return _add(editions)
+        return _add(editions, replaces)
 
 
 @staff_pages.post("/books/reused")
 def reuse() -> ResponseReturnValue:
-    return _add([_reusable(request.form["book"])])
+    known = _reusable(request.form["book"])
+    return _add([known.edition], known)
 
 
-def _reusable(book: str) -> Edition:
-    for edition in reusable_books():
-        if edition.book_id == book:
-            return edition
+def _reusable(book: str) -> KnownBook:
+    for known in reusable_books():
+        if known.edition.book_id == book:
+            return known
     raise Refusal("That book is not among the choices. Reload the page.", status=404)
 
 
-def _add(editions: list[Edition]) -> ResponseReturnValue:
-    db, course = current_db(), current_launch().course
+def _title_of(edition: Edition) -> str:
+    return given_name(current_db(), current_launch().course, edition.book_id) or edition.title
+
+
+def _keep_name(known: KnownBook) -> None:
+    """A book that was named in another course comes in under that name."""
+    if (old := _title_of(known.edition)) != known.title:
+        change = TitleChange(known.title, book=known.edition.book_id)
+        summary = Wording.BOOK_RENAMED(old=old, new=known.title)
+        record_edit(current_db(), current_launch(), summary, [change])
+
+
+def _add(editions: list[Edition], known: KnownBook | None) -> ResponseReturnValue:
+    db, launch = current_db(), current_launch()
     # The file of another edition does not move a book that is in use.
-    held = {book.book_id for book in course_books(db, course)}
+    held = {book.book_id for book in course_books(db, launch.course)}
     new = [edition for edition in editions if edition.book_id not in held]
+    first = (new or editions)[0]
+    to = url_for("picker.pick", source=first.book_id) if "picker" in launch.details else ""
     if not new:
-        return save_and_go(f"The course has “{editions[0].title}” already.")
+        return save_and_go(f"The course has “{_title_of(first)}” already.", to=to)
     for edition in new:
-        adopt_edition(db, course, edition)
-    db.refresh(course)  # another request may have added them first
-    added = f"“{new[0].title}”" if len(new) == 1 else count_of(len(new), "file")
-    if all(visibilities(db, course)[edition.book_id] is Visibility.WITHHELD for edition in new):
-        return save_and_go(f"Added {added}, for staff only until assigned, published or shown.")
-    return save_and_go(f"Added {added}. Students have again what they had before.")
+        adopt_edition(db, launch.course, edition)
+    db.refresh(launch.course)  # another request may have added them first
+    if known:
+        _keep_name(known)
+    added = f"“{_title_of(first)}”" if len(new) == 1 else count_of(len(new), "file")
+    visibility = visibilities(db, launch.course)
+    if all(visibility[edition.book_id] is Visibility.WITHHELD for edition in new):
+        said = f"Added {added}, for staff only until assigned, published or shown."
+    else:
+        said = f"Added {added}. Students have again what they had before."
+    return save_and_go(said, to=to)
+
+
+@staff_pages.post("/book-titles/<book>")
+def rename(book: str) -> ResponseReturnValue:
+    guide, title = find_guide(book), " ".join(typed("title").split())
+    if title == guide.book.title and not guide.unnamed:
+        return save_and_go(f"It is called “{title}” already.")
+    summary = Wording.BOOK_RENAMED(old=guide.book.title, new=title)
+    return save_edit(summary, TitleChange(title, book=book))
 
 
 @staff_pages.post("/shown-books/<book>")
@@ -123,10 +155,10 @@ def analyse_again(book: str) -> ResponseReturnValue:
 
 @staff_pages.post("/removed-books/<book>")
 def remove(book: str) -> ResponseReturnValue:
-    held = find_held(book)
-    current_db().delete(held)
+    title = find_guide(book).book.title
+    current_db().delete(find_held(book))
     return save_and_go(
-        f"“{held.edition.title}” is no longer in this course. You can add it again below, "
+        f"“{title}” is no longer in this course. You can add it again below, "
         "with its notes and changes.",
         to=url_for("library.books"),
     )

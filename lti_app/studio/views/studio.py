@@ -17,7 +17,7 @@ from lti_app.course.visibility import Visibility, visibilities
 from lti_app.studio import csv_json, drafts
 from lti_app.studio.board import Board, board_of
 from lti_app.studio.changes import CHANGES, MOST_WEEKS, Desk
-from lti_app.studio.comparison import Side, compare, side_of
+from lti_app.studio.comparison import Side, compare, read_alike, side_of
 from lti_app.studio.sources import Texts, course_collection, known_parts
 from lti_app.tables.courses import STAFF
 from lti_app.web.context import (
@@ -91,7 +91,8 @@ def _withheld_titles(board: Board) -> list[str]:
 
 
 def _show(work: Workbench, said: str = "") -> ResponseReturnValue:
-    board = work.board()
+    board, versions = work.board(), _versions(work)
+    published = versions.get("published")
     render = partial(render_fragment, "studio/board.html")
     if not wants_json():
         reusable = reusable_books()
@@ -102,7 +103,8 @@ def _show(work: Workbench, said: str = "") -> ResponseReturnValue:
         guides=current_guides(),
         draft=work.draft,
         held=work.texts.held.values(),
-        versions=_versions(work),
+        versions=versions,
+        current=published and read_alike(work.collection, published[1], board.syllabus),
         selected=request.values.get("at", ""),
         withheld=_withheld_titles(board),
         most_weeks=MOST_WEEKS,
@@ -200,7 +202,7 @@ def withdraw() -> ResponseReturnValue:
 def import_csv() -> ResponseReturnValue:
     content = uploaded_files("table")[0].read(MAX_SHEET_BYTES + 1)
     work = _as_seen()
-    readings = csv_json.read_csv(content, work.collection)
+    readings = csv_json.read_csv(content, work.collection, work.draft.syllabus.readings)
     syllabus = replace(work.draft.syllabus, readings=readings)
     return _keep(work, syllabus, f"Read {count_of(len(readings), 'reading')} from the table.")
 

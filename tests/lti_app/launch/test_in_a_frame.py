@@ -118,7 +118,7 @@ def test_an_instructor_assigns_a_real_textbook_and_a_student_shortens_their_path
         press(frame, "Upload")
         expect(frame.get_by_role("heading", name="Python")).to_be_visible(timeout=60_000)
         run_jobs(tool.site)
-        box = frame.locator(f"[value='{hardest_section_with_a_path(tool.site)}']")
+        box = frame.locator(f"[name=ticked][value$=':{hardest_section_with_a_path(tool.site)}']")
         for chapter in frame.locator("details").filter(has=box).all():
             chapter.locator("> summary").click()
         box.check()
@@ -203,7 +203,7 @@ def test_without_any_cookie_in_moodles_frame_one_click_opens_a_tab(tool, new_tab
         expect(frame.get_by_text("The LMS added 3 links")).to_be_visible()  # where Moodle listens
 
         _, tab = in_a_tab(Visit(room.teacher, room.course, room.course.links[0]))
-        tab.get_by_role("link", name="Change", exact=True).click()
+        tab.get_by_role("link", name="Rule and due date").click()
         tab.get_by_label("Tick all").check()
         tab.get_by_label("First due").fill("2040-03-01T23:59")
         press(tab, "Set dates")

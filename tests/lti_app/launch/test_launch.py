@@ -253,7 +253,7 @@ def test_the_pickers_return_address_stays_text(moodle):
         DL + "deep_linking_settings": picker,
     }
     landing = tampered(moodle, change, client=client).location
-    form = {"source": moodle.guide.book_id, "ticked": moodle.section("1.1"), "points": "1"}
+    form = {"ticked": f"{moodle.guide.book_id}:{moodle.section('1.1')}", "points": "1"}
     assert form_in(client.post(landing, data=form))[0] == address
 
 

@@ -2,14 +2,18 @@ from dataclasses import replace
 from io import BytesIO
 
 import pytest
+from playwright.sync_api import expect
 from sqlalchemy import select
 
 from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Book, Section
+from lti_app.assignments.tasks import AssignedSection
 from lti_app.course.publications import publish
-from lti_app.launch.selection import Split, bundles, with_subsections
+from lti_app.launch.selection import Split, bundles, main_book, readings_of
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Launch
+from tests.browsing import accessibility_faults
+from tests.lti_app.browsers.test_panels import with_cookie
 from tests.platforms.base import DESIGNER, INSTRUCTOR
 from tests.platforms.visiting import page_of, words_in
 
@@ -85,13 +89,51 @@ def test_the_picker_says_when_a_book_is_still_kept_from_students(moodle):
     assert "Staff only Assigning any part" in picker.text("picker")
 
 
+PARTS = "".join(f"\n\n## {name}\n\n{'It pulls. ' * 2000}" for name in ("Moon", "Sun"))
+ARTICLE = f"# Tides\n\n{'Seas rise. ' * 200}{PARTS}"
+
+
+def test_a_chapter_and_part_of_an_article_make_one_activity(moodle, open_page, db):
+    teacher = moodle.launch(moodle.teacher, picker="link_selection")
+    page = open_page(with_cookie(teacher), "picker", viewport={"width": 880, "height": 530})
+    page.get_by_label("1.1 Air Pressure").check()
+    page.get_by_text("Add a book or article").click()
+    article = {"name": "tides.md", "mimeType": "text/markdown", "buffer": ARTICLE.encode()}
+    page.locator("[type=file]").set_input_files(article)
+    page.get_by_role("button", name="Upload").click()
+
+    page.get_by_role("checkbox", name="Tides 42 min").check()
+    page.get_by_role("checkbox", name="Moon").uncheck()
+    expect(page.get_by_label("Opening text 2 min")).to_be_checked()
+    minutes = moodle.guide.findings.sections[moodle.section("1.1")].minutes + 22
+    made = f"{round(minutes)} min in 1 activity: 1.1 Air Pressure and Tides (in part)"
+    expect(page.locator("#outcome")).to_have_text(made)
+    assert accessibility_faults(page) == []
+    page.get_by_label("Tick in").select_option(moodle.guide.book_id)
+    expect(page.get_by_role("checkbox", name="1.1 Air Pressure")).to_be_checked()
+    expect(page.get_by_label("Opening text")).to_be_hidden()
+
+    form = page.evaluate("new URLSearchParams(new FormData(picker)).toString()")
+    sent = teacher.post("picker", data=form, content_type="application/x-www-form-urlencoded")
+    assert sent.status_code == 200
+    readings = db.scalars(select(Activity)).one().readings
+    assert [section for _, section in readings] == [moodle.section("1.1"), "tides", "sun"]
+    assert teacher.page("picker").xpath("//*[@id='shown-book']")[0].value == moodle.guide.book_id
+
+
+def test_the_main_book_is_the_most_assigned_of_the_long_ones():
+    minutes = {"old": 900.0, "new": 600.0, "article": 20.0}
+    assert main_book(minutes, [AssignedSection("article", "a")]) == "old"
+    assert main_book(minutes, [AssignedSection("new", "a")]) == "new"
+
+
 def test_a_form_that_cannot_be_used_names_its_fault_and_makes_nothing(moodle, db):
     teacher = moodle.launch(moodle.teacher, picker="link_selection")
-    form = {"source": moodle.guide.book_id, "ticked": moodle.section("1.1"), "points": "10"}
+    form = {"ticked": f"{moodle.guide.book_id}:{moodle.section('1.1')}", "points": "10"}
     for change, cause in [
         ({"ticked": []}, "Nothing was ticked"),
-        ({"ticked": "gone"}, "no such section"),
-        ({"source": "0" * 16}, "does not have that book"),
+        ({"ticked": f"{moodle.guide.book_id}:gone"}, "no such section"),
+        ({"ticked": "0000:gone"}, "does not have that book"),
         ({"points": "0"}, "whole number from 1"),
         ({"points": "nan"}, "whole number from 1"),
         ({"due": "next week"}, "not a date"),
@@ -106,7 +148,7 @@ def test_a_form_that_cannot_be_used_names_its_fault_and_makes_nothing(moodle, db
     [
         (Split.ONE, [("Part I", "a a1 a1x a2 b1")]),
         (Split.CHAPTERS, [("A", "a a1 a1x a2"), ("B", "b1")]),
-        (Split.SECTIONS, [("A", "a"), ("A1", "a1 a1x"), ("A2", "a2"), ("B1", "b1")]),
+        (Split.SECTIONS, [("A (opening)", "a"), ("A1", "a1 a1x"), ("A2", "a2"), ("B1", "b1")]),
     ],
 )
 def test_parts_are_not_chapters_and_bare_headings_need_no_reading(guide, split, expected):
@@ -127,9 +169,9 @@ def test_parts_are_not_chapters_and_bare_headings_need_no_reading(guide, split, 
     guide = replace(guide, book=Book("", tuple(sections.values())), sections=sections, prepared={})
     made = bundles(
         {guide.book_id: guide},
-        with_subsections(guide, ["p"]),
+        readings_of(guide, [AssignedSection(guide.book_id, "p")]),
         split,
-        lambda reading: 3 if reading.section in "pb" else 500,
+        lambda reading: reading.section not in "pb",
     )
     assert [
         (bundle.title, " ".join(key for _, key in bundle.readings)) for bundle in made

@@ -281,6 +281,19 @@ def test_an_exported_table_reads_back_as_the_same_syllabus(designer):
     assert exported(designer) == before
 
 
+def test_its_own_table_leaves_a_published_syllabus_published(designer):
+    do(designer, "split", WIND)
+    do(designer, "pin", AIR)
+    do(designer, "leave-out", WATER)
+    do(designer, "mend")
+    do(designer, "published")
+    revision = designer.page("studio").xpath("string(//@data-revision)")
+    reply = imported(designer, designer.get("studio/syllabus.csv").data).json
+    assert (str(reply["revision"]), "Differs" in reply["html"]) == (revision, False)
+    assert "Differs" not in do(designer, "pin", AIR)["html"]
+    assert "Differs" in do(designer, "weeks", weeks=2)["html"]
+
+
 def test_a_typed_table_needs_only_titles_or_numbers(designer):
     table = "My plan\r\nWEEK;Reading\r\nWeek 2;wind\r\n;\r\n;2.1\r\n1;Ch. 1\r\n".encode("cp1252")
     assert imported(designer, table).status_code == 200

@@ -172,7 +172,8 @@ def test_a_file_sent_twice_at_once_is_one_book(db, course, instructor):
 def test_picking_twice_makes_one_activity_and_gives_the_same_answer(moodle, db):
     teacher = moodle.launch(moodle.teacher, picker="link_selection")
     form = Form(teacher, "picker", "ticked")
-    first, second = (form.send(ticked=moodle.section("1.1")) for _ in range(2))
+    ticked = f"{moodle.guide.book_id}:{moodle.section('1.1')}"
+    first, second = (form.send(ticked=ticked) for _ in range(2))
     assert (first.status_code, second.status_code, second.text) == (200, 200, first.text)
     assert second.headers["Content-Security-Policy"] == first.headers["Content-Security-Policy"]
     assert db.scalar(select(func.count(Activity.key))) == 1
