@@ -14,8 +14,10 @@ from lti_app.course.books import add_to_course
 from lti_app.course.changes import Aid, AidChange, AidKind
 from lti_app.course.edits import record_edit
 from lti_app.course.summaries import Wording
+from lti_app.lti import roster_job
 from lti_app.tables.books import Edition
 from lti_app.tables.courses import Launch
+from lti_app.tables.lti import CourseSync
 from lti_app.tables.notes import Note, Reader
 from lti_app.tables.schema import all_tables
 from tests.lti_app.practice.answering import any_question
@@ -83,6 +85,7 @@ def scene(moodle, db):
     ids = {"id": NOTE_ID, "thread_id": NOTE_ID, "user_id": classmate.user_id}
     db.add(Note(**ids, **where, **quote, **kind, text=PRIVATE_NOTE))
     db.commit()
+    roster_job.read_now(db, db.get(CourseSync, moodle.course_id))  # so that no walk brings news
     moodle.work()
     concept = next(iter(moodle.guide.findings.concepts))
     values = extension | {

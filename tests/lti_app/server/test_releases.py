@@ -26,6 +26,7 @@ NOTHING_STORED = {  # the pages that a backup has nothing to open with
     "question_pictures.picture",  # staff had written no question
     "question_files.export",  # its address comes from a form
     "question_files.review",  # only just after an upload
+    "reader.pdf_page",  # it had no PDF
     "offers.picture",  # it had no wiki
     "descent.ask",  # only for a course that may be a copy
     "picker.pick",  # only from the LMS's own chooser
