@@ -89,7 +89,7 @@ def test_the_picker_says_when_a_book_is_still_kept_from_students(moodle):
     assert "Staff only Assigning any part" in picker.text("picker")
 
 
-PARTS = "".join(f"\n\n## {name}\n\n{'It pulls. ' * 2000}" for name in ("Moon", "Sun"))
+PARTS = "".join(f"\n\n## {name}\n\n{'It pulls. ' * 800}" for name in ("Moon", "Sun"))
 ARTICLE = f"# Tides\n\n{'Seas rise. ' * 200}{PARTS}"
 
 
@@ -102,10 +102,10 @@ def test_a_chapter_and_part_of_an_article_make_one_activity(moodle, open_page, d
     page.locator("[type=file]").set_input_files(article)
     page.get_by_role("button", name="Upload").click()
 
-    page.get_by_role("checkbox", name="Tides 42 min").check()
+    page.get_by_role("checkbox", name="Tides 18 min").check()
     page.get_by_role("checkbox", name="Moon").uncheck()
     expect(page.get_by_label("Opening text 2 min")).to_be_checked()
-    minutes = moodle.guide.findings.sections[moodle.section("1.1")].minutes + 22
+    minutes = moodle.guide.findings.sections[moodle.section("1.1")].minutes + 10
     made = f"{round(minutes)} min in 1 activity: 1.1 Air Pressure and Tides (in part)"
     expect(page.locator("#outcome")).to_have_text(made)
     assert accessibility_faults(page) == []
