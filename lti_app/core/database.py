@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 MIGRATIONS = Path(__file__).parent.parent / "tables" / "migrations"
 MIGRATION_LOCK = 0x666F7265  # any number that other programs on the server do not use
+ROWS_PER_WRITE = 500
 FRESH: dict[str, Any] = {"populate_existing": True}
 
 
@@ -134,6 +135,18 @@ def _revision(connection: Connection) -> str | None:
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     return revision
+
+
+@contextmanager
+def brief_write(db: Session) -> Iterator[None]:
+    """One step of a long task, which commits.
+
+    It then waits as long again, since SQLite keeps no queue: other writers only try now and then.
+    """
+    start = time.monotonic()
+    yield
+    db.commit()
+    time.sleep(min(time.monotonic() - start, 0.2))
 
 
 def insert_into(db: Session, table: type[Table]) -> "postgresql.Insert | sqlite.Insert":

@@ -10,7 +10,8 @@ from lti_app.course.books import course_books
 from lti_app.course.changes import ShowingChange
 from lti_app.course.edits import as_stored, changes_of, logged_changes
 from lti_app.course.visibility import came_in_shown
-from lti_app.library.carry_over import adopt_edition, copy_staff_notes
+from lti_app.library.carry_over import adopt_edition
+from lti_app.library.note_copies import copy_staff_notes
 from lti_app.tables.activities import Activity
 from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
@@ -33,7 +34,7 @@ def copy_course(db: Session, source: Course, target: Course) -> None:
         ["course_id", "name", "content"], pictures.where(QuestionPicture.course_id == source.id)
     )
     db.execute(copies.on_conflict_do_nothing())
-    for held in course_books(db, source):  # which also moves the notes into an edition of its own
+    for held in course_books(db, source):
         edition = own_editions.get(held.book_id, held.edition)
         adopt_edition(db, target, edition, shown=came_in_shown(db, source, held.book_id))
 

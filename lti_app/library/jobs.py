@@ -23,6 +23,7 @@ from lti_app.course.books import load_book, load_findings
 from lti_app.course.question_store import make_questions
 from lti_app.course.quotations import with_quotations
 from lti_app.course.versions import analysis_version
+from lti_app.library.carry_over import begin_moving
 from lti_app.library.enrichment_models import load_model
 from lti_app.library.readerships import saved_readerships
 from lti_app.search.index import make_index
@@ -170,6 +171,7 @@ def analyse_now(site: Site, edition_id: str, report: Callable[[str, float], None
             edition.analysis, edition.step = Analysis.DONE, ""
             renewal.swap_in(db, edition, quoted, questions)
             _commit(site, db)
+    begin_moving(site, CourseBook.edition_id == edition_id)
 
 
 def _fail(site: Site, edition_id: str, cause: str) -> None:

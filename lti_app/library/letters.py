@@ -1,18 +1,21 @@
-"""Following a passage from one reading of a file to another, by its letters alone.
+"""Following a passage from one reading of a file to another.
 
 Two readings of a PDF disagree on spaces, paragraphs and even the order of a table's cells, which
-defeats an alignment of sentences. But they have nearly the same letters.
+defeats an alignment of sentences. But they have nearly the same letters, so those are tried too.
 """
 
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from dataclasses import replace
 from itertools import accumulate, islice
 
 from rapidfuzz.distance import Indel
 
 from analysis.findings import Passage
-from epub_tools.book import Book
+from epub_tools.book import Book, Section
+from lti_app.notes import selectors
+from lti_app.notes.anchoring import Alignment
 
 ANCHOR = 24  # letters that must occur just once in the new reading
 REACH = 1200  # letters on each side in which an anchor is looked for
@@ -86,3 +89,40 @@ class LetterAlignment:
             if len(letters) == ANCHOR and there >= 0 and self._new.all.find(letters, there + 1) < 0:
                 return here, there
         return None
+
+
+class Reparse:
+    """Two readings of one file."""
+
+    def __init__(self, old: Book, new: Book) -> None:
+        self._before, self._after = ({s.id: s for s in book.sections} for book in (old, new))
+        self.has_moved = not all(map(self._has_same_text, self._before))
+        if self.has_moved:
+            self._sentences, self._letters = Alignment(old, new), LetterAlignment(old, new)
+
+    def _has_same_text(self, key: str) -> bool:
+        before, after = self._before.get(key), self._after.get(key)
+        return before is not None and after is not None and before.text == after.text
+
+    def follow(self, passage: Passage) -> Passage | None:
+        if not self.has_moved or self._has_same_text(passage.section):
+            return passage
+        found = self._sentences.follow(passage)
+        if found and _letters_in(self._after, found) == _letters_in(self._before, passage):
+            return found
+        if found := self._letters.follow(passage) or found:
+            return found
+        # The file is the same, so words that now read otherwise still lie between their neighbours.
+        lead = replace(passage, start=max(0, passage.start - selectors.CONTEXT), end=passage.start)
+        tail = replace(passage, start=passage.end, end=passage.end + selectors.CONTEXT)
+        before, after = map(self._sentences.follow, (lead, tail))
+        if not (before and after and before.section == after.section):
+            return None
+        between = self._after[before.section].text[before.end : after.start]
+        start = after.start - len(between.lstrip())
+        end = start + len(between.strip())
+        return Passage(before.section, start, end) if start < end else None
+
+
+def _letters_in(sections: dict[str, Section], passage: Passage) -> str:
+    return letters_of(sections[passage.section].text[passage.start : passage.end])

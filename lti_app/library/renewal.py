@@ -1,11 +1,12 @@
 """Putting a new parse and new findings in the place of an edition's old ones.
 
 It stays the same edition, and its sections keep their ids, so only offsets have to move.
+The old text is kept, for `carry_over` to move them by.
 """
 
 import logging
 from collections import Counter
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 import msgspec
@@ -15,8 +16,8 @@ from sqlalchemy.orm.attributes import flag_modified
 
 from analysis.course.continuity import with_old_homes, with_old_ids
 from analysis.course.editions import match_sections
-from analysis.findings import Findings, Passage
-from epub_tools.book import Book, BookError, Section
+from analysis.findings import Findings
+from epub_tools.book import Book, BookError
 from epub_tools.facsimile.layout import facsimiles
 from epub_tools.facsimile.leaves import Facsimile
 from epub_tools.facsimile.older_text import facsimiles_for
@@ -30,22 +31,18 @@ from lti_app.course.books import (
     store_facsimiles,
     store_parse,
 )
+from lti_app.course.parses import packed_text, parse_number
 from lti_app.course.question_markup import DrawnQuestion
 from lti_app.course.question_store import store_questions, with_concept_ids
 from lti_app.course.quotations import with_quotations
 from lti_app.course.versions import analysis_version, parser_version
-from lti_app.library.carry_over import PLACE_LENGTH
 from lti_app.library.editions import with_inherited_ids
-from lti_app.library.letters import LetterAlignment, letters_of
+from lti_app.library.letters import Reparse
 from lti_app.library.reconversion import store_conversion, todays_epub
 from lti_app.library.reliance import reliance_on
-from lti_app.notes.anchoring import Alignment
-from lti_app.notes.selectors import CONTEXT, select_text
 from lti_app.search.index import build_index
-from lti_app.tables.anchors import FormerAnchor
+from lti_app.tables.anchors import FormerParse
 from lti_app.tables.books import CourseBook, Edition, EditionVersions, SearchIndex, StoredFacsimile
-from lti_app.tables.notes import Note
-from lti_app.tables.reading import Place
 from lti_app.tables.stamps import renew_stamps
 
 SAME_EXTENT = 0.1  # a section whose length changes by a greater share was split or joined
@@ -71,12 +68,8 @@ class Renewal:
         self._old = load_book(db, edition.id)
         self._parse = _parse_again(site, db, edition, self._old)
         self.book = self._parse.book
-        self._before, self._after = (
-            {section.id: section for section in book.sections} for book in (self._old, self.book)
-        )
-        moved = any(not self._has_same_text(key) for key in self._before)
-        self._alignment = Alignment(self._old, self.book) if moved else None
-        self._letters = LetterAlignment(self._old, self.book)
+        self._reparse = Reparse(self._old, self.book)
+        self._old_text = packed_text(self._old) if self._reparse.has_moved else None
         found = load_findings(edition)
         self._findings = found and with_quotations(self._old, found)
         self._index = build_index(self.book) if found or self.book is not self._old else None
@@ -96,7 +89,7 @@ class Renewal:
             findings = with_old_ids(old, fresh, relied.named_concepts, relied.edited_concepts)
             ids = _changed_ids(fresh, findings)
             questions = [with_concept_ids(drawn, ids) for drawn in questions]
-            findings = with_old_homes(old, findings, relied.edited_concepts, self._follow)
+            findings = with_old_homes(old, findings, relied.edited_concepts, self._reparse.follow)
         edition.findings = msgspec.json.encode(findings)
         store_questions(db, edition.id, self.book, findings, questions)
         if self.book is not self._old:
@@ -106,53 +99,12 @@ class Renewal:
             store_facsimiles(db, edition, self._parse.facsimiles)
         if conversion := self._parse.conversion:
             upsert(db, EditionVersions, {"edition_id": edition.id}, conversion=conversion)
-        if self._alignment:
-            self._move_anchors(db, edition)
+        if self._old_text:
+            number = parse_number(db, edition.id)
+            db.add(FormerParse(edition_id=edition.id, number=number, content=self._old_text))
         if self._index:
             upsert(db, SearchIndex, {"edition_id": edition.id}, content=self._index)
         upsert(db, EditionVersions, {"edition_id": edition.id}, analysis=analysis_version())
-
-    def _has_same_text(self, key: str) -> bool:
-        return key in self._after and self._before[key].text == self._after[key].text
-
-    def _follow(self, passage: Passage) -> Passage | None:
-        if self._alignment is None or self._has_same_text(passage.section):
-            return passage
-        found = self._alignment.follow(passage)
-        if found and _letters_in(self._after, found) == _letters_in(self._before, passage):
-            return found
-        if found := self._letters.follow(passage) or found:
-            return found
-        # The file is the same, so words that now read otherwise still lie between their neighbours.
-        lead = replace(passage, start=max(0, passage.start - CONTEXT), end=passage.start)
-        tail = replace(passage, start=passage.end, end=passage.end + CONTEXT)
-        before, after = map(self._alignment.follow, (lead, tail))
-        if not (before and after and before.section == after.section):
-            return None
-        between = self._after[before.section].text[before.end : after.start]
-        start = after.start - len(between.lstrip())
-        end = start + len(between.strip())
-        return Passage(before.section, start, end) if start < end else None
-
-    def _move_anchors(self, db: Session, edition: Edition) -> None:
-        for note in db.scalars(select(Note).filter_by(edition_id=edition.id)).all():
-            if note.start is None or note.end is None:
-                continue
-            if found := self._follow(Passage(note.section_id, note.start, note.end)):
-                selector = select_text(self._after[found.section], found.start, found.end)
-                for name, value in asdict(selector).items():
-                    setattr(note, name, value)
-            else:
-                note.start = note.end = None
-        for anchor in db.scalars(select(FormerAnchor).filter_by(edition_id=edition.id)).all():
-            if found := self._follow(Passage(anchor.section_id, anchor.start, anchor.end)):
-                anchor.section_id, anchor.start, anchor.end = found.section, found.start, found.end
-            else:
-                db.delete(anchor)
-        for place in db.scalars(select(Place).filter_by(edition_id=edition.id)).all():
-            found = self._follow(Passage(place.section_id, place.start, place.start + PLACE_LENGTH))
-            place.section_id = found.section if found else place.section_id
-            place.start = found.start if found else 0
 
 
 def _changed_ids(before: Findings, after: Findings) -> dict[str, str]:
@@ -161,10 +113,6 @@ def _changed_ids(before: Findings, after: Findings) -> dict[str, str]:
         key: ids.get((concept.name, concept.passage), key)
         for key, concept in before.concepts.items()
     }
-
-
-def _letters_in(sections: dict[str, Section], passage: Passage) -> str:
-    return letters_of(sections[passage.section].text[passage.start : passage.end])
 
 
 def _parse_again(site: Site, db: Session, edition: Edition, old: Book) -> Parse:

@@ -28,6 +28,9 @@ class Viewer:
     def teaches(self) -> bool:
         return self.role in TEACHERS
 
+    def knows_author(self, note: Note) -> bool:
+        return not note.anonymous or note.user_id == self.user_id or self.role in TEAM
+
     def moderates(self, note: Note) -> bool:
         return self.role == Role.INSTRUCTOR or note.user_id in self.students
 
@@ -38,6 +41,10 @@ class Choice:
     title: str
     promise: str
     members: str = ""  # the form sends it back, to show that it promised these very people
+
+    @property
+    def anonymous_promise(self) -> str:
+        return self.promise.replace(", with your name", "")
 
 
 def viewer_of(db: Session, launch: Launch) -> Viewer:

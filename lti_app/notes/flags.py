@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from epub_tools.book import Section
 from epub_tools.write.quotations import Quotation
 from lti_app.course.members import class_of
+from lti_app.course.parses import latest_parse
 from lti_app.notes.passages import quote_opening, sections_of
 from lti_app.tables.courses import Course
 from lti_app.tables.notes import Kind, Note
@@ -43,6 +44,7 @@ def most_flagged(
         Note.kind != Kind.NOTE,
         Note.start.is_not(None),
         Note.edition_id.is_not(None),
+        Note.parse == latest_parse(Note.edition_id),
         Note.user_id.in_(class_of(course.id) if students is None else students),
     )
     flags = db.scalars(query.order_by(Note.book_id, Note.section_id, Note.start, Note.id))

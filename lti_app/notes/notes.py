@@ -15,8 +15,11 @@ from lti_app.course.books import load_section, load_texts
 from lti_app.course.changes import NoteHidingChange
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide
+from lti_app.course.parses import parse_number
 from lti_app.course.summaries import Wording
 from lti_app.notes.audiences import Viewer, choices, group_members, promised_group, visible_to
+from lti_app.notes.inbox import announce_reply
+from lti_app.notes.margins import rank
 from lti_app.notes.selectors import CONTEXT, Selector, find_quote, selector_of
 from lti_app.tables import hash_of
 from lti_app.tables.books import CourseBook
@@ -47,6 +50,7 @@ class PostedNote(msgspec.Struct, frozen=True):
     kind: Kind = Kind.NOTE
     colour: Colour = Colour.YELLOW
     audience: Audience = Audience.PRIVATE
+    anonymous: bool | None = None  # None: as the note is, or as its writer has been in the thread
     section: Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9-]{0,500}\Z")] = ""
     start: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] | None = None
     exact: str = ""
@@ -87,7 +91,7 @@ def receive_draft(db: Session, viewer: Viewer, guide: Guide, draft: PostedNote) 
         note = own_note(db, viewer, draft.id)
         if _hold_revision(db, note, draft):
             _revise(db, viewer, note, draft)
-        elif (note.text, note.audience) != (draft.text, draft.audience):
+        elif _differs(note, draft):
             return _keep_apart(db, viewer, guide, draft, "This note was changed on another page")
     elif deleted := db.get(DeletedNote, (draft.id, viewer.user_id)):
         if deleted.revision and deleted.revision == draft.revisions[-1]:
@@ -96,6 +100,11 @@ def receive_draft(db: Session, viewer: Viewer, guide: Guide, draft: PostedNote) 
     else:
         note = _create(db, viewer, guide, draft)
     return Receipt(_outcome(note, draft), note)
+
+
+def _differs(note: Note, draft: PostedNote) -> bool:
+    has_same_name = draft.anonymous in (None, note.anonymous)
+    return (note.text, note.audience) != (draft.text, draft.audience) or not has_same_name
 
 
 def _outcome(note: Note, draft: PostedNote) -> str:
@@ -108,6 +117,8 @@ def _outcome(note: Note, draft: PostedNote) -> str:
         )
     else:
         words = SAVED[note.audience]
+    if note.anonymous and note.audience in (Audience.CLASS, Audience.GROUP):
+        words += " Classmates do not see your name, but staff do."
     if note.start is None:
         return f"{words} The book has changed, so look for it under Notes for the whole book."
     return words
@@ -151,22 +162,38 @@ def _hold_revision(db: Session, note: Note, draft: PostedNote) -> bool:
 def _create(db: Session, viewer: Viewer, guide: Guide, draft: PostedNote) -> Note:
     if draft.thread:
         answered = _answered(db, viewer, draft.thread)
-        fields = _reply(answered)
+        fields = _reply(answered, viewer)
         readers = list(db.scalars(select(Reader.user_id).filter_by(note_id=answered.id)))
     else:
         address, readers = _address(db, viewer, draft)
         fields = _first(db, guide, draft) | address
     author = {"course_id": viewer.course.id, "user_id": viewer.user_id, "role": viewer.writes_as}
     words = {"text": draft.text, "revision": draft.revisions[-1]}
+    fields["anonymous"] = _is_anonymous(db, viewer, draft, draft.thread or draft.id)
     # An upsert, since two tabs may send one waiting note at the same moment.
     note = upsert(db, Note, {"id": draft.id}, **words, **author, **fields)
     _set_readers(db, note, readers)
-    _hold_edition(db, note)
+    rank(db, note)
+    if draft.thread:
+        announce_reply(db, note)
+    else:
+        _hold_edition(db, note)
     return note
 
 
+def _is_anonymous(db: Session, viewer: Viewer, draft: PostedNote, thread_id: str) -> bool:
+    """Whoever began a thread anonymously stays so in it: "thanks, that helps" would name them."""
+    if viewer.role != Role.STUDENT:
+        return False
+    theirs = {"thread_id": thread_id, "user_id": viewer.user_id, "anonymous": True}
+    unnamed = set(db.scalars(select(Note.id).filter_by(**theirs)))
+    if thread_id in unnamed - {draft.id}:
+        return True
+    return bool(unnamed) if draft.anonymous is None else draft.anonymous
+
+
 def _hold_edition(db: Session, note: Note) -> None:
-    """Another edition or parse must wait for a new note, or it would leave its offsets behind."""
+    """Another edition or parse must wait for a new note, so that it names the text it is in."""
     held = select(CourseBook.edition_id).filter_by(course_id=note.course_id, book_id=note.book_id)
     if db.scalar(held.with_for_update(read=True)) not in (note.edition_id, None):
         raise Refusal("The course has just changed edition. Save the note again.", status=409)
@@ -174,6 +201,7 @@ def _hold_edition(db: Session, note: Note) -> None:
         text = load_texts(db, note.edition_id, [note.section_id]).get(note.section_id, "")
         if not text.startswith(note.exact, note.start):
             raise Refusal("The book has just been updated. Save the note again.", status=409)
+    note.parse = parse_number(db, note.edition_id or "")
 
 
 def _first(db: Session, guide: Guide, draft: PostedNote) -> dict[str, object]:
@@ -203,13 +231,15 @@ def _answered(db: Session, viewer: Viewer, thread_id: str) -> Note:
     return answered
 
 
-def _reply(answered: Note) -> dict[str, object]:
+def _reply(answered: Note, viewer: Viewer) -> dict[str, object]:
     return asdict(selector_of(answered)) | {
         "thread_id": answered.thread_id,
         "book_id": answered.book_id,
         "edition_id": answered.edition_id,
+        "parse": answered.parse,
         "kind": Kind.NOTE,
-        "colour": answered.colour,
+        # People keep to one colour, so another's would hint at who they are.
+        "colour": answered.colour if answered.user_id == viewer.user_id else Colour.YELLOW,
         "audience": answered.audience,
         "group_name": answered.group_name,
         "group_key": answered.group_key,
@@ -220,6 +250,10 @@ def _revise(db: Session, viewer: Viewer, note: Note, draft: PostedNote) -> None:
     if draft.text != note.text:
         note.text, note.revision = draft.text, draft.revisions[-1]
         note.endorsed = False  # the instructor vouched for the old words
+        note.needs_no_answer = False
+        rank(db, note)
+    if draft.anonymous is not None:
+        _set_anonymous(db, note, _is_anonymous(db, viewer, draft, note.thread_id), draft)
     if note.thread_id != note.id or note.kind != Kind.NOTE:
         return
     note.colour = draft.colour
@@ -236,6 +270,15 @@ def _revise(db: Session, viewer: Viewer, note: Note, draft: PostedNote) -> None:
     thread = update(Note).filter_by(thread_id=note.id).values(address).returning(Note)
     for post in db.scalars(thread).all():
         _set_readers(db, post, readers)
+
+
+def _set_anonymous(db: Session, note: Note, anonymous: bool, draft: PostedNote) -> None:
+    if anonymous == note.anonymous:
+        return
+    note.anonymous, note.revision = anonymous, draft.revisions[-1]
+    if anonymous and note.id == note.thread_id:
+        own = update(Note).filter_by(thread_id=note.id, user_id=note.user_id)
+        db.execute(own.values(anonymous=True))
 
 
 def _address(db: Session, viewer: Viewer, draft: PostedNote) -> tuple[dict[str, object], list[int]]:
@@ -283,6 +326,12 @@ def set_vote(db: Session, viewer: Viewer, note: Note, helpful: bool) -> None:
         upsert(db, HelpfulVote, key, course_id=viewer.course.id)
     else:
         db.execute(delete(HelpfulVote).filter_by(**key))
+    rank(db, note)
+
+
+def set_endorsed(db: Session, note: Note, endorsed: bool) -> None:
+    note.endorsed = endorsed
+    rank(db, note)
 
 
 def set_hidden(db: Session, launch: Launch, note: Note, hidden: bool) -> None:

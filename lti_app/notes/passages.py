@@ -1,6 +1,7 @@
 """Quoting the passages of notes. A note's `exact` only finds its passage: there 10³ reads "103"."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import cache, partial
 
 from sqlalchemy import select, union
@@ -9,14 +10,37 @@ from sqlalchemy.orm import Session
 from epub_tools.book import Section
 from epub_tools.write.quotations import Quotation, quote, verbatim
 from lti_app.course.books import load_section, load_sections
-from lti_app.notes.selectors import Selector, selector_of
+from lti_app.course.guides import Guide
+from lti_app.course.parses import parse_number
+from lti_app.notes.selectors import Selector, find_quote, selector_of
 from lti_app.tables.anchors import FormerAnchor
 from lti_app.tables.books import Adoption, Edition, StoredSection
 from lti_app.tables.notes import Note
 
 
+def as_placed(db: Session, guide: Guide, notes: Sequence[Note]) -> Sequence[Note]:
+    """Notes for showing. One that has yet to follow a new text stands where its very words do.
+
+    If that is in doubt, it has no place until it is moved. What is stored does not change.
+    """
+    text = (guide.edition_id, parse_number(db, guide.edition_id) if notes else 0)
+    behind = [note for note in notes if (note.edition_id, note.parse) != text]
+    sections = load_sections(db, {(guide.edition_id, note.section_id) for note in behind})
+    for note in behind:
+        db.expunge(note)
+        section = sections.get((guide.edition_id, note.section_id))
+        found = find_quote(section, replace(selector_of(note), start=None))
+        note.edition_id, note.parse = text
+        for name, value in asdict(found).items():
+            setattr(note, name, value)
+    return notes
+
+
 class Quoter:
-    """Quotes one course's notes, loading each section once: those of `expected` together."""
+    """Quotes one course's notes, loading each section once: those of `expected` together.
+
+    The notes must be `as_placed`.
+    """
 
     def __init__(self, db: Session, course_id: int, expected: Iterable[Note] = ()) -> None:
         loaded = sections_of(db, expected)
@@ -50,9 +74,11 @@ def sections_of(db: Session, notes: Iterable[Note]) -> dict[tuple[str, str], Sec
 
 def _editions_with(db: Session, course_id: int, book_id: str, section_id: str) -> list[str]:
     # A note that came with a course copy may quote an edition that this course never read.
+    here = Note.course_id == course_id, Note.book_id == book_id, Note.section_id == section_id
     known = union(
         select(Adoption.edition_id).filter_by(course_id=course_id),
-        select(FormerAnchor.edition_id).join(Note).where(Note.course_id == course_id),
+        select(FormerAnchor.edition_id).join(Note).where(*here),
+        select(Note.edition_id).where(*here),
     )
     query = select(Edition.id).join(StoredSection).order_by(Edition.created_at.desc())
     having = (Edition.book_id == book_id, StoredSection.id == section_id, Edition.id.in_(known))

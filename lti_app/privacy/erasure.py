@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Table, delete, exists, select
+from sqlalchemy import ColumnElement, Table, bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.ownership import keep_figures_unnamed
+from lti_app.core.database import ROWS_PER_WRITE, brief_write
 from lti_app.core.site import Site
 from lti_app.course import groups
 from lti_app.course.books import adopted_editions, current_paths
@@ -18,9 +19,11 @@ from lti_app.course.changes import AidChange, GroupChange
 from lti_app.course.edits import as_stored, changes_of, logged_changes
 from lti_app.course.guides import aid_path
 from lti_app.course.summaries import Summary
+from lti_app.library.note_copies import finish_copies
 from lti_app.tables.books import Adoption, Edition, StoredBook
 from lti_app.tables.courses import Course, Membership, User
 from lti_app.tables.edits import Edit
+from lti_app.tables.notes import DeletedNote, HelpfulVote, Note, Reader, UnreadReply
 from lti_app.tables.schema import all_tables
 from lti_app.tables.stamps import renew_stamps
 from lti_app.wiki.offers import offered_pictures
@@ -69,6 +72,7 @@ def export_course(db: Session, course: Course) -> bytes:
 
 def erase_person(db: Session, user: User, course: Course) -> None:
     """Erase a person from a course, and altogether if it was their only one."""
+    _erase_notes(db, user_id=user.id, course_id=course.id)
     keep_figures_unnamed(db, course, user)
     for table, tests in _tables_with(user_id=user.id, course_id=course.id):
         db.execute(delete(table).where(*tests))
@@ -87,6 +91,8 @@ def erase_course(site: Site, db: Session, course: Course) -> None:
     """Erase a course, with the people, books and images that no other course has."""
     members = db.scalars(select(Membership.user_id).filter_by(course_id=course.id)).all()
     books = {edition.book_id for edition in db.scalars(adopted_editions(course.id))}
+    finish_copies(db)  # next term's course may still be owed some of its notes
+    _erase_notes(db, course_id=course.id)
     files = files_in_use(db)
     db.execute(delete(Course).filter_by(id=course.id))
     _forget_the_courseless(db, User.id.in_(members))
@@ -98,6 +104,18 @@ def erase_course(site: Site, db: Session, course: Course) -> None:
     db.commit()
     for path in filter(site.files.exists, files):
         site.files.rm_file(path)
+
+
+def _erase_notes(db: Session, **ids: int) -> None:
+    """A batch at a time, and first: no grade depends on them, should the erasure be cut short."""
+    for table in (UnreadReply, HelpfulVote, Reader, Note, DeletedNote):
+        key = table.__mapper__.primary_key
+        # A person's note takes its readers' rows with it.
+        most = ROWS_PER_WRITE // 10 if table is Note and "user_id" in ids else ROWS_PER_WRITE
+        erasing = delete(table).where(*(column == bindparam(column.name) for column in key))
+        while batch := db.execute(select(*key).filter_by(**ids).limit(most)).mappings().all():
+            with brief_write(db):
+                db.connection().execute(erasing, batch)
 
 
 def files_in_use(db: Session) -> set[str]:

@@ -9,7 +9,7 @@ Every template here also has `guide` and `section`.
 from epub_tools.book import Section
 from lti_app.assignments.views.assignments import due_next, place_of
 from lti_app.course.guides import Guide
-from lti_app.notes import views as notes
+from lti_app.notes.views import inbox, notes
 from lti_app.reader.page_cache import GapFiller, Variables
 from lti_app.search import views as search
 from lti_app.study.views import visits
@@ -20,6 +20,7 @@ def shared_parts(guide: Guide, section: Section) -> Variables:
     return {
         **visits.outlook(guide, section),
         **notes.COMPOSER,
+        "text_version": notes.text_version(guide),
         "print_pages": search.print_pages(guide),
     }
 
@@ -41,6 +42,7 @@ OWN_PARTS = {
     "outbox": GapFiller("notes/owner.html"),
     "preview": GapFiller("curation/preview.html"),
     "message": GapFiller("web/message.html", _message),
+    "sign": GapFiller("notes/sign.html", inbox.unread_sign),
     "resume": GapFiller("reader/resume.html", search.place_to_offer),
     "assignment": GapFiller("assignments/before.html", _assignment),
     "path": GapFiller("study/own_path.html", visits.own_path),

@@ -13,6 +13,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.subprocess import run_alone
 from lti_app.course.books import load_section
 from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.parses import parse_number
 from lti_app.search.index import make_index, read_index, stored_index
 from lti_app.search.query import concept_named, patterns_for, respelled, search
 from lti_app.search.snippets import hit_on
@@ -140,6 +141,7 @@ def keep_place(book: str, section: str) -> ResponseReturnValue:
         raise Refusal("A place needs `start`, an offset into the section's text.")
     key = {"course_id": launch.course_id, "user_id": launch.user_id, "book_id": guide.book_id}
     section_id = find_section(guide, section).id
-    upsert(db, Place, key, edition_id=guide.edition_id, section_id=section_id, start=start)
+    text = {"edition_id": guide.edition_id, "parse": parse_number(db, guide.edition_id)}
+    upsert(db, Place, key, **text, section_id=section_id, start=start)
     db.commit()
     return "", 204

@@ -28,7 +28,8 @@ import lti_app.launch.views.signin
 import lti_app.launch.views.tabs
 import lti_app.library.views.editions
 import lti_app.library.views.library
-import lti_app.notes.views
+import lti_app.notes.views.inbox
+import lti_app.notes.views.notes
 import lti_app.practice.views.answers
 import lti_app.practice.views.reading
 import lti_app.privacy.views
@@ -82,8 +83,10 @@ BLUEPRINTS = [
     lti_app.library.views.editions.pages,
     lti_app.library.views.library.pages,
     lti_app.library.views.library.staff_pages,
-    lti_app.notes.views.pages,
-    lti_app.notes.views.instructor_pages,
+    lti_app.notes.views.inbox.pages,
+    lti_app.notes.views.inbox.instructor_pages,
+    lti_app.notes.views.notes.pages,
+    lti_app.notes.views.notes.instructor_pages,
     lti_app.privacy.views.pages,
     lti_app.privacy.views.instructor_pages,
     lti_app.reader.views.pages,

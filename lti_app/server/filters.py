@@ -5,6 +5,7 @@ from epub_tools.write.quotations import with_pictures
 from lti_app.core.templating import count_of, day, reading_time
 from lti_app.course.quotations import meaning_of
 from lti_app.notes.margins import look_of
+from lti_app.notes.wording import with_formulas
 from lti_app.studio.board import some_of
 from lti_app.study.refreshers import effort_of
 
@@ -20,6 +21,7 @@ FILTERS = {
         some_of,
         why_hard,
         why_needed,
+        with_formulas,
         with_pictures,
     )
 }

@@ -6,7 +6,9 @@ import lti_app.assignments.jobs.delivery
 import lti_app.assignments.jobs.regrades
 import lti_app.bank.jobs
 import lti_app.classroom.jobs
+import lti_app.library.carry_over
 import lti_app.library.jobs
+import lti_app.library.note_copies
 import lti_app.lti.roster_job
 import lti_app.privacy.jobs
 import lti_app.server.expiry
@@ -20,7 +22,9 @@ SWEEPS = [
     lti_app.assignments.jobs.regrades.sweep,
     lti_app.bank.jobs.sweep,
     lti_app.classroom.jobs.sweep,
+    lti_app.library.carry_over.sweep,
     lti_app.library.jobs.sweep,
+    lti_app.library.note_copies.sweep,
     lti_app.lti.roster_job.sweep,
     lti_app.privacy.jobs.sweep,
     lti_app.server.expiry.sweep,

@@ -1,5 +1,7 @@
 """The file behind a course's book: a new edition, the old one again, or none."""
 
+from collections.abc import Sequence
+
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -7,7 +9,7 @@ from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.course.books import adopted_editions
 from lti_app.library import jobs as library_jobs
-from lti_app.library.carry_over import adopt_edition
+from lti_app.library.carry_over import adopt_edition, begin_moving, notes_to_move
 from lti_app.library.editions import (
     dropped_sections,
     earlier_edition,
@@ -15,7 +17,7 @@ from lti_app.library.editions import (
     unplaced_edits,
 )
 from lti_app.library.uploads import take_uploads
-from lti_app.notes.views import unplaced_notes
+from lti_app.notes.views.notes import unplaced_notes
 from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.courses import STAFF
 from lti_app.web.context import (
@@ -43,6 +45,7 @@ def edition(book: str) -> str:
         edition=held.edition,
         earlier=earlier,
         unplaced_notes=unplaced_notes(guide),
+        notes_to_move=notes_to_move(db, held.course_id, book, held.edition_id),
         later=later_edition(db, held),
         dropped=dropped_sections(earlier, guide) if earlier else [],
         unplaced=unplaced_edits(db, current_launch().course, held, guide),
@@ -58,8 +61,7 @@ def upload(book: str) -> ResponseReturnValue:
         if new.id == held.edition_id:
             raise Refusal("That is the file that the course has already. Choose the new edition.")
         enqueue(current_site(), library_jobs.sweep)
-        adopt_edition(db, launch.course, new)
-    return save_and_go("The course now reads the new edition.")
+        return _adopt([new], "The course now reads the new edition.")
 
 
 @pages.post("/teach/<book>/<any(earlier, later):which>-edition")
@@ -69,8 +71,7 @@ def switch(book: str, which: str) -> ResponseReturnValue:
     if other is None:
         raise Refusal(f"This book has no {which} edition here.", status=404)
     with slow_turn():
-        adopt_edition(db, current_launch().course, other)
-    return save_and_go(f"The course now reads the {which} edition.")
+        return _adopt([other], f"The course now reads the {which} edition.")
 
 
 @pages.post("/stored-editions")
@@ -81,9 +82,16 @@ def adopt() -> ResponseReturnValue:
     if not (editions := db.scalars(named).all()):
         raise Refusal("This course has no such upload. Upload the file again.", status=404)
     with slow_turn():
-        for stored in editions:
-            adopt_edition(db, course, stored)
-    return save_and_go("The course now reads what you uploaded.")
+        return _adopt(editions, "The course now reads what you uploaded.")
+
+
+def _adopt(editions: Sequence[Edition], message: str) -> ResponseReturnValue:
+    course = current_launch().course
+    for chosen in editions:
+        adopt_edition(current_db(), course, chosen)
+    response = save_and_go(message)
+    begin_moving(current_site(), CourseBook.course_id == course.id)
+    return response
 
 
 def _held_as_shown(book: str) -> CourseBook:

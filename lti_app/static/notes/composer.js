@@ -5,7 +5,9 @@ import { discard, home, keep, KEPT, revised, send } from './outbox.js'
 import { read, write } from '../reader/storage.js'
 
 const TITLES = { note: 'Note', confusing: 'This confused me', error: 'This is an error' }
-const HINTS = { confusing: 'What is unclear? You can leave this empty.', error: 'What should it say? You can leave this empty.' }
+const UNNAMED = 'Classmates see “Anonymous”, though in a small group they may guess. Instructors and assistants always see your name.'
+const STAYS_UNNAMED = 'You began this thread anonymously, so your replies are anonymous too.'
+const HINTS = { note: 'Write a formula between dollar signs: $E=mc^2$', confusing: 'What is unclear? You can leave this empty.', error: 'What should it say? You can leave this empty.' }
 
 export const composer = document.getElementById('composer')
 const form = composer.querySelector('form')
@@ -62,13 +64,19 @@ function chooseGroup() {
   if (chosen && entry.note.audience === 'group') chosen.checked = true
 }
 
+const reachesClassmates = () => ['class', 'group'].includes(hasChoice() ? chosenAudience().value : entry.note.audience) && entry.note.kind === 'note'
+
 function promise() {
-  const words = entry.seenBy ?? (keepsItsGroup() ? entry.sharedWith : chosenAudience().dataset.promise)
-  document.getElementById('promise').textContent = words
+  const isUnnamed = reachesClassmates() && fields.anonymous?.checked
+  const offered = () => chosenAudience().dataset[isUnnamed ? 'anonymousPromise' : 'promise']
+  const words = entry.seenBy ?? (keepsItsGroup() ? entry.sharedWith : offered())
+  document.getElementById('promise').textContent = [words, entry.staysAnonymous && isUnnamed && STAYS_UNNAMED, isUnnamed && UNNAMED].filter(Boolean).join(' ')
+  if (fields.anonymous) fields.anonymous.parentNode.hidden = !reachesClassmates()
 }
 
 function written() {
   const note = { ...entry.note, text: fields.text.value.toWellFormed?.() ?? fields.text.value, colour: fields.colour.value }
+  if (fields.anonymous) note.anonymous = fields.anonymous.checked
   if (hasChoice()) Object.assign(note, { audience: chosenAudience().value, members: keepsItsGroup() ? '' : chosenAudience().dataset.members })
   return { ...entry, note }
 }
@@ -88,6 +96,7 @@ export function compose(found, done) {
   fields.colour.value = colour
   fields.audience.value = 'private' // stays so if the audience is no longer offered
   fields.audience.value = kind === 'note' ? audience : 'instructors'
+  if (fields.anonymous) Object.assign(fields.anonymous, { checked: Boolean(entry.note.anonymous), disabled: Boolean(entry.staysAnonymous) })
   chooseGroup()
   if (audiences.length === 1) audiences[0].checked = true
   fields.audiences.hidden = !hasChoice() || audiences.length === 1

@@ -9,15 +9,20 @@ import { book, focusAt, keepInView, rangeOf, textOf, tint } from '../reader/text
 import { manageThreads, threads, unsent } from './threads.js'
 
 const CONTEXT = 32 // characters on each side of a quote, as the server keeps them
+const MOST_COUNTED = 49 // the page may not know of more
 
 const page = document.getElementById('reading').dataset
 const sheet = document.getElementById('notes')
+const more = document.getElementById('more-notes')
 const opener = document.getElementById('open-notes')
 
 let shown = null // the ids of the threads that the sheet is narrowed to
 let origin = null // the passage to return to
 let painted = '[]'
 let marks = JSON.parse(document.getElementById('marks').textContent) // each [thread, start, end, look]
+let pages = 1 // of threads, in the sheet
+let hasMore = false
+const linked = new Set() // threads that an address named, which may be on no page yet
 let fetched = false // the page comes with the marks alone
 
 const onThisPage = ({ book, note }) => book === composer.dataset.book && note.section === page.section
@@ -46,17 +51,43 @@ function update() {
   document.getElementById('no-notes').hidden = count > 0
   document.getElementById('choose-passage').hidden = Boolean(shown)
   document.getElementById('all-notes').hidden = !cards.some(card => card.hidden)
-  opener.dataset.count = count || ''
+  more.hidden = !hasMore || Boolean(shown)
+  opener.dataset.count = count > MOST_COUNTED ? `${MOST_COUNTED}+` : count || ''
   if (fetched && sheet.open && shown && cards.every(card => card.hidden)) sheet.close()
 }
 
-async function refresh() {
-  const answer = await (await call(page.notes)).json()
+async function fetchPage(number) {
+  const query = new URLSearchParams([['page', number], ...[...linked].map(id => ['thread', id])])
+  const answer = await (await call(linked.size || number ? `${page.notes}?${query}` : page.notes)).json()
   if (answer.edition !== page.edition) throw new Error('The book has a new edition. Load the page again to see it.')
-  threads.innerHTML = answer.html
-  marks = answer.marks
+  return answer
+}
+
+/** Add a page's threads. Others' votes and notes may have moved some here from an earlier page. */
+function append(answer) {
+  const known = new Set([...threads.children].map(card => card.dataset.thread))
+  const cards = [...Object.assign(document.createElement('div'), { innerHTML: answer.html }).children].filter(card => !known.has(card.dataset.thread))
+  threads.append(...cards)
+  marks.push(...answer.marks.filter(([thread]) => !known.has(thread)))
+  hasMore = answer.more
+  return cards
+}
+
+async function refresh() {
+  const answers = await Promise.all(Array.from({ length: pages }, (_, number) => fetchPage(number)))
+  threads.replaceChildren()
+  marks = []
+  answers.forEach(append)
   fetched = true
   update()
+}
+
+async function showMore() {
+  const number = pages
+  const cards = append(await fetchPage(number))
+  pages = number + 1
+  update()
+  cards[0]?.focus()
 }
 
 const load = () => refresh().catch(error => announce(`The notes did not load. ${error.message}`))
@@ -125,8 +156,12 @@ function openMarked({ target }) {
   if (marked && !target.closest('a, button, summary') && getSelection().isCollapsed) open(marked.dataset.threads.split(' '))
 }
 
-function followAddress() {
+async function followAddress() {
   const id = location.hash.match(/^#note=(\w+)$/)?.[1]
+  if (id && !passageOf(id)) {
+    linked.add(id)
+    await load()
+  }
   if (id && passageOf(id)) open([id])
   else if (id) announce('That note is no longer here.')
 }
@@ -142,6 +177,7 @@ book.addEventListener('keydown', event => {
   open(event.target.dataset.threads.split(' '))
 })
 
+more.addEventListener('click', () => showMore().catch(error => announce(`The notes did not load. ${error.message}`)))
 opener.addEventListener('click', event => {
   event.preventDefault()
   if (sheet.open && !shown) sheet.close()

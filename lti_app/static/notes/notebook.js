@@ -1,4 +1,4 @@
-// The page with all of a book's notes.
+// A page that lists threads: a book's notes, a person's replies, or a class's questions.
 
 import { call } from '../web/site.js'
 import { manageThreads, threads } from './threads.js'

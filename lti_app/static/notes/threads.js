@@ -3,6 +3,7 @@
 import { announce, call } from '../web/site.js'
 import { compose, composer, offers, quoteOf } from './composer.js'
 import { discard, entries, flush, isDiscarded, KEPT, keyOf, newId, outbox } from './outbox.js'
+import { watchUnread } from './unread.js'
 
 export const threads = document.getElementById('threads')
 export const unsent = document.getElementById('unsent')
@@ -21,19 +22,22 @@ function unsentCard(entry) {
 
 function entryToWrite(button) {
   const thread = button.closest('.thread')
-  const { thread: threadId, audience, colour, passage } = thread.dataset
+  const { thread: threadId, book, audience, colour, passage, anonymous } = thread.dataset
   // With its passage, so that the words have a place even if the note is deleted meanwhile.
   const about = { ...JSON.parse(passage), audience, colour }
   const seenBy = `${thread.querySelector('.seen-by').textContent.trim()}.`
   const quote = thread.querySelector('.quotation').outerHTML
-  if ('reply' in button.dataset) return { note: { ...about, id: newId(), thread: threadId, kind: 'note' }, quote, seenBy }
+  const staysAnonymous = anonymous === 'always'
+  if ('reply' in button.dataset) {
+    return { note: { ...about, id: newId(), thread: threadId, kind: 'note', anonymous: Boolean(anonymous) }, book, quote, seenBy, staysAnonymous }
+  }
   const post = button.closest('.post')
-  const { id, kind, revision } = post.dataset
-  const before = { text: post.querySelector('.words').textContent, audience, colour, members: '' }
+  const { id, kind, revision, text } = post.dataset
+  const before = { text, audience, colour, members: '', anonymous: 'anonymous' in post.dataset }
   const note = { ...about, ...before, id, kind, thread: id === threadId ? undefined : threadId, revisions: [revision] }
   const isSettled = note.thread || 'answered' in thread.dataset || !offers(audience)
   const begun = entries().findLast(entry => entry.note.id === id && !isDiscarded(entry))
-  return begun ?? { note, before, quote, seenBy: isSettled ? seenBy : undefined, sharedWith: audience === 'group' ? seenBy : undefined }
+  return begun ?? { note, before, book, quote, staysAnonymous: staysAnonymous && id !== threadId, seenBy: isSettled ? seenBy : undefined, sharedWith: audience === 'group' ? seenBy : undefined }
 }
 
 /**
@@ -41,7 +45,7 @@ function entryToWrite(button) {
  * whether an unsent entry is for this page.
  */
 export function manageThreads({ refresh, back = () => {}, belongs = () => true }) {
-  const showUnsent = () => unsent.replaceChildren(...entries().filter(entry => entry.book === composer.dataset.book && belongs(entry)).map(unsentCard))
+  const showUnsent = () => unsent.replaceChildren(...entries().filter(entry => [entry.book, ''].includes(composer.dataset.book) && belongs(entry)).map(unsentCard))
 
   function focusNear(id, thread) {
     const near = document.getElementById(id) ?? document.querySelector(`.thread[data-thread="${thread}"]`)
@@ -91,5 +95,6 @@ export function manageThreads({ refresh, back = () => {}, belongs = () => true }
   outbox.addEventListener('change', showUnsent)
   outbox.addEventListener('sent', () => reload().catch(error => announce(error.message)))
   showUnsent()
+  watchUnread(threads)
   flush()
 }

@@ -5,7 +5,7 @@ const drawn = new Promise(resolve => requestAnimationFrame(() => setTimeout(reso
 // Asked for together, or each level of imports would cost a round trip.
 const modules = [
   ...['place', 'options', 'text', 'storage', 'enlarging', 'keyboard'].map(name => `./${name}.js`),
-  ...['margin', 'outbox', 'composer', 'threads', 'painting', 'choosing'].map(name => `../notes/${name}.js`),
+  ...['margin', 'outbox', 'composer', 'threads', 'painting', 'choosing', 'unread'].map(name => `../notes/${name}.js`),
 ]
 const ready = drawn.then(() => Promise.all(modules.map(path => import(path))))
 

@@ -189,6 +189,8 @@ def test_notes_follow_a_renewal_that_ends_while_their_course_changes_edition(
 
     monkeypatch.setattr(carry_over, "withhold_if_new", renew)
     carry_over.adopt_edition(db, db.get_one(Course, course.id), second)
+    db.commit()
+    carry_over.sweep(site)
 
     note = db.get(Note, note)
     text = load_section(db, second.id, note.section_id).text

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from analysis.findings import Passage
 from lti_app.course.books import course_books, load_section, read_upload
 from lti_app.course.members import local_course
-from lti_app.library.carry_over import adopt_edition
+from lti_app.library.carry_over import adopt_edition, sweep
 from lti_app.library.course_copy import copy_course
 from lti_app.library.editions import take_upload
 from lti_app.notes.anchoring import Alignment
@@ -148,13 +148,14 @@ def test_a_removed_book_comes_back_as_it_was_though_another_course_has_a_later_e
 
 
 def test_notes_follow_a_removed_book_that_is_uploaded_again(
-    db, course, guide, sample_epub, revised, instructor
+    site, db, course, guide, sample_epub, revised, instructor
 ):
     same = {"book": (BytesIO(sample_epub.read_bytes()), "first.epub")}
     revised["edition-of"] = guide.book_id
     for file, passage in ((same, "a glass tube standing in a dish"), (revised, REWORDED)):
         instructor.post(f"removed-books/{guide.book_id}")
         instructor.post("books", data=file)
+        sweep(site)
         assert kept_passage(db, course) == passage
 
 
@@ -183,7 +184,7 @@ def test_a_note_saved_as_the_edition_changes_is_sent_again_and_placed(
     instructor.post(f"teach/{guide.book_id}/edition", data=revised)
     draft = draft_on(section, "barometer", text="Late")
     with monkeypatch.context() as patch:  # as for a request that began before the upload ended
-        patch.setattr("lti_app.notes.views.find_guide", lambda book: guide)
+        patch.setattr("lti_app.notes.views.notes.find_guide", lambda book: guide)
         assert send(student, guide, draft).status_code == 409
     assert db.get(Note, draft["id"]) is None
     assert send(student, guide, draft).status_code == 200
@@ -204,6 +205,7 @@ def test_others_can_write_while_editions_are_aligned(
     upload = read_upload("second.epub", revised["book"][0])
     adopt_edition(db, course, take_upload(site, db, launch, upload, held.edition))
     db.commit()
+    sweep(site)
     assert statuses == [204]
     assert db.scalars(select(Place.edition_id)).one() != guide.edition_id
 

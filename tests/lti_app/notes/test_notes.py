@@ -8,8 +8,8 @@ from lti_app.course.changes import GroupChange
 from lti_app.course.edits import record_edit
 from lti_app.course.members import local_course
 from lti_app.course.summaries import Wording
-from lti_app.library.carry_over import copy_staff_notes
 from lti_app.library.course_copy import copy_course
+from lti_app.library.note_copies import copy_staff_notes
 from lti_app.notes.flags import most_flagged
 from lti_app.tables.courses import Launch, Role, User
 from lti_app.tables.edits import Edit
@@ -223,7 +223,7 @@ def test_the_notebook_filters(guide, section, student, classmate):
 
 
 def test_a_long_notebook_comes_in_pages_in_reading_order(monkeypatch, guide, section, student):
-    monkeypatch.setattr("lti_app.notes.views.THREADS_PER_PAGE", 2)
+    monkeypatch.setattr("lti_app.notes.threads.THREADS_PER_PAGE", 2)
     for start in (500, 100, 300):
         write(student, guide, section, section.text[start:][:40], text=str(start))
     first = student.page(f"notebook/{guide.book_id}")

@@ -12,7 +12,7 @@ from sqlalchemy import delete
 from lti_app.course.books import load_section, read_upload, store_edition
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_course, local_user
-from lti_app.library.carry_over import adopt_edition
+from lti_app.library.carry_over import adopt_edition, sweep
 from lti_app.library.course_copy import copy_course
 from lti_app.tables.anchors import FormerAnchor
 from lti_app.tables.books import Edition
@@ -39,6 +39,7 @@ def publish(site, db, course):
         edition = store_edition(site, db, local_user(db, "Uploader"), upload, earlier)
         adopt_edition(db, course, edition, shown=True)
         db.commit()
+        sweep(site)
         db.refresh(course)
         return course_guides(db, course)[edition.book_id]
 

@@ -13,12 +13,14 @@ from lti_app.core.errors import Refusal
 from lti_app.course.books import load_section
 from lti_app.course.groups import Group
 from lti_app.course.guides import Guide
+from lti_app.course.parses import parse_number
 from lti_app.course.visibility import downloads_allowed
 from lti_app.notes import exports, notes
 from lti_app.notes.audiences import Viewer, choices, viewer_of, visible_to
-from lti_app.notes.margins import look_of, marked_passages
+from lti_app.notes.inbox import set_needs_no_answer
+from lti_app.notes.margins import THREADS_PER_PAGE, further_threads, look_of, marked_passages
 from lti_app.notes.passages import Quoter
-from lti_app.notes.threads import best_first, find_threads, mentioning, own_notes, thread_ids
+from lti_app.notes.threads import best_first, load_threads, mentioning, notebook_page, own_notes
 from lti_app.tables.courses import Role
 from lti_app.tables.notes import Audience, Colour, Kind, Note
 from lti_app.web.context import (
@@ -38,7 +40,7 @@ from lti_app.web.frame import render_fragment
 pages = CoursePages("notes", EVERYONE)
 instructor_pages = CoursePages("moderation", {Role.INSTRUCTOR})
 
-THREADS_PER_PAGE = 50
+LAST_PAGE = 10**6
 COMPOSER = {"colours": list(Colour), "longest_passage": notes.LONGEST_PASSAGE}
 
 
@@ -59,21 +61,42 @@ def own_audiences(guide: Guide, section: Section) -> dict[str, object]:
 
 
 def own_marks(guide: Guide, section: Section) -> dict[str, object]:
-    return {"marks": marked_passages(current_db(), current_viewer(), guide.book_id, section.id)}
+    return {"marks": marked_passages(current_db(), current_viewer(), guide, section.id)}
+
+
+def text_version(guide: Guide) -> str:
+    """A page whose text is of another version must not paint the offsets that it is sent."""
+    return f"{guide.edition_id}.{parse_number(current_db(), guide.edition_id)}"
+
+
+def asked_number(name: str) -> int:
+    return min(max(0, request.args.get(name, 0, type=int)), LAST_PAGE)
 
 
 @pages.get("/notes/<book>/<section>")
 def of_section(book: str, section: str) -> dict[str, object]:
-    """What the reader's script asks for when the notes are opened or changed."""
-    guide, viewer = find_guide(book), current_viewer()
-    here = (Note.section_id == find_section(guide, section).id, Note.start.is_not(None))
-    threads = best_first(find_threads(current_db(), viewer, guide, *here))
+    """What the reader's script asks for when the notes are opened or changed.
+
+    The first page has the threads that the section marks, and any that are named as `thread`.
+    """
+    db, guide, viewer, page = current_db(), find_guide(book), current_viewer(), asked_number("page")
+    find_section(guide, section)
+    marked = [mark.thread for mark in marked_passages(db, viewer, guide, section)]
+    ids, has_more = further_threads(db, viewer, guide, section, marked, page)
+    if not page:
+        ids = marked + list(filter(str.isalnum, request.args.getlist("thread")))[:THREADS_PER_PAGE]
+    threads = best_first(
+        thread
+        for thread in load_threads(db, viewer, {guide.book_id: guide}, ids)
+        if thread.passage.section_id == section and thread.passage.start is not None
+    )
     return {
         "html": render_fragment(
             "notes/threads.html", threads=threads, viewer=viewer, flags=exports.FLAG_WORDS
         ),
-        "edition": guide.edition_id,
-        "marks": marked_passages(current_db(), viewer, guide.book_id, section),
+        "edition": text_version(guide),
+        "marks": [thread.mark for thread in threads],
+        "more": has_more,
     }
 
 
@@ -117,7 +140,7 @@ def vote(note: str) -> ResponseReturnValue:
 @instructor_pages.post("/note/<note>/endorse")
 @open_to_assistants
 def endorse(note: str) -> ResponseReturnValue:
-    _as_shown(_moderated(note)).endorsed = _switched_on()
+    notes.set_endorsed(current_db(), _as_shown(_moderated(note)), _switched_on())
     return _done("Endorsed." if _switched_on() else "No longer endorsed.", note)
 
 
@@ -127,6 +150,13 @@ def hide(note: str) -> ResponseReturnValue:
     notes.set_hidden(current_db(), current_launch(), _moderated(note), _switched_on())
     hidden = "Hidden from everyone but its author and instructors."
     return _done(hidden if _switched_on() else "Shown again.", note)
+
+
+@instructor_pages.post("/note/<note>/needs-no-answer")
+@open_to_assistants
+def dismiss(note: str) -> ResponseReturnValue:
+    set_needs_no_answer(current_db(), _as_shown(_moderated(note)), _switched_on())
+    return _done("Marked as needing no answer." if _switched_on() else "It waits for an answer.")
 
 
 def _note(note_id: str) -> Note:
@@ -174,16 +204,15 @@ def notebook(book: str) -> str:
         conditions.append(Note.section_id.in_([part.id for part in guide.subtree(chapter.id)]))
     if (colour := request.args.get("colour")) in list(Colour):
         conditions.append((Note.colour == colour) & (Note.kind == Kind.NOTE) & shelves["mine"])
-    found = thread_ids(current_db(), viewer, guide, *conditions)
-    skip = max(0, request.args.get("skip", 0, type=int))
-    shown = Note.thread_id.in_(found[skip : skip + THREADS_PER_PAGE])
+    skip = asked_number("skip")
+    ids, total = notebook_page(current_db(), viewer, guide, skip, *conditions)
     return render_template(
         "notes/notebook.html",
         guide=guide,
-        threads=find_threads(current_db(), viewer, guide, shown),
+        threads=load_threads(current_db(), viewer, {guide.book_id: guide}, ids),
         viewer=viewer,
         flags=exports.FLAG_WORDS,
-        total=len(found),
+        total=total,
         skip=skip,
         unplaced=exports.UNPLACED,
         heading_of=exports.heading_of,
