@@ -13,13 +13,14 @@ from pathlib import Path
 import click
 
 from benchmarks.campus import LARGEST_BOOK, mid_term
+from lti_app.classroom.jobs import sweep
 from lti_app.core.site import Site
 from lti_app.course.books import load_section
 from lti_app.course.guides import Guide
 from lti_app.server.app import create_app
 from scoring.answers import book_path
 from tests.lti_app.notes.noting import draft_on
-from tests.people import run_jobs, sign_in
+from tests.people import sign_in
 from tests.routes import counting_queries, course_pages
 
 COMPRESSED = {"Accept-Encoding": "br, gzip"}
@@ -33,8 +34,6 @@ def measure(site: Site, name: str, ask: Callable) -> tuple[float, float, int, st
             response = ask(headers=COMPRESSED)
             response.get_data()
             times.append(1000 * (time.perf_counter() - start))
-        if name.startswith("/class"):
-            run_jobs(site)  # a large class's report
     return statistics.median(times[1:]), times[0], len(queries), f"{name} {response.status_code}"
 
 
@@ -60,6 +59,7 @@ def report(site: Site, guide: Guide) -> None:
         "POST place": partial(student.post, f"places/{here}", data={"start": 1}),
     }
     student.get(f"books/{here}")  # a process's first page also loads the course
+    sweep(site)  # as the worker does every minute
     print("median  first  queries")
     for row in sorted((measure(site, *ask) for ask in asks.items()), reverse=True):
         print("{:6.1f} {:6.0f} {:8}  {}".format(*row))

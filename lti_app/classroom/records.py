@@ -5,7 +5,6 @@ record carries a version that names all it was made from. Any that is missing or
 out on the spot, so no page is ever stale.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
@@ -19,13 +18,14 @@ from lti_app.assignments.tasks import ALWAYS, NO_END
 from lti_app.assignments.work import load_work
 from lti_app.classroom.answers import Answers, load_answers
 from lti_app.core.caches import remembered
+from lti_app.core.digests import digest_of
+from lti_app.course.changes import CheckChange, QuestionChange
+from lti_app.course.edits import in_force
 from lti_app.course.members import class_of
 from lti_app.course.questions import hidden_ids
 from lti_app.course.versions import ROOT, version_of
-from lti_app.tables import hash_of
 from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.courses import Course, Membership
-from lti_app.tables.edits import Edit
 from lti_app.tables.reports import StoredRecord
 from lti_app.tables.stamps import stamp_of
 
@@ -93,7 +93,7 @@ def make_records(
                 len(assigned & work.done.keys()),
                 answers[student],
             )
-            for student, work in load_work(db, course, batch, only=assignments).items()
+            for student, work in load_work(db, course, batch).items()
         }
 
 
@@ -114,22 +114,35 @@ def current_versions(db: Session, course: Course) -> dict[int, str]:
 
 
 @remembered(256, key=stamp_of)
-def _terms(db: Session, course: Course) -> tuple[str, Mapping[int | None, str]]:
+def _terms(db: Session, course: Course) -> tuple[str, Mapping[int, str]]:
     """What a record depends on besides its student's work: for everyone, and for some alone.
 
-    The course's stamp would do, but then each extension would outdate the whole class.
+    The course's stamp would do, but then each extension or label would outdate the whole class.
     """
-    edits = defaultdict(list)
-    in_force = select(Edit.user_id, Edit.id).filter_by(course_id=course.id, undone=False)
-    for student, edit in db.execute(in_force.order_by(Edit.id)):
-        edits[student].append(edit)
+    assignments, hidden = assigned_work(db, course), hidden_questions(db, course)
     editions = select(Edition.revision).join(CourseBook).filter_by(course_id=course.id)
     shared = (
         version_of(ROOT, CODE),
-        edits.pop(None, []),
         sorted(db.scalars(editions)),
-        {book: sorted(hidden) for book, hidden in hidden_questions(db, course).items()},
-        [(work.key, work.grading, work.readings, work.tasks) for work in assigned_work(db, course)],
+        hidden,
+        # A corrected key marks answers again.
+        {book: dict(in_force(db, course, CheckChange, book)) for book in hidden},
+        {book: dict(in_force(db, course, QuestionChange, book)) for book in hidden},
+        [(work.key, work.readings, work.tasks, work.due_at) for work in assignments],
+        [(work.grading, work.scheme, work.disallowed) for work in assignments],
     )
-    digest = hash_of(msgspec.json.encode(shared, order="sorted").decode())
-    return digest, {student: str(own) for student, own in edits.items()}
+    allowed = {
+        student
+        for work in assignments
+        for student in (*work.extensions, *work.extra_days, *work.excused)
+    }
+    return _digest(shared), {
+        student: _digest(
+            [(work.deadline(student), student in work.excused) for work in assignments]
+        )
+        for student in allowed
+    }
+
+
+def _digest(terms: object) -> str:
+    return digest_of(msgspec.json.encode(terms, order="sorted"))

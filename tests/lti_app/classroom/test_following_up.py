@@ -15,7 +15,7 @@ from lti_app.tables.activities import Delivery, Done, Grade
 from lti_app.tables.courses import User
 from tests.browsing import accessibility_faults, scrolls_sideways
 from tests.lti_app.assignments import grading
-from tests.lti_app.assignments.teaching import in_minutes
+from tests.lti_app.assignments.teaching import in_minutes, schedule
 from tests.lti_app.notes import noting
 from tests.lti_app.practice.answering import respond, stored_questions
 from tests.platforms.base import INSTRUCTOR, LEARNER
@@ -139,15 +139,19 @@ def test_stored_records_are_used_but_never_stale(term, site, monkeypatch):
     grid, _ = worked_out_after(lambda: room.launch(room.teacher, room.pick("2.1")[0]))
     assert grid["Zoe Adams"][3] == "done"
 
+    later = in_minutes(DAY)
+    grid, _ = worked_out_after(lambda: schedule(term.teacher, term.links[0], due=later))
+    assert grid["Ada Evans"][:2] == ["behind", "not started"]  # the columns go by date
+
     next_week = now() + timedelta(days=7)
     grid, students = worked_out_after(
         lambda: monkeypatch.setattr("lti_app.classroom.roll.now", lambda: next_week)
     )
-    assert (grid["Tim Diaz"][:3], students) == (["done", "behind", "behind"], [])
+    assert (grid["Tim Diaz"][:3], students) == (["behind", "done", "behind"], [])
 
 
 def test_answers_right_at_the_second_try_are_right(
-    db, course, guide, student, instructor, monkeypatch
+    site, db, course, guide, student, instructor, monkeypatch
 ):
     monkeypatch.setattr("lti_app.course.attempts.Progress.rests_until", lambda *_: None)
     *mended, missed = [q for q in stored_questions(db, course, guide) if q.question.options][:7]
@@ -161,6 +165,11 @@ def test_answers_right_at_the_second_try_are_right(
     assert (*counts, row["Right at the first try"]) == ("7", "6", "0")
     page = instructor.text(f"class/students/{student.user_id}")
     assert "Got 6 of 7 questions right, 0 at the first try." in page
+
+    monkeypatch.setattr(jobs, "LARGE_CLASS", 0)
+    jobs.sweep(site)
+    instructor.post(f"review/{guide.book_id}/questions/{missed.id}", data={"status": "hidden"})
+    assert table_of(instructor)["Student 1"]["Questions tried"] == "6"
 
 
 def test_moodles_filter_is_given_no_comma_and_its_strays_are_named():
