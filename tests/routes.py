@@ -3,8 +3,9 @@
 import re
 from contextlib import contextmanager
 
-from sqlalchemy import event
+from sqlalchemy import event, select
 
+from lti_app.tables.courses import Membership, Role
 from tests.lti_app.practice.answering import any_question
 
 
@@ -20,10 +21,13 @@ def course_pages(app, guide, **chosen):
     """Each page of a course: its rule, its path under the launch, and whether students see it."""
     section = next(found for found in guide.findings.sections.values() if found.requires)
     concept = guide.findings.concepts[section.uses[0].concept]
+    with app.extensions["site"].session() as db:
+        student = db.scalar(select(Membership.user_id).filter_by(role=Role.STUDENT))
     values = dict.fromkeys(("concept", "check", "key"), concept.id) | {
         "book": guide.book_id,
         "section": section.id,
         "activity": "week0",
+        "student": student or 1,
         "question": any_question(app.extensions["site"], guide),
         "path": guide.book.resources[0].path if guide.book.resources else "",
     }

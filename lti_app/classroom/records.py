@@ -145,4 +145,4 @@ def _terms(db: Session, course: Course) -> tuple[str, Mapping[int, str]]:
 
 
 def _digest(terms: object) -> str:
-    return digest_of(msgspec.json.encode(terms, order="sorted"))
+    return digest_of(msgspec.to_builtins(terms, order="sorted"))

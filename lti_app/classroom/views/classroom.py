@@ -11,6 +11,7 @@ from lti_app.classroom.views.scope import asked_scope, whole_syllabus
 from lti_app.core.spreadsheets import write_table
 from lti_app.course.members import assistants_students, remit_of, sees_whole_class, teachers_of
 from lti_app.notes.flags import most_flagged
+from lti_app.notes.views.inbox import waiting_questions
 from lti_app.study.verdicts import Verdict, verdicts_on
 from lti_app.study.views.suggestions import waiting_suggestions
 from lti_app.tables.courses import Remit, Role, User
@@ -72,6 +73,7 @@ def overview() -> str:
         most_listed=MOST_LISTED,
         groups=scope.groups,
         guides=current_guides(),
+        unanswered=waiting_questions(),
         waiting=waiting_suggestions() if instructs else 0,
         idle_assistants=_idle_assistants() if instructs else [],
         mistaken=_most_mistaken() if sees_whole_class(launch) else None,
