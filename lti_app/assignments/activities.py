@@ -138,7 +138,7 @@ def _checks_set(
 def _questions_set(
     db: Session, course: Course, reading: AssignedSection, history: Sequence[Task]
 ) -> list[Task]:
-    """While an edition has no findings, the questions are those of the one before."""
+    """While an edition awaits its findings, the questions are those of the one before."""
     if (asked := practice_ids(db, course, reading.book)) is not None:
         return [Task(reading, question=key) for key in asked.get(reading.section, ())]
     hidden = hidden_ids(db, course, reading.book)
@@ -180,11 +180,16 @@ def assignment_of(
     practised = readings if practises else ()
     set_now += [task for part in practised for task in _questions_set(db, course, part, past)]
     opening = Spell(ALWAYS) if history is None else Spell(now(), knowingly=knowingly)
+    past = substitute(past, set_now)
+    edited = {part for part in practised if knowingly and part.book not in new_editions}
+    taken_back = {task.key for task in past if task.is_set and task.reading in edited}
+    taken_back -= {task.key for task in set_now}
     advanced = tuple(
         replace(task, withheld=True)
-        if task.question and task.question in hidden_ids(db, course, task.reading.book)
+        if task.question
+        and (task.key in taken_back or task.question in hidden_ids(db, course, task.reading.book))
         else task
-        for task in advance(substitute(past, set_now), set_now, opening, new_editions)
+        for task in advance(past, set_now, opening, new_editions)
     )
     extensions = in_force(db, course, ExtensionChange).items()
     refusals = (NoteHidingChange, NoteDisallowingChange) if notes_wanted(grading, scheme) else ()

@@ -167,8 +167,7 @@ def _tries(task: Task, work: Work) -> Sequence[Try]:
     if task.check:
         return work.tries.get((book, task.check), ())
     if task.question:
-        questions = (*task.earlier, task.question)
-        return [tried for key in questions for tried in work.practice.get((book, key), ())]
+        return [tried for key in task.questions for tried in work.practice.get((book, key), ())]
     return [Try(True, work.done[task.reading])] if task.reading in work.done else ()
 
 

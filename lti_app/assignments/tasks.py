@@ -36,11 +36,16 @@ class Task:
     spells: tuple[Spell, ...] = ()
     question: str = ""  # a practice question's id
     earlier: tuple[str, ...] = ()  # the questions whose place it took, and whose credit it keeps
-    withheld: bool = False  # it was hidden or withdrawn, so that nobody owes it, past or present
+    withheld: bool = False  # it was taken back as a question, so nobody owes it, past or present
 
     @property
     def is_section(self) -> bool:
         return not (self.check or self.question)
+
+    @property
+    def questions(self) -> tuple[str, ...]:
+        """The ids of the practice questions by which it can be earned."""
+        return (*self.earlier, self.question) if self.question else ()
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -70,7 +75,7 @@ def substitute(history: Sequence[Task], set_now: Sequence[Task]) -> list[Task]:
             return task
         chosen = next((other for other in beside if other.question in task.earlier), beside[0])
         new.remove(chosen)
-        earlier = tuple(key for key in (*task.earlier, task.question) if key != chosen.question)
+        earlier = tuple(key for key in task.questions if key != chosen.question)
         return replace(task, question=chosen.question, earlier=earlier)
 
     return [successor(task) for task in history]

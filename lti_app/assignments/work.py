@@ -61,8 +61,8 @@ def load_work(
 ) -> dict[int, Work]:
     """A class answers very many questions, so name the assignments if `only` a few are wanted."""
     works = {user_id: Work(user_id) for user_id in user_ids}
-    tasks = (task for assignment in only or () for task in assignment.tasks if task.question)
-    questions = list({key for task in tasks for key in (task.question, *task.earlier)})
+    tasks = (task for assignment in only or () for task in assignment.tasks)
+    questions = list({key for task in tasks for key in task.questions})
     values = {"course": course.id, "students": user_ids, "questions": questions}
     rows = db.connection().execute(_work_query(narrowed=only is not None), values).all()
     for kind, user_id, book, key, moment, correct, until, note_id, digest in rows:

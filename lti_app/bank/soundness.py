@@ -34,6 +34,8 @@ def _fault(question: Question) -> str | None:
             return "No option is marked as right."
         if not all(part.text or "<img" in part.html for part in parts):
             return "An option is empty."
+    if kind is QuestionKind.MATCH and len({part.text for part in options} - {""}) < len(options):
+        return "Students pick a match from a list of words, so each needs words of its own."
     if kind in (QuestionKind.CHOICE, QuestionKind.TRUE_FALSE) and len(question.key) > 1:
         return "Several options are marked as right, but students can choose only one."
     if kind is QuestionKind.NUMBER:

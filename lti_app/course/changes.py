@@ -201,7 +201,7 @@ class PrerequisiteChange(BaseChange[bool, Edge], frozen=True, tag="prerequisite"
 
 
 class CheckChange(BaseChange[CheckRuling, str], frozen=True, tag="check"):
-    """The quick check on a concept."""
+    """The check on a concept."""
 
 
 class QuestionChange(BaseChange[Question, str], frozen=True, tag="question"):

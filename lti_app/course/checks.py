@@ -60,10 +60,12 @@ def ruling_from(question: Question) -> CheckRuling:
     names = [option.text for option in question.options]
     answer = names.pop(question.key[0])
     stem = question.stem.text.replace("\n", ": ", 1)
-    return reworded(CheckStatus.PRACTICE, stem, answer, names)
+    return ruling_in_words(CheckStatus.PRACTICE, stem, answer, names)
 
 
-def reworded(status: CheckStatus, stem: str, answer: str, wrong: Iterable[str]) -> CheckRuling:
+def ruling_in_words(
+    status: CheckStatus, stem: str, answer: str, wrong: Iterable[str]
+) -> CheckRuling:
     stem, answer = " ".join(stem.split()), " ".join(answer.split())
     others = tuple(filter(None, (" ".join(option.split()) for option in wrong)))
     if not (stem and answer and others):

@@ -24,7 +24,7 @@ from lti_app.course.checks import check_question_id, drawn_check, ruling_from
 from lti_app.course.edits import in_force
 from lti_app.course.guides import Guide
 from lti_app.course.question_markup import DrawnQuestion, draw
-from lti_app.tables.books import CourseBook, Edition
+from lti_app.tables.books import Analysis, CourseBook, Edition
 from lti_app.tables.courses import Course
 from lti_app.tables.practice import StoredQuestion, WithdrawnQuestion
 from lti_app.tables.stamps import stamp_of
@@ -48,6 +48,11 @@ class CourseQuestion:
     def id(self) -> str:
         return self.drawn.question.id
 
+    def is_in(self, section_id: str) -> bool:
+        """Whether it tests this section, or is printed there. Staff may have moved it."""
+        printed = self.question.printed
+        return section_id in (self.question.section, printed and printed.section)
+
 
 def _held(course: Course, book_id: str) -> ColumnElement[str]:
     """The id of the edition that the course reads."""
@@ -61,12 +66,14 @@ def _by_stamp(db: Session, course: Course, book_id: str) -> tuple[str, str]:
 
 @remembered(64, key=_by_stamp)
 def practice_ids(db: Session, course: Course, book_id: str) -> Mapping[str, tuple[str, ...]] | None:
-    """The questions that count as each section's practice. None while there are no findings.
+    """The questions that count as each section's practice. None while findings are awaited.
 
     One that is hidden or withdrawn has no successor, so nobody comes to owe more by that.
     """
-    analysed = select(Edition.id).where(Edition.findings.is_not(None))
-    if (edition_id := db.scalar(analysed.filter_by(id=_held(course, book_id)))) is None:
+    settled = select(Edition.id).where(
+        Edition.findings.is_not(None) | (Edition.analysis != Analysis.OWED)
+    )
+    if (edition_id := db.scalar(settled.filter_by(id=_held(course, book_id)))) is None:
         return None
     edited = in_force(db, course, QuestionChange, book_id)
     checked = in_force(db, course, CheckChange, book_id)
@@ -133,7 +140,8 @@ def section_questions(
         if check_question_id(key) in asked
         or (key in guide.findings.concepts and guide.findings.concepts[key].home == section_id)
     )
-    return (*_load(db, course, guide, own, here), *filter(None, checks))
+    stayed = (posed for posed in _load(db, course, guide, own, here) if posed.is_in(section_id))
+    return (*stayed, *filter(None, checks))
 
 
 @remembered(KEPT_QUESTIONS, key=lambda db, course, guide, key: (guide.stamp, guide.book_id, key))
@@ -155,9 +163,9 @@ def ruling_for(db: Session, course: Course, guide: Guide, concept_id: str) -> Ch
 
 
 @remembered(8, key=lambda db, guide: (guide.edition_id, guide.edition_revision))
-def practice_keyed_in(db: Session, guide: Guide) -> Mapping[str, list[tuple[str, Span]]]:
-    """By section, the practice questions whose answers it prints, each with the answer's place."""
-    stored = select(StoredQuestion.content).filter_by(edition_id=guide.edition_id, is_practice=True)
+def keys_printed_in(db: Session, guide: Guide) -> Mapping[str, list[tuple[str, Span]]]:
+    """By section, the questions whose answers it prints, each with the answer's place."""
+    stored = select(StoredQuestion.content).filter_by(edition_id=guide.edition_id)
     keyed = defaultdict(list)
     for content in db.scalars(stored.where(StoredQuestion.printed_in != "")):
         question = msgspec.json.decode(content, type=DrawnQuestion).question
@@ -195,7 +203,7 @@ def _load(
     edited = in_force(db, course, QuestionChange, book_id)
     for key in (key for key in dict.fromkeys([*found, *keys]) if key in edited):
         if key in found:
-            found[key] = replace(found[key], drawn=reworded(found[key].drawn, edited[key]))
+            found[key] = replace(found[key], drawn=as_edited(found[key].drawn, edited[key]))
         elif edited[key].section in guide.sections:
             own = replace(edited[key], passage=None, printed=None)
             found[key] = CourseQuestion(book_id, draw(own, {}), is_practice=True)
@@ -212,7 +220,7 @@ def _load(
     ]
 
 
-def reworded(original: DrawnQuestion, edited: Question) -> DrawnQuestion:
+def as_edited(original: DrawnQuestion, edited: Question) -> DrawnQuestion:
     """Its places are those of today's edition. A part that staff left alone stays the book's."""
 
     def is_left(new: Words | None, old: Words | None) -> bool:

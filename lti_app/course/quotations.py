@@ -7,11 +7,14 @@ from itertools import pairwise
 
 from analysis.concepts.sources import find_words, with_sources
 from analysis.findings import Concept, Findings, Passage
-from analysis.learning.checks import with_blanks
 from epub_tools.book import Book, Figure, Section, Span
 from epub_tools.write.edited_quotations import flattened, reworded, unflattened
 from epub_tools.write.quotations import Quotation, quote, verbatim
+from epub_tools.write.spelling import BLANK
 from lti_app.course.question_markup import with_blanks_drawn
+
+# Not "pH", nor the start of a formula, where a capital would be another quantity.
+_LOWER_CASE_WORD = re.compile(r"(?:a|[a-z][a-z’'-]+|a\(n\))[,;:]? (?![=<>≈])")
 
 
 def with_quotations(book: Book, findings: Findings) -> Findings:
@@ -71,10 +74,25 @@ def _unflattened(stem: str, concept: Concept) -> str:
     if not concept.markup:
         return stem
     original = Quotation.of(concept.markup)
-    flat = with_blanks(replace(concept, definition=flattened(original)))
+    flat = _with_blanks(replace(concept, definition=flattened(original)))
     if "".join(flat.lower().split()) != "".join(stem.lower().split()):
         return stem
-    return with_blanks(replace(concept, definition=original.line))
+    return _with_blanks(replace(concept, definition=original.line))
+
+
+def _naming(concept: Concept) -> re.Pattern[str]:
+    """Matches the concept under any of its names, singular or plural."""
+    names = sorted((concept.name, *concept.aliases), key=len, reverse=True)
+    forms = (re.sub(r"y$", "(?:y|ie)", re.escape(name.removesuffix("s"))) for name in names)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?:s|es|ses)?(?!\w)", re.IGNORECASE)
+
+
+def _with_blanks(concept: Concept) -> str:
+    """Its definition as a stem, as the checks of 0.1.0 had it."""
+    stem = _naming(concept).sub(BLANK, " ".join(concept.definition.split()))
+    stem = re.sub(rf"{BLANK} \((?:{BLANK}|[A-Z]\w{{0,5}})\)", BLANK, stem)  # an abbreviation
+    stem = re.sub(rf"\b([Aa])n? {BLANK}", rf"\1(n) {BLANK}", stem)
+    return stem[0].upper() + stem[1:] if _LOWER_CASE_WORD.match(stem) else stem
 
 
 def _quote(section: Section, source: Sequence[Passage]) -> Quotation:

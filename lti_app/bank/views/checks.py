@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from lti_app.core.errors import Refusal
 from lti_app.course.changes import CheckChange, CheckRuling, CheckStatus
-from lti_app.course.checks import drawn_check, reworded
+from lti_app.course.checks import drawn_check, ruling_in_words
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import Guide
 from lti_app.course.questions import ruling_for
@@ -65,7 +65,7 @@ def reword(book: str, check: str) -> ResponseReturnValue:
     for name in changed_fields(words):
         words[name] = typed(name, most=1000 if name == "question" else 200, needed=False)
     stem, answer, *wrong = words.values()
-    ruling = reworded(ruling.status, stem, answer, wrong)
+    ruling = ruling_in_words(ruling.status, stem, answer, wrong)
     summary = Wording.CHECK_EDITED(answer=ruling.answer)
     return save_edit(summary, CheckChange(ruling, check, book), anchor=f"check-{check}")
 

@@ -21,10 +21,10 @@ from lti_app.course.changes import (
     QuestionChange,
     QuestionHidingChange,
 )
-from lti_app.course.edits import record_edit
+from lti_app.course.edits import in_force, record_edit
 from lti_app.course.guides import Guide
 from lti_app.course.question_markup import DrawnQuestion
-from lti_app.course.questions import CourseQuestion, find_question, reworded
+from lti_app.course.questions import CourseQuestion, as_edited, find_question
 from lti_app.course.summaries import Wording
 from lti_app.practice.views.widgets import Setting, Widget
 from lti_app.tables import new_id
@@ -117,8 +117,8 @@ def save(book: str, question: str) -> ResponseReturnValue:
         if edited.section not in guide.sections:
             raise Refusal("Choose the section that the question tests.")
         if has_picture or "preview" in request.form:
-            return _editor(guide, original, draft, preview=reworded(original, edited), **shown)
-        is_same = held and draft_of(reworded(original, edited), []) == draft_of(original, [])
+            return _editor(guide, original, draft, preview=as_edited(original, edited), **shown)
+        is_same = held and draft_of(as_edited(original, edited), []) == draft_of(original, [])
         if held and sent != _version(original) and not is_same:
             del shown["version"]
             raise Refusal(
@@ -128,9 +128,12 @@ def save(book: str, question: str) -> ResponseReturnValue:
     except Refusal as refusal:
         return _editor(guide, original, draft, problem=str(refusal), **shown), refusal.status
     wording = Wording.QUESTION_EDITED if held else Wording.QUESTION_WRITTEN
-    summary, change = wording(stem=_named(edited)), QuestionChange(edited, question, book)
+    changes: list[Change] = [QuestionChange(edited, question, book)]
+    has_use = question in in_force(db, current_launch().course, QuestionAskingChange, book)
+    if held and not (is_own or has_use):  # it outlasts the edition, which gave it its use till now
+        changes.append(QuestionAskingChange(held.is_practice, question, book))
     listing = url_for("bank.questions", book=book, section=edited.section, at=question)
-    return save_edit(summary, change, to=listing, anchor=f"q-{question}")
+    return save_edit(wording(stem=_named(edited)), *changes, to=listing, anchor=f"q-{question}")
 
 
 @pages.post("/review/<book>/questions/<question>")

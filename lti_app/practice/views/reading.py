@@ -23,7 +23,8 @@ from lti_app.course.guides import Guide
 from lti_app.course.questions import (
     CourseQuestion,
     find_question,
-    practice_keyed_in,
+    keys_printed_in,
+    practice_ids,
     section_questions,
 )
 from lti_app.practice.placing import page_order, printed_place, stops, trimmed
@@ -99,11 +100,13 @@ def solution_veils(guide: Guide, whole: Section, spots: Sequence[Spot]) -> list[
 
 
 def own_tally(guide: Guide, section: Section) -> dict[str, Any]:
+    # A check belongs to its concept's section, but may stand in for a question of this one.
+    asked = practice_ids(current_db(), current_launch().course, guide.book_id) or {}
     counted = [
         progress
         for progress in _progress(guide, section).values()
-        if progress.posed.question.section in (section.id, "")
-        and (progress.posed.is_practice or progress.posed.check)
+        if progress.posed.id in asked.get(section.id, ())
+        or (progress.posed.check and progress.posed.question.section in (section.id, ""))
     ]
     counted.sort(key=lambda progress: page_order(progress.posed.question, section.id))
     return {"counted": counted, "setting": Setting(page=section.id)}
@@ -117,11 +120,11 @@ def show(book: str, section: str) -> str:
     span = next((s for s in whole.solutions if s.start == request.args.get("at", type=int)), None)
     if span is None or request.args.get("revision") != guide.edition_revision:
         raise Refusal("The book has changed since you opened this page. Reload it.", status=404)
-    keyed = practice_keyed_in(db, guide).get(section, ())
+    keyed = keys_printed_in(db, guide).get(section, ())
     found = (
         find_question(db, launch.course, guide, key) for key, at in keyed if _overlap(span, at)
     )
-    live = [posed for posed in found if posed and not posed.is_hidden]
+    live = [posed for posed in found if posed and posed.is_practice and not posed.is_hidden]
     owed = [p for p in load_progress(db, launch, book, live).values() if not p.may_see_key]
     passage = Passage(section_key(book, section), span.start, span.end)
     shown = {

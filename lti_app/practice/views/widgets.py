@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from analysis.question import Question, QuestionKind
 from lti_app.assignments.activities import Assignment, course_assignments
-from lti_app.assignments.tasks import AssignedSection
+from lti_app.assignments.tasks import Task
 from lti_app.course.attempts import Progress
 from lti_app.course.guides import Guide
 from lti_app.course.question_markup import BOOK_ADDRESS
@@ -110,13 +110,17 @@ def widget_of(guide: Guide, progress: Progress, setting: Setting) -> Widget:
 
 def assignments_with(posed: CourseQuestion) -> Sequence[Assignment]:
     """Those whose grade an answer may move."""
-    reading = AssignedSection(posed.book_id, posed.question.section)
     return [
         assignment
         for assignment in course_assignments(current_db(), current_launch().course).values()
-        if assignment.graded
-        and (posed.check or (posed.is_practice and reading in assignment.readings))
+        if assignment.graded and any(_earns(posed, task) for task in assignment.tasks)
     ]
+
+
+def _earns(posed: CourseQuestion, task: Task) -> bool:
+    if task.reading.book != posed.book_id:
+        return False
+    return task.check == posed.check if task.check else posed.id in task.questions
 
 
 def _seconds_to_rest(progress: Progress) -> int:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from analysis.course.several_books import section_key, split_key
-from analysis.learning.checks import worth_checking
+from analysis.learning.asking import worth_asking
 from analysis.learning.plans.planner import Plan
 from analysis.question import QuestionKind
 from lti_app.assignments.activities import Assignment
@@ -76,7 +76,7 @@ def next_question(refresher: Refresher) -> CourseQuestion | None:
     def is_given_away(posed: CourseQuestion) -> bool:
         return [name.casefold() in headings for name in right_options(posed.question)] == [True]
 
-    for key in worth_checking(Plan(refresher.due, coverage=1.0), current_learner().knowledge):
+    for key in worth_asking(Plan(refresher.due, coverage=1.0), current_learner().knowledge):
         guide, concept_id = syllabus.own_concept(key)
         home = split_key(syllabus.concept(key).home)[1]
         on_concept = [

@@ -9,9 +9,9 @@ from click.testing import CliRunner
 from lxml import html
 
 from analysis.findings import Concept, Passage
-from analysis.learning.checks import BLANK
 from analysis.pipeline import analyze
 from epub_tools.read import read_book
+from epub_tools.write.spelling import BLANK
 from lti_app.cli.commands.analyze import command as analyze_command
 from lti_app.cli.report import render_report
 from lti_app.course.books import load_book, read_upload, store_edition

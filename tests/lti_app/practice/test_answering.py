@@ -1,7 +1,7 @@
 import pytest
 from lxml import html
 from playwright.sync_api import expect
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from analysis.question import Question, QuestionKind, QuestionSource, Words
 from lti_app.course.books import load_section
@@ -13,7 +13,7 @@ from lti_app.course.responses import right_options
 from lti_app.course.summaries import Wording
 from lti_app.library.course_copy import copy_course
 from lti_app.tables.courses import Launch
-from lti_app.tables.practice import Attempt, WithdrawnQuestion
+from lti_app.tables.practice import Attempt, StoredQuestion, WithdrawnQuestion
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
 from tests.lti_app.practice.answering import address_of, books_own_text, respond, stored_questions
 from tests.lti_app.study.pages import link, open_link, press, words
@@ -67,8 +67,13 @@ def test_a_hidden_printed_question_keeps_its_answer_behind_a_link(
     assert student.get(address_of(thinking)).status_code == 404
 
 
-def test_the_key_to_practice_cannot_be_fetched_before_it_is_due(db, course, student, tides):
+def test_the_key_to_practice_cannot_be_fetched_before_it_is_due(
+    db, course, instructor, student, tides
+):
+    db.execute(update(StoredQuestion).values(is_practice=False))
+    db.commit()
     number = stored_questions(db, course, tides)[1]
+    instructor.post(f"review/{tides.book_id}/questions/{number.id}", data={"status": "asked"})
     section = load_section(db, tides.edition_id, number.question.printed.section)
     place = f"at={section.solutions[1].start}&revision={tides.edition_revision}"
     address = f"solutions/{tides.book_id}/{section.id}?{place}"

@@ -1,4 +1,4 @@
-from analysis.learning.checks import worth_checking
+from analysis.learning.asking import worth_asking
 from analysis.learning.plans.course_map import Knowledge, map_course
 from analysis.learning.plans.planner import make_plan
 from tests.analysis.small_courses import MECHANICS
@@ -6,4 +6,4 @@ from tests.analysis.small_courses import MECHANICS
 
 def test_the_first_check_is_the_one_that_would_remove_most_reading():
     plan = make_plan(map_course(MECHANICS), Knowledge(), sections=["forces"], thorough=True)
-    assert worth_checking(plan, Knowledge()) == ["kilogram", "acceleration", "velocity"]
+    assert worth_asking(plan, Knowledge()) == ["kilogram", "acceleration", "velocity"]
