@@ -5,7 +5,7 @@ joined in order: what a browser calls `textContent`. Badges, terms, search, note
 all use these offsets.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 DOCUMENT = "document.xhtml"  # the one page of a source that was not an EPUB
@@ -178,3 +178,20 @@ class Book:
     glossary: tuple[GlossaryEntry, ...] = ()
     index: tuple[IndexEntry, ...] = ()
     warnings: tuple[Notice, ...] = ()
+
+
+def outline_of(book: Book) -> Book:
+    """The book with only what a contents list needs of each section."""
+    headings = (
+        Section(
+            id=section.id,
+            href=section.href,
+            title=section.title,
+            number=section.number,
+            parent=section.parent,
+            kind=section.kind,
+            pages=section.pages,
+        )
+        for section in book.sections
+    )
+    return replace(book, sections=tuple(headings))

@@ -22,3 +22,11 @@ class Readership:
     title: str
     weights: tuple[float, ...]
     intercept: float
+
+
+@dataclass(frozen=True, slots=True)
+class HardTerm:
+    term: str
+    difficulty: float
+    count: int
+    section: str  # of its first use

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from analysis.terms import HARD, Readership
+from analysis.terms import HARD, HardTerm, Readership
 from analysis.terms.rating import rate_terms
 from analysis.text.english import frequency
 from analysis.text.english.normal_form import is_abbreviation, stems
@@ -15,14 +15,6 @@ _PHRASE = re.compile(r"(?:P'|[APNS])+[NS]")  # over tags: "Ohm's law", "latent h
 LONGEST_PHRASE = 4  # tokens
 
 TermKey = tuple[str, ...]  # a term's stems, the same for singular and plural
-
-
-@dataclass(frozen=True, slots=True)
-class HardTerm:
-    term: str
-    difficulty: float
-    count: int
-    section: str  # of its first use
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -46,13 +47,16 @@ class PackageGroup(click.Group):
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
     """Yield a `report(step, share done)` that draws on stderr, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda step, share: None
+        return
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=1)
-        yield lambda step, share: bar.update(task, description=step, completed=share)
+        yield lambda step, share: bar.update(task, description=escape(step), completed=share)
 
 
 def echo_warnings(warnings: Iterable[Notice], source: str = "") -> None:

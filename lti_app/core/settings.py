@@ -36,6 +36,7 @@ class Settings:
     writes_a_minute: Limit = 300
     book_cache_mb: Limit = 16  # in each process
     page_cache_mb: Limit = 2048  # of each machine's disk, for pictures of PDFs' pages
+    command_cache_mb: Annotated[int, msgspec.Meta(ge=0)] = 512  # of books that commands analysed
     book_minutes: Limit = 30
     book_memory_mb: Limit = 4096
     wiki_contact: str = ""  # the operator's address; without it, no wiki is asked anything

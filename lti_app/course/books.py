@@ -11,7 +11,7 @@ from sqlalchemy import Select, delete, insert, select, tuple_
 from sqlalchemy.orm import Session
 
 from analysis.findings import Findings
-from epub_tools.book import Book, Section
+from epub_tools.book import Book, Section, outline_of
 from epub_tools.facsimile.leaves import Facsimile
 from lti_app.core.database import FRESH, upsert
 from lti_app.core.files import write_file
@@ -90,8 +90,7 @@ def store_edition(
 
 def store_parse(db: Session, edition: Edition, book: Book) -> None:
     """In place of any that the edition had."""
-    outline = replace(book, sections=tuple(map(_heading, book.sections)))
-    edition.title, edition.outline = book.title, msgspec.json.encode(outline)
+    edition.title, edition.outline = book.title, msgspec.json.encode(outline_of(book))
     db.flush()
     db.execute(delete(StoredSection).filter_by(edition_id=edition.id))
     rows = [
@@ -129,19 +128,6 @@ def current_paths(db: Session) -> set[str]:
     """Of every edition."""
     query = select(Edition.id, EditionVersions.conversion).outerjoin(EditionVersions)
     return {edition_path(*row) for row in db.execute(query)}
-
-
-def _heading(section: Section) -> Section:
-    """What the contents list needs of a section."""
-    return Section(
-        id=section.id,
-        href=section.href,
-        title=section.title,
-        number=section.number,
-        parent=section.parent,
-        kind=section.kind,
-        pages=section.pages,
-    )
 
 
 def add_to_course(db: Session, course: Course, edition: Edition) -> CourseBook:

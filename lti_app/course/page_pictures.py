@@ -9,18 +9,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from threading import BoundedSemaphore
 from typing import IO
 
 from lti_app.core.caches import remembered
+from lti_app.core.disk_cache import trim_folder, writing
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.tables import now
 
 WIDTHS = (600, 900, 1350, 1800, 2700)  # in pixels
 FOLDER = "page-cache"  # in this machine's home
-BLOCK_BYTES = 4096  # what even an empty file is counted as
 KEPT_UNUSED = timedelta(days=7)  # so that an erased book leaves nothing for long
 FAILURE_KEPT = timedelta(minutes=10)
 DRAWING_SECONDS = 60
@@ -43,7 +42,7 @@ def page_picture(
             if (picture := _kept(path)) is None:  # a classmate may have asked first
                 trim(site)
                 picture = _draw(_copy(folder / f"{edition_id}.pdf", open_pdf), page, width)
-                with _writing(path) as file:
+                with writing(path) as file:
                     file.write(picture)
     if not picture:
         raise Refusal(
@@ -56,17 +55,7 @@ def page_picture(
 
 @remembered(1, seconds=10)
 def trim(site: Site) -> None:
-    """Keep what was used last, as far as there is room. Any process may do so at any time."""
-    files = []
-    for path in site.settings.home.glob(f"{FOLDER}/*"):
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            files.append((status.st_mtime, status.st_size, path))
-    room, oldest = site.settings.page_cache_mb * 2**20, (now() - KEPT_UNUSED).timestamp()
-    for place, (used, size, path) in enumerate(sorted(files, reverse=True)):
-        room -= max(size, BLOCK_BYTES)
-        if used < oldest or (room < 0 and place):
-            path.unlink(missing_ok=True)
+    trim_folder(site.settings.home / FOLDER, site.settings.page_cache_mb, KEPT_UNUSED)
 
 
 def _kept(path: Path) -> bytes | None:
@@ -90,24 +79,12 @@ def _turn() -> Iterator[None]:
         _turns.release()
 
 
-@contextmanager
-def _writing(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears whole, or not at all."""
-    path.parent.mkdir(exist_ok=True)
-    with NamedTemporaryFile(dir=path.parent) as draft:
-        yield draft.file
-        draft.flush()
-        os.fsync(draft.fileno())
-        Path(f"{draft.name}.whole").hardlink_to(draft.name)
-        Path(f"{draft.name}.whole").replace(path)
-
-
 def _copy(path: Path, open_pdf: Callable[[], IO[bytes]]) -> Path:
     """PDFium reads a file in many small pieces, each of which would be a request to S3."""
     try:
         os.utime(path)
     except FileNotFoundError:
-        with open_pdf() as source, _writing(path) as file:
+        with open_pdf() as source, writing(path) as file:
             shutil.copyfileobj(source, file, 2**20)
     return path
 

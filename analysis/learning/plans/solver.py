@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
 
-import numpy as np
-from scipy import sparse
-
 from analysis.findings import Passage
 from analysis.text.pace import PASSAGE_INTERRUPTION
 
@@ -51,8 +48,11 @@ def choose(
     effort = dict(options)
     if not effort:
         return frozenset()
-    if budget is not None and all(reading.passage for reading in effort):
+    if all(reading.passage for reading in effort):
         return _packed(effort, risks, budget)
+    # Importing these takes longer than all the rest of `foreread plan`.
+    import numpy as np
+    from scipy import sparse
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     # The variables: 1 for each reading that is chosen, then 1 for each risk that is run.
@@ -92,16 +92,22 @@ def choose(
 
 
 def _packed(
-    effort: dict[Material, float], risks: tuple[Risk, ...], budget: float
+    effort: dict[Material, float], risks: tuple[Risk, ...], budget: float | None
 ) -> frozenset[Material]:
     """With passages alone it is a knapsack, which a table solves far sooner than `milp` does."""
     removed: dict[Material, float] = defaultdict(float)
     for risk in risks:
         removed[risk.remedy] += risk.minutes
+    gains = {
+        reading: removed[reading] - minutes - reading.interruption
+        for reading, minutes in effort.items()
+    }
+    if budget is None:
+        return frozenset(reading for reading, gain in gains.items() if gain > 0)
     # By the tenths of a minute that they take, the best readings and what they gain.
     best: dict[int, tuple[float, tuple[Material, ...]]] = {0: (0.0, ())}
     for reading, minutes in effort.items():
-        gain = removed[reading] - minutes - reading.interruption
+        gain = gains[reading]
         for tenths, (gained, readings) in list(best.items()):
             taken = tenths + round(10 * minutes)
             if taken <= round(10 * budget, 6) and gained + gain > best.get(taken, best[0])[0]:

@@ -32,39 +32,31 @@ LABEL_STYLES = {"enrich": "bold red", "examine": "yellow", "dont": "green"}
 )
 def command(path: Path, as_json: bool, report: Path | None, model: str | None) -> None:
     """Show what each section teaches, builds on and how hard it is."""
-    from analysis.pipeline import analyze, collector_paused
-    from epub_tools.convert.files import read_source
-    from lti_app.core.files import open_files
-    from lti_app.core.settings import read_settings
-    from lti_app.course.quotations import with_quotations
-    from lti_app.library.enrichment_models import load_model
+    from lti_app.cli.book_files import BookFile, set_up
 
     if report and report.exists() and report.samefile(path):
         raise click.BadParameter("That is the book itself. Name a new file.", param_hint="--report")
-    settings = read_settings()
-    paper = load_model(open_files(settings), model or settings.enrichment_model)
-    with collector_paused(), progress_bar() as progress:
-        progress("Opening the book", 0)
-        book = read_source(path)
-        findings = analyze(book, progress=progress, tagger=settings.tagger, enrichment_model=paper)
-        if paper and settings.wiki_contact:
-            from lti_app.core.site import open_site
-            from lti_app.wiki.mediawiki import MediaWiki
-            from lti_app.wiki.scores import rescore
+    file = BookFile(path, setup := set_up(model))
+    book, findings = file.outline, file.findings
+    if setup.model and setup.settings.wiki_contact:  # a wiki changes, so this is never kept
+        from lti_app.core.site import open_site
+        from lti_app.wiki.mediawiki import MediaWiki
+        from lti_app.wiki.scores import rescore
 
+        with progress_bar() as progress:
             progress("Reading the wiki's links", 0.9)
-            findings = rescore(book, findings, paper, MediaWiki(open_site(settings)))
-        findings = with_quotations(book, findings)
+            wiki = MediaWiki(open_site(setup.settings))
+            findings = rescore(file.book, findings, setup.model, wiki)
     if report:
         from lti_app.cli.report import render_report
 
-        report.write_text(render_report(book, findings), encoding="utf-8")
+        report.write_text(render_report(file.book, findings), encoding="utf-8")
     if as_json:
         click.echo(json.dumps(as_data(book, findings)))
         return
     if findings.concepts:
         _print_table(book, findings)
-    echo_warnings(book.warnings + findings.warnings)
+    echo_warnings(file.warnings)
     if report:
         click.echo(f"Wrote {report}.")
 

@@ -2,9 +2,18 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
+
+from lti_app.cli.main import echo_warnings
+from lti_app.core.errors import Refusal
+
+if TYPE_CHECKING:
+    from analysis.order.collection import Collection
+    from lti_app.cli.book_files import BookFile
+
+AS_GIVEN = "surrogateescape"
 
 
 @click.command("order")
@@ -33,8 +42,32 @@ import click
     help="Measure the order against the one in this text file, which has an item on each line.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def command(
-    paths: tuple[Path, ...],
+def command(paths: tuple[Path, ...], **options: Any) -> None:
+    """Find a reading order for files, a folder, or a book's chapters, and check it.
+
+    Files may be EPUB, Markdown, HTML, Word, text or PDF. An ITEM is a file's path or name, or a
+    chapter's title or number.
+    """
+    from lti_app.cli.book_files import BookFile, set_up
+    from lti_app.cli.source_files import source_files
+
+    if options["method"] != "default" and any(map(options.get, ("pins", "before", "goals"))):
+        raise Refusal("--pin, --before and --goal need the default method. Drop --method.")
+    setup, against = set_up(), options["against"]
+    files = {str(path): BookFile(path, setup) for path in source_files(paths, against)}
+    for path, file in files.items():
+        echo_warnings(file.outline.warnings, f"{path}: ")
+    given = against and against.read_bytes()
+    key = ("order", repr([*files, options]), given, [file.analysis_key for file in files.values()])
+    # As bytes, since a path need not be valid text.
+    printed = setup.cache.recall(
+        key, bytes, lambda: _ordered(files, **options).encode(errors=AS_GIVEN)
+    )
+    click.echo(printed.decode(errors=AS_GIVEN))
+
+
+def _ordered(
+    files: dict[str, "BookFile"],
     method: str,
     form: Literal["tfidf", "frequency"],
     pins: tuple[tuple[str, int], ...],
@@ -44,36 +77,24 @@ def command(
     weeks: int | None,
     against: Path | None,
     as_json: bool,
-) -> None:
-    """Find a reading order for files, a folder, or a book's chapters, and check it.
-
-    Files may be EPUB, Markdown, HTML, Word, text or PDF. An ITEM is a file's path or name, or a
-    chapter's title or number.
-    """
+) -> str:
+    """What the command prints. Each source's id is its path."""
     from dataclasses import asdict, replace
 
+    from analysis.order.collection import collect
     from analysis.order.measures import distance
     from analysis.order.suggestions import by_the_paper, suggest
     from analysis.order.syllabus import Reading, Syllabus, tidied
     from analysis.order.weeks import in_weeks
     from epub_tools.convert.draft import decode
-    from lti_app.cli.main import echo_warnings, progress_bar
-    from lti_app.core.errors import Refusal
-    from lti_app.core.settings import read_settings
     from lti_app.studio.board import board_of
     from lti_app.studio.csv_json import as_data
-    from lti_app.studio.files import collect_files, find_item, source_files
 
-    if method != "default" and (pins or before or goals):
-        raise Refusal("--pin, --before and --goal need the default method. Drop --method.")
-    with progress_bar() as report:
-        files = source_files(paths, against)
-        collection, books = collect_files(files, report, read_settings().tagger)
-    for path, book in books.items():
-        echo_warnings(book.warnings, f"{path}: ")
+    books = {path: file.book for path, file in files.items()}
+    collection = collect(books, {path: file.findings for path, file in files.items()})
 
     def key(name: str) -> str:
-        return find_item(collection, name)
+        return _find_item(collection, name)
 
     left_out = set(map(key, leave_out))
     for name in (*goals, *(name for name, _ in pins), *(name for two in before for name in two)):
@@ -110,7 +131,24 @@ def command(
                 "is nothing to compare. List at least two, one on each line."
             )
         result["distance"] = asdict(distance(ours, given))
-    click.echo(json.dumps(result, ensure_ascii=False, indent=2) if as_json else _as_text(result))
+    return json.dumps(result, ensure_ascii=False, indent=2) if as_json else _as_text(result)
+
+
+def _find_item(collection: "Collection", name: str) -> str:
+    """The key of the chapter or document that a person means."""
+    from lti_app.studio.csv_json import names_of, plain
+
+    parts = [collection.part(key) for key in collection.chapters]
+    ending = Path(name).parts
+    found = [part for part in parts if Path(part.source).parts[-len(ending) :] == ending] or [
+        part for part in parts if plain(name) in names_of(part)
+    ]
+    if len(found) != 1:
+        raise Refusal(
+            f"“{name}” names {len(found) or 'none'} of the items. "
+            "Give one file's path, or one chapter's title or number."
+        )
+    return found[0].key
 
 
 def _as_text(result: dict[str, Any]) -> str:
@@ -128,9 +166,8 @@ def _as_text(result: dict[str, Any]) -> str:
         notes += [f"can move from {first} to {last}"] if 0 < last - first < count - 1 else []
         lines.append(f"{place:>3}. {click.style(item['title'], bold=True)} ({', '.join(notes)})")
         lines += [f"     {words}" for words in (item["reason"], *item["cautions"])]
-    lines.append(f"\nBurden: {result['burden']:g}")
-    if result["own_burden"] is not None:
-        lines[-1] += f" (in the book's own order: {result['own_burden']:g})"
+    untaught = count_of(len(result["gaps"]), "concept is", "concepts are")
+    lines.append(f"\n{untaught} used before being taught.")
     for words, absent in (("Used before it is taught", False), ("Never taught", True)):
         names = [gap["concept"] for gap in result["gaps"] if (gap["taught_at"] is None) == absent]
         lines += [f"{words}: {some_of(names, 20)}"] if names else []

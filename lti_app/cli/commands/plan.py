@@ -15,11 +15,12 @@ import click
 
 from analysis.findings import Findings
 from epub_tools.book import Book, Section
-from lti_app.cli.main import echo_warnings, progress_bar
+from lti_app.cli.main import echo_warnings
 from lti_app.core.errors import Refusal
 
 if TYPE_CHECKING:
     from analysis.learning.plans.planner import Plan, Step
+    from lti_app.cli.book_files import BookFile
 
 LISTS = ("--goal", "--known")
 INDENT, WIDTH = "    ", 88
@@ -65,16 +66,10 @@ def command(
     """
     from analysis.learning.plans.course_map import map_course
     from analysis.learning.plans.planner import make_plan
-    from analysis.pipeline import analyze
-    from epub_tools.convert.files import read_source
-    from lti_app.core.settings import read_settings
-    from lti_app.course.quotations import with_quotations
+    from lti_app.cli.book_files import BookFile, set_up
 
-    with progress_bar() as progress:
-        progress("Opening the book", 0)
-        book = read_source(path)
-        findings = analyze(book, progress=progress, tagger=read_settings().tagger)
-        findings = with_quotations(book, findings)
+    file = BookFile(path, set_up())
+    book, findings = file.outline, file.findings
     course = map_course(findings)
     sections, concepts = _look_up(goals, book, findings)
     knowledge = course.knowing(*_look_up(known, book, findings))
@@ -82,8 +77,8 @@ def command(
         course, knowledge, sections=sections, concepts=concepts, budget=minutes, thorough=thorough
     )
     plan = _with_chapters_whole(plan, book, set(sections))
-    echo_warnings(book.warnings + findings.warnings)
-    click.echo((_as_json if as_json else _as_text)(plan, book, findings))
+    echo_warnings(file.warnings)
+    click.echo((_as_json if as_json else _as_text)(plan, file))
 
 
 def _look_up(names: Iterable[str], book: Book, findings: Findings) -> tuple[list[str], list[str]]:
@@ -157,10 +152,10 @@ def _with_chapters_whole(plan: "Plan", book: Book, goals: set[str]) -> "Plan":
     return replace(plan, steps=tuple(steps))
 
 
-def _as_json(plan: "Plan", book: Book, findings: Findings) -> str:
+def _as_json(plan: "Plan", file: "BookFile") -> str:
     from lti_app.course.step_quotations import text_of
 
-    sections = {section.id: section for section in book.sections}
+    findings = file.findings
 
     def described(step: "Step") -> dict[str, object]:
         is_read = step.kind != "extra" and (step.kind != "goal" or step.reminders)
@@ -172,7 +167,7 @@ def _as_json(plan: "Plan", book: Book, findings: Findings) -> str:
             "minutes": step.minutes,
             "reason": step.reason,
             "concepts": [findings.concepts[concept].name for concept in step.concepts],
-        } | ({"text": text_of(step, sections[step.section])} if is_read else {})
+        } | ({"text": text_of(step, file.section(step.section))} if is_read else {})
 
     summary = {
         "steps": [*map(described, plan.steps)],
@@ -183,13 +178,12 @@ def _as_json(plan: "Plan", book: Book, findings: Findings) -> str:
     return json.dumps(summary, indent=2, ensure_ascii=False)
 
 
-def _as_text(plan: "Plan", book: Book, findings: Findings) -> str:
+def _as_text(plan: "Plan", file: "BookFile") -> str:
     from lti_app.course.step_quotations import passage_of
 
-    sections = {section.id: section for section in book.sections}
     lines = []
     for number, step in enumerate(plan.steps, 1):
-        section = sections[step.section]
+        section = file.section(step.section)
         lines += [f"{number:2}. {step.heading} ({step.minutes:g} min)", INDENT + step.reason]
         if passage := passage_of(step, section):
             lines += [f"{INDENT}From {section.title}:", "", *_indented(passage.text)]

@@ -5,13 +5,16 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
+from typing import TYPE_CHECKING
 
 import click
 
 from analysis.question import Question, QuestionKind, QuestionSource
 from epub_tools.book import Book
-from lti_app.cli.main import echo_warnings, progress_bar
+from lti_app.cli.main import echo_warnings
+
+if TYPE_CHECKING:
+    from lti_app.cli.book_files import BookFile
 
 ANSWER_WIDTH, LEAST_STEM_WIDTH = 26, 30
 OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -24,52 +27,33 @@ OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--qti", metavar="OUT.zip", type=OUTPUT, help="Write them as QTI 1.2, for Canvas.")
 def command(path: Path, as_json: bool, **outputs: Path | None) -> None:
     """List a book's own questions and those made from its text, or export them for an LMS."""
+    from lti_app.cli.book_files import BookFile, set_up
+
     wanted = {form: output for form, output in outputs.items() if output}
     for output in wanted.values():
         if not output.parent.is_dir() or output.resolve() == path.resolve():
             raise click.UsageError(f"{output} is the book itself, or its folder does not exist.")
-    book, questions = _read_questions(path)
+    file = BookFile(path, set_up())
+    questions = file.questions
+    echo_warnings(file.warnings)
     if wanted:
-        _export(path, book, questions, wanted)
+        _export(file, questions, wanted)
     if as_json or not wanted:
-        click.echo(_as_json(questions) if as_json else _as_table(book, questions))
+        click.echo(_as_json(questions) if as_json else _as_table(file.outline, questions))
 
 
-def _export(path: Path, book: Book, questions: Sequence[Question], wanted: dict[str, Path]) -> None:
+def _export(file: "BookFile", questions: Sequence[Question], wanted: dict[str, Path]) -> None:
     from epub_tools.container.archive import open_zip
-    from epub_tools.convert.files import convert, is_document
     from lti_app.bank.exports import FORMATS, export_questions, pictures_of
     from lti_app.course.question_markup import draw_all
 
+    book = file.book
     drawn = draw_all(book, questions)
-    with path.open("rb") as source, TemporaryFile() as converted:
-        if is_document(path.name):
-            convert(path.name, source, converted)
-        pictures = pictures_of(book, open_zip(converted if is_document(path.name) else source))
+    with file.as_epub() as epub:
+        pictures = pictures_of(book, open_zip(epub))
         for form, output in wanted.items():
             output.write_bytes(export_questions(book, drawn, pictures, FORMATS[form]))
             click.echo(f"Wrote {len(drawn):,} questions to {output}.", err=True)
-
-
-def _read_questions(path: Path) -> tuple[Book, tuple[Question, ...]]:
-    from analysis.concepts.index import TaggedText
-    from analysis.pipeline import analyze
-    from analysis.questions.collection import book_questions
-    from epub_tools.convert.files import read_source
-    from epub_tools.write.spelling import speller
-    from lti_app.core.settings import read_settings
-    from lti_app.course.quotations import with_quotations
-
-    tagged: list[TaggedText] = []
-    with progress_bar() as progress:
-        progress("Opening the book", 0)
-        book = read_source(path)
-        findings = analyze(
-            book, progress=progress, tagger=read_settings().tagger, keep=tagged.append
-        )
-        questions = book_questions(book, with_quotations(book, findings), speller(book), *tagged)
-    echo_warnings(book.warnings + findings.warnings)
-    return book, questions
 
 
 def _answer(question: Question) -> str | None:

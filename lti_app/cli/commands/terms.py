@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from analysis.terms import DEFAULT_READERSHIP, HARD, READERSHIPS, Readership
+from analysis.terms import DEFAULT_READERSHIP, HARD, READERSHIPS, HardTerm, Readership
 from epub_tools.book import SectionKind
 from lti_app.cli.main import echo_warnings, progress_bar
 from lti_app.core.errors import Refusal
+
+if TYPE_CHECKING:
+    from lti_app.cli.book_files import BookFile
 
 UNTAUGHT = {SectionKind.FRONT_MATTER, SectionKind.INDEX, SectionKind.REFERENCES}
 
@@ -31,24 +35,13 @@ def command(file: Path, name: str, as_json: bool) -> None:
     """
     import msgspec
 
-    from analysis.terms.checker import hard_terms
-    from analysis.text.prose import read_prose
-    from epub_tools.convert.files import read_source
-    from epub_tools.language import is_english
-    from lti_app.core.settings import read_settings
+    from lti_app.cli.book_files import BookFile, set_up
 
-    settings = read_settings()
-    readership = _find(name)
-    book = read_source(file)
+    readership, source = _find(name), BookFile(file, setup := set_up())
+    book = source.outline
     echo_warnings(book.warnings)
-    if not is_english(book):
-        raise Refusal(f"{file.name} is not in English. Only English terms can be rated.")
-    # A contents page or an index would otherwise be the first use of every term.
-    taught = tuple(section for section in book.sections if section.kind not in UNTAUGHT)
-    book = replace(book, sections=taught or book.sections)
-    with progress_bar() as report:
-        prose = read_prose(book, tagger=settings.tagger, progress=lambda n: report("Reading", n))
-    terms = hard_terms(prose, readership)
+    key = ("terms", source.key, setup.tagger_key, readership)
+    terms = setup.cache.recall(key, list[HardTerm], lambda: _hard_terms(source, readership))
 
     if as_json:
         found = {"readership": readership.name, "threshold": HARD, "terms": terms}
@@ -62,6 +55,22 @@ def command(file: Path, name: str, as_json: bool) -> None:
         for hard in terms:
             place = titles[hard.section]
             click.echo(f"{hard.difficulty:6.2f}  {hard.count:4}  {hard.term:{width}}  {place}")
+
+
+def _hard_terms(source: "BookFile", readership: Readership) -> list[HardTerm]:
+    from analysis.terms.checker import hard_terms
+    from analysis.text.prose import read_prose
+    from epub_tools.language import is_english
+
+    book, tagger = source.book, source.setup.settings.tagger
+    if not is_english(book):
+        raise Refusal(f"{source.path.name} is not in English. Only English terms can be rated.")
+    # A contents page or an index would otherwise be the first use of every term.
+    taught = tuple(section for section in book.sections if section.kind not in UNTAUGHT)
+    book = replace(book, sections=taught or book.sections)
+    with progress_bar() as report:
+        prose = read_prose(book, tagger=tagger, progress=lambda share: report("Reading", share))
+    return hard_terms(prose, readership)
 
 
 def _find(name: str) -> Readership:
