@@ -37,11 +37,15 @@ def command(file: Path, name: str, as_json: bool) -> None:
 
     from lti_app.cli.book_files import BookFile, set_up
 
-    readership, source = _find(name), BookFile(file, setup := set_up())
+    # A built-in readership comes with the release, and loading it would import the whole model.
+    readers = name if name in READERSHIPS else _find(name)
+    source = BookFile(file, setup := set_up())
     book = source.outline
     echo_warnings(book.warnings)
-    key = ("terms", source.key, setup.tagger_key, readership)
-    terms = setup.cache.recall(key, list[HardTerm], lambda: _hard_terms(source, readership))
+    key = ("terms", source.key, setup.tagger_key, readers)
+    readership, terms = setup.cache.recall(
+        key, tuple[Readership, list[HardTerm]], lambda: _rated(source, _find(name))
+    )
 
     if as_json:
         found = {"readership": readership.name, "threshold": HARD, "terms": terms}
@@ -57,7 +61,7 @@ def command(file: Path, name: str, as_json: bool) -> None:
             click.echo(f"{hard.difficulty:6.2f}  {hard.count:4}  {hard.term:{width}}  {place}")
 
 
-def _hard_terms(source: "BookFile", readership: Readership) -> list[HardTerm]:
+def _rated(source: "BookFile", readership: Readership) -> tuple[Readership, list[HardTerm]]:
     from analysis.terms.checker import hard_terms
     from analysis.text.prose import read_prose
     from epub_tools.language import is_english
@@ -70,7 +74,7 @@ def _hard_terms(source: "BookFile", readership: Readership) -> list[HardTerm]:
     book = replace(book, sections=taught or book.sections)
     with progress_bar() as report:
         prose = read_prose(book, tagger=tagger, progress=lambda share: report("Reading", share))
-    return hard_terms(prose, readership)
+    return readership, hard_terms(prose, readership)
 
 
 def _find(name: str) -> Readership:

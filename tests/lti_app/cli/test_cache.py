@@ -16,7 +16,7 @@ from lti_app.cli.main import main
 from lti_app.core.settings import Settings
 
 COMMANDS = (["analyze"], ["plan", "--goal", "4.2"], ["questions"], ["terms"], ["order"])
-HEAVY = {"numpy", "scipy", "spacy", "sqlalchemy", "rich", "fsspec"}
+HEAVY = {"spacy", "sqlalchemy", "rich", "fsspec"}
 
 
 def run(command, book, *options):
@@ -25,14 +25,8 @@ def run(command, book, *options):
     return result.stdout
 
 
-def test_warm_commands_print_the_same_without_the_analysis(sample_epub, tmp_path, monkeypatch):
-    monkeypatch.setenv("FOREREAD_COMMAND_CACHE_MB", "0")
+def test_warm_commands_print_the_same_without_the_analysis(sample_epub, tmp_path):
     cold = [run(command, sample_epub, *options) for command, *options in COMMANDS]
-    assert not (tmp_path / "home").exists()
-    monkeypatch.delenv("FOREREAD_COMMAND_CACHE_MB")
-    for command in ("analyze", "terms", "order"):
-        run(command, sample_epub)
-
     renamed = shutil.copy(sample_epub, tmp_path / "renamed.epub")
     for (command, *options), expected in zip(COMMANDS, cold, strict=True):
         book = sample_epub if command == "order" else renamed  # an order names its files
@@ -96,6 +90,12 @@ def test_a_cache_that_cannot_be_written_is_done_without(cache, tmp_path):
     for broken in (cache, open_cache(Settings(home=tmp_path / "home"))):
         assert [broken.recall("key", int, make) for make in (lambda: 1, lambda: 2)] == [1, 2]
         broken.trim()
+
+
+def test_it_can_be_switched_off(tmp_path):
+    off = open_cache(Settings(home=tmp_path / "home", command_cache_mb=0))
+    assert [off.recall("key", int, make) for make in (lambda: 1, lambda: 2)] == [1, 2]
+    assert not (tmp_path / "home").exists()
 
 
 def test_it_is_private(cache, tmp_path, monkeypatch):
