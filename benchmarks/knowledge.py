@@ -12,13 +12,13 @@ import sys
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from analysis.learning.knowledge import Evidence, estimate, fit_rasch, make_domain
+from analysis.learning.knowledge import Evidence, fit_rasch, forecast, make_domain, standing
 from scoring import CORPUS
 
 DATA = CORPUS / "data"
 
 
-def assistments(validation):
+def assistments(validation, estimate=forecast):
     """Unseen students: predict each answer from that student's earlier ones."""
     with lzma.open(DATA / "assistments2009/students.jsonl.xz", "rt") as lines:
         students = [json.loads(line) for line in lines]
@@ -39,14 +39,15 @@ def assistments(validation):
         skills, right = np.array(student["skills"]), np.array(student["correct"])
         # Row n stands for the student as they were before their nth answer.
         moment, earlier = np.tril_indices(len(skills), -1)
-        history = Evidence(moment, skills[earlier], right[earlier], np.ones_like(moment))
+        fresh, guess = np.ones_like(moment), np.zeros(len(moment))  # the answers were typed
+        history = Evidence(moment, skills[earlier], right[earlier], fresh, guess)
         probability = estimate(domain, difficulty, history, len(skills))
         predicted.extend(probability[np.arange(len(skills)), skills])
         truth.extend(right)
     return truth, predicted
 
 
-def junyi(validation, *, graph=True):
+def junyi(validation, estimate=forecast, *, graph=True):
     """Known students: predict their held-out answers, nearly all on skills they have not met."""
     with lzma.open(DATA / "junyi/responses.tsv.xz", "rt") as lines:
         rows = list(csv.reader(lines, delimiter="\t"))[1:]
@@ -73,6 +74,8 @@ def main():
         "assistments2009": assistments(validation),
         "junyi": junyi(validation),
         "junyi without prerequisites": junyi(validation, graph=False),
+        "assistments2009, for paths": assistments(validation, standing),
+        "junyi, for paths": junyi(validation, standing),
     }.items():
         brier = np.mean((np.array(truth) - predicted) ** 2)
         auc = roc_auc_score(truth, predicted)

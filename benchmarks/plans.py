@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from analysis.learning.knowledge import Evidence, domain_of, estimate
+from analysis.learning.knowledge import Evidence, domain_of, standing
 from analysis.learning.plans.course_map import Knowledge, map_course
 from analysis.learning.plans.planner import make_plan
 from analysis.learning.plans.solver import choose
@@ -30,7 +30,7 @@ def analysed(name):
 def newcomer(course, read=()):
     """What the web reader believes of a student who has read just these sections."""
     domain = domain_of(course.findings, DEFAULT_READERSHIP, course.knowing(read).concepts)
-    probability = estimate(domain, domain.difficulty, Evidence.of([]), 1)[0]
+    probability = standing(domain, domain.difficulty, Evidence.of([]), 1)[0]
     return Knowledge(dict(zip(domain.index, probability.tolist(), strict=True)), frozenset(read))
 
 

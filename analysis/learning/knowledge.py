@@ -1,8 +1,9 @@
 """How likely each student is to know each concept.
 
-A Rasch model, fitted to the whole class's answers, gives the starting point. The student's own
-answers on a concept, and what they have shown of its neighbours, shift its log-odds. What the
-student says of a concept overrules all that came before.
+A Rasch model, fitted to the whole class's answers, gives the starting point, and what the student
+has shown of a concept's neighbours shifts its log-odds. A right answer counts as far as it is
+unlikely to have been a guess. From there, `forecast` predicts the student's next answer, and
+`standing` says what paths take them to know.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import expit, logit
 
@@ -22,7 +23,7 @@ Indices = NDArray[np.int64]
 
 KNOWN = 0.8  # from this probability up, a concept is left out of plans
 READ = 0.85  # the least probability for a concept that was read, or covered in class
-FAILED = 0.4  # the highest after a failed check
+DOUBTED = 0.4  # for one that has faded, or was met too briefly to skip a section
 SAID_KNOWN = 0.97
 SAID_UNSURE = 0.15
 
@@ -39,6 +40,8 @@ SUCCESS_TO_DEPENDENTS = 0.35
 FAILURE_TO_DEPENDENTS = 0.15  # a failure says nothing of the prerequisites
 MOST_SPREAD = 2.0
 SECOND_HOP = 0.5
+
+ABILITY_STEPS = 12
 
 
 class Sign(IntEnum):
@@ -59,15 +62,17 @@ class Evidence:
     concept: Indices
     sign: Indices
     fresh: Indices  # 1 for an answer in the present sitting, else 0
+    guess: Floats  # the chance of a right answer from one who does not know
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[int, int, int, int]]) -> "Evidence":
-        return cls(*np.array(list(rows), dtype=np.int64).reshape(-1, 4).T)
+    def of(cls, rows: Iterable[tuple[int, int, int, int]], guess: ArrayLike = 0.0) -> "Evidence":
+        student, concept, sign, fresh = np.array(list(rows), dtype=np.int64).reshape(-1, 4).T
+        return cls(student, concept, sign, fresh, np.full(len(sign), guess, dtype=float))
 
     def where(self, chosen: NDArray[np.bool_] | Indices) -> "Evidence":
-        return Evidence(
-            self.student[chosen], self.concept[chosen], self.sign[chosen], self.fresh[chosen]
-        )
+        columns = self.student, self.concept, self.sign, self.fresh
+        student, concept, sign, fresh = (column[chosen] for column in columns)
+        return Evidence(student, concept, sign, fresh, self.guess[chosen])
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +87,7 @@ class Domain:
 
 @dataclass(frozen=True, slots=True)
 class Rasch:
-    """A right answer has log-odds `ability - difficulty`."""
+    """Knowing an answer has log-odds `ability - difficulty`."""
 
     ability: Floats
     difficulty: Floats
@@ -149,37 +154,74 @@ def fit_rasch(domain: Domain, evidence: Evidence, students: int) -> Rasch:
     return Rasch(ability, difficulty)
 
 
-def estimate(domain: Domain, difficulty: Floats, evidence: Evidence, students: int) -> Floats:
-    """The probability for every student (rows) and concept (columns)."""
-    shape = students, len(domain.index)
-    answers, weight = _weighted_answers(evidence, shape[1])
-    ability = np.zeros(students)
-    for _ in range(5 if len(weight) else 0):
-        ability += _ability_step(answers, weight, ability, difficulty)
+def forecast(domain: Domain, difficulty: Floats, evidence: Evidence, students: int) -> Floats:
+    """The chance that each student (rows) knows the next answer on each concept (columns)."""
+    concepts = len(domain.index)
+    answers, weight = _weighted_answers(evidence, concepts)
+    ability = _ability(answers, weight, difficulty, students)
     fresh = answers.where(answers.fresh == 1)
-    surprise = fresh.sign - expit(ability[fresh.student] - difficulty[fresh.concept])
+    surprise = _surprise(fresh, expit(ability[fresh.student] - difficulty[fresh.concept]))
     form = FORM * _fading_sum(fresh.student, surprise, students)
     logits: Floats = (ability + form)[:, None] - difficulty
 
-    logits += _spread(domain, evidence, logits)
+    cells, cell = _cells(evidence, concepts)
+    latest = evidence.where(_latest(cell, np.ones(len(cell), dtype=bool), len(cells)))
+    logits += _spread(domain, latest, expit(logits.flat[cells]), students)
     logits[:, domain.covered] = np.maximum(logits[:, domain.covered], logit(READ))
-    cells, own = _own_logits(evidence, logits)
-    logits.flat[cells] = own
+    logits.flat[cells] = _own_logits(evidence, cell, logits.flat[cells])
     return expit(logits)
 
 
-def honour_checks(probability: Floats, evidence: Evidence) -> Floats:
-    """Let an answer decide, where it is the latest evidence on its concept.
+def standing(domain: Domain, difficulty: Floats, evidence: Evidence, students: int) -> Floats:
+    """The probability that paths go by, for every student (rows) and concept (columns).
 
-    This is a promise, not a prediction: who passes a quick check is spared the reading, and who
-    fails it is offered the reading.
+    It keeps two promises that a forecast cannot. Who is right on a concept is spared its reading,
+    and who misses is offered it. And a miss raises no probability, nor a right answer lowers one:
+    so it leaves out the sitting's form and what a miss teaches, and counts each concept once.
     """
-    cells, sign = _latest_signs(evidence, probability.shape[1])
-    decided = probability.copy()
-    least = np.where(sign == Sign.RIGHT, KNOWN, 0.0)
-    most = np.where(sign == Sign.WRONG, FAILED, 1.0)
-    decided.flat[cells] = np.clip(probability.flat[cells], least, most)
-    return decided
+    concepts, prior = len(domain.index), expit(-difficulty)
+    answers = evidence.where(evidence.sign <= Sign.RIGHT)
+    answers = _decisive(answers, -answers.guess, concepts)
+    ability = _ability(answers, np.ones(len(answers.sign)), difficulty, students)
+    own = _decisive(evidence, _surprise(evidence, prior[evidence.concept]), concepts)
+    before = prior[own.concept]
+    probability = expit(ability[:, None] - difficulty + _spread(domain, own, before, students))
+    probability[:, domain.covered] = np.maximum(probability[:, domain.covered], READ)
+
+    cells = own.student, own.concept
+    shown = np.clip(before + _surprise(own, before), KNOWN, SAID_KNOWN)
+    probability[cells] = np.where(
+        _is_failure(own),
+        np.minimum(probability[cells], SAID_UNSURE),
+        np.maximum(probability[cells], shown),
+    )
+    return probability
+
+
+def _is_failure(evidence: Evidence) -> NDArray[np.bool_]:
+    return np.isin(evidence.sign, (Sign.WRONG, Sign.SAID_UNSURE))
+
+
+def _surprise(evidence: Evidence, before: Floats) -> Floats:
+    """How far each piece of evidence moves the chance that its concept was known."""
+    after = (  # in the order of `Sign`
+        0.0,
+        before / (before + (1 - before) * evidence.guess),
+        np.maximum(before, READ),
+        np.maximum(before, SAID_KNOWN),
+        np.minimum(before, SAID_UNSURE),
+    )
+    surprise: Floats = np.choose(evidence.sign, after) - before
+    return surprise
+
+
+def _decisive(evidence: Evidence, strength: Floats, concepts: int) -> Evidence:
+    """For each student and concept: the strongest success since the last failure, or else that."""
+    cells, cell = _cells(evidence, concepts)
+    failed = _is_failure(evidence)
+    since = np.arange(len(cell)) >= _latest(cell, failed, len(cells))[cell]
+    order = np.lexsort((strength, ~failed))
+    return evidence.where(order[_latest(cell[order], since[order], len(cells))])
 
 
 def _weighted_answers(evidence: Evidence, concepts: int) -> tuple[Evidence, Floats]:
@@ -192,8 +234,15 @@ def _weighted_answers(evidence: Evidence, concepts: int) -> tuple[Evidence, Floa
 def _slopes(
     answers: Evidence, weight: Floats, ability: Floats, difficulty: Floats
 ) -> tuple[Floats, Floats]:
-    expected = expit(ability[answers.student] - difficulty[answers.concept])
-    return weight * (answers.sign - expected), weight * expected * (1 - expected)
+    known = expit(ability[answers.student] - difficulty[answers.concept])
+    return weight * _surprise(answers, known), weight * known * (1 - known)
+
+
+def _ability(answers: Evidence, weight: Floats, difficulty: Floats, students: int) -> Floats:
+    ability = np.zeros(students)
+    for _ in range(ABILITY_STEPS if len(weight) else 0):
+        ability += _ability_step(answers, weight, ability, difficulty)
+    return ability
 
 
 def _ability_step(answers: Evidence, weight: Floats, ability: Floats, difficulty: Floats) -> Floats:
@@ -212,15 +261,6 @@ def _fading_sum(group: Indices, values: Floats, groups: int) -> Floats:
     return np.bincount(group[order], values[order] * FADE**age, groups).astype(np.float64)
 
 
-def _stated(sign: Indices, logits: Floats) -> Floats:
-    """The log-odds after a sign that is not an answer. Any other sign leaves them as they are."""
-    return np.select(
-        [sign == Sign.READ, sign == Sign.SAID_KNOWN, sign == Sign.SAID_UNSURE],
-        [np.maximum(logits, logit(READ)), logit(SAID_KNOWN), logit(SAID_UNSURE)],
-        logits,
-    )
-
-
 def _latest(cell: Indices, counted: NDArray[np.bool_], cells: int) -> Indices:
     """For each cell, the position of its last piece of evidence among those counted, or -1."""
     latest = np.full(cells, -1)
@@ -233,29 +273,23 @@ def _cells(evidence: Evidence, concepts: int) -> tuple[Indices, Indices]:
     return np.unique(evidence.student * concepts + evidence.concept, return_inverse=True)
 
 
-def _latest_signs(evidence: Evidence, concepts: int) -> tuple[Indices, Indices]:
-    cells, cell = _cells(evidence, concepts)
-    return cells, evidence.sign[_latest(cell, np.ones(len(cell), dtype=bool), len(cells))]
-
-
-def _own_logits(evidence: Evidence, logits: Floats) -> tuple[Indices, Floats]:
-    """Start from the latest statement about a concept, then add the answers given since."""
-    cells, cell = _cells(evidence, logits.shape[1])
-    statement = _latest(cell, evidence.sign > Sign.RIGHT, len(cells))
-    start = _stated(np.where(statement < 0, -1, evidence.sign[statement]), logits.flat[cells])
+def _own_logits(evidence: Evidence, cell: Indices, logits: Floats) -> Floats:
+    """For each cell, start from the latest statement, then add the answers given since."""
+    statement = _latest(cell, evidence.sign > Sign.RIGHT, len(logits))
+    stated, start = statement >= 0, expit(logits)
+    start[stated] += _surprise(evidence.where(statement[stated]), start[stated])
     since = np.arange(len(cell)) > statement[cell]
-    surprise = evidence.sign[since] - expit(start[cell[since]])
-    practised = (statement < 0) * PRACTICE
-    return cells, start + practised + OWN * _fading_sum(cell[since], surprise, len(cells))
+    surprise = _surprise(evidence.where(since), start[cell[since]])
+    shift = ~stated * PRACTICE + OWN * _fading_sum(cell[since], surprise, len(logits))
+    own: Floats = logit(start) + shift
+    return own
 
 
-def _spread(domain: Domain, evidence: Evidence, logits: Floats) -> Floats:
-    """The shift that each student's latest evidence on a concept gives to its neighbours."""
-    cells, sign = _latest_signs(evidence, logits.shape[1])
-    before = logits.flat[cells]
-    surprise = np.where(sign <= Sign.RIGHT, sign, expit(_stated(sign, before))) - expit(before)
-    better, worse = np.zeros_like(logits), np.zeros_like(logits)
-    better.flat[cells], worse.flat[cells] = np.maximum(surprise, 0), np.minimum(surprise, 0)
+def _spread(domain: Domain, evidence: Evidence, before: Floats, students: int) -> Floats:
+    """The shift that evidence, one piece to a student and concept, gives to its neighbours."""
+    surprise = np.zeros((students, len(domain.index)))
+    surprise[evidence.student, evidence.concept] = _surprise(evidence, before)
+    better, worse = np.maximum(surprise, 0), np.minimum(surprise, 0)
     spread = SUCCESS_TO_PREREQUISITES * (better @ domain.needs)
     spread += (domain.needs @ (SUCCESS_TO_DEPENDENTS * better + FAILURE_TO_DEPENDENTS * worse).T).T
     # Neighbours tend to repeat one another, so many of them say little more than a few.

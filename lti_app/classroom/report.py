@@ -83,7 +83,7 @@ def _numbered(lists: Sequence[Iterable[str]]) -> tuple[list[str], Indices]:
 def _evidence(went_well: Sequence[Collection[bool]], columns: Indices) -> Evidence:
     rows = np.repeat(np.arange(len(went_well)), np.fromiter(map(len, went_well), np.int64))
     signs = np.fromiter(chain.from_iterable(went_well), np.int64, len(rows))
-    return Evidence(rows, columns, signs, np.zeros_like(rows))
+    return Evidence(rows, columns, signs, np.zeros_like(rows), np.zeros(len(rows)))
 
 
 def _in_syllabus(syllabus: Curriculum, concept: str) -> str:

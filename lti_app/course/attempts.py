@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from analysis.question import QuestionKind
 from lti_app.core.database import insert_into
 from lti_app.course.questions import CourseQuestion
-from lti_app.course.responses import is_right
+from lti_app.course.responses import chance_of_guessing, is_right
 from lti_app.tables import now
 from lti_app.tables.courses import Launch
 from lti_app.tables.practice import Attempt, Occasion
@@ -25,6 +25,7 @@ from lti_app.tables.practice import Attempt, Occasion
 MISSES_BEFORE_KEY = 2
 FIRST_REST, LATER_REST = timedelta(minutes=2), timedelta(minutes=10)
 LAST_STRETCH, SHORTEST_REST = timedelta(minutes=15), timedelta(seconds=15)  # before a deadline
+IN_MIND = timedelta(hours=12)  # for which a miss, or a key that was shown, helps a guess
 
 # Most sections' pages ask this, and building a query takes longer than running it.
 _LOGGED = (
@@ -64,6 +65,13 @@ class Progress:
     @property
     def may_see_key(self) -> bool:
         return self.is_right or len(self.tries) >= MISSES_BEFORE_KEY
+
+    def guess(self, moment: datetime) -> float:
+        """The chance that the next try is right, if the reader does not know."""
+        misses = sum(given.at > moment - IN_MIND for given in self.tries)
+        if misses and self.may_see_key:
+            return 1.0
+        return chance_of_guessing(self.posed.question, misses)
 
     def for_review(self, moment: datetime) -> "Progress":
         """A question that was got right some time ago is asked anew."""
@@ -116,6 +124,7 @@ def record_attempt(
         "response": list(response),
         "correct": given.correct,
         "self_marked": question.kind is QuestionKind.OPEN,
+        "guess": progress.guess(given.at),
         "occasion": occasion,
         "answered_at": given.at,
     }

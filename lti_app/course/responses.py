@@ -63,6 +63,25 @@ def is_right(question: Question, response: Sequence[str]) -> bool:
             assert_never(question.kind)
 
 
+def chance_of_guessing(question: Question, misses: int = 0) -> float:
+    """That one who knows nothing is right, having ruled out what they missed with."""
+    options = len(question.options)
+    match question.kind:
+        case QuestionKind.CHOICE | QuestionKind.TRUE_FALSE:
+            responses = options
+        case QuestionKind.CHOICES:
+            responses = 2**options - 1
+        case QuestionKind.MATCH | QuestionKind.ORDER:
+            responses = math.perm(options, min(len(question.key), options))
+        case QuestionKind.NUMBER | QuestionKind.SHORT:
+            return 0.0
+        case QuestionKind.OPEN:  # nobody checks a reader's own verdict
+            responses = 2
+        case _:
+            assert_never(question.kind)
+    return 1 / max(responses - misses, 1)
+
+
 def _picked(question: Question, response: Sequence[str], count: int = 0) -> list[str]:
     if not all(response):
         raise Refusal("Your answer is not complete. Fill it in, then send it again.")

@@ -4,7 +4,7 @@ The queries are built once, since building one takes longer than running it.
 """
 
 from collections.abc import Hashable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -13,7 +13,6 @@ from sqlalchemy import (
     Subquery,
     bindparam,
     case,
-    false,
     func,
     literal,
     select,
@@ -21,14 +20,12 @@ from sqlalchemy import (
 from sqlalchemy.orm import Session
 
 from analysis.learning.knowledge import Sign
+from analysis.learning.memory import Trace
 from lti_app.course.members import class_of
-from lti_app.tables import Moment, now
 from lti_app.tables.activities import Done
 from lti_app.tables.practice import Attempt
 from lti_app.tables.study import Claim, ConceptClaim, PassageClaim, SectionClaim
 
-SITTING = timedelta(hours=1)
-FADING = timedelta(weeks=2)  # after which what was only read is worth a reminder
 PANEL = 150  # students; more would slow a reader's page and hardly move a difficulty
 SIGNS = {Claim.READ: Sign.READ, Claim.KNOWN: Sign.SAID_KNOWN, Claim.UNSURE: Sign.SAID_UNSURE}
 
@@ -41,16 +38,21 @@ class Event(NamedTuple):
     subject: str  # a section's id or a concept's, in that book
     is_section: bool
     sign: int
-    fresh: bool
-    long_ago: bool
+    section_id: str  # the one that it read or tested, or ""
+    guess: float
+    time: datetime
+
+    @property
+    def trace(self) -> Trace:
+        return self.time, self.sign, self.guess
 
 
 def _rows(readers: Any, table: Any, subject: Any, sign: ColumnElement[int], time: Any) -> Query:
     is_section = literal(table in (SectionClaim, Done))
-    fresh = time > bindparam("since", type_=Moment) if table is Attempt else false()
-    long_ago = time < bindparam("fading", type_=Moment)
-    columns = table.user_id, table.book_id, subject, is_section, sign.label("sign"), fresh
-    query = select(*columns, long_ago.label("long_ago"), time.label("time"))
+    section = getattr(table, "section_id", literal(""))
+    guess = Attempt.guess if table is Attempt else literal(0.0)
+    columns = table.user_id, table.book_id, subject.label("subject"), is_section, sign.label("sign")
+    query = select(*columns, section.label("section"), guess.label("guess"), time.label("time"))
     return query.where(table.course_id == bindparam("course"), table.user_id.in_(readers))
 
 
@@ -64,18 +66,18 @@ def _claims(readers: Any, table: Any, subject: Any) -> Query:
     return _rows(readers, table, subject, sign, table.said_at)
 
 
-def _everything(readers: Any, *more: Query) -> Subquery:
+def _everything(readers: Any, *more: Query, retries: bool = True) -> Subquery:
     others = (
         _claims(readers, ConceptClaim, ConceptClaim.concept_id),
         _claims(readers, SectionClaim, SectionClaim.section_id),
         _rows(readers, Done, Done.section_id, literal(int(Sign.READ)), Done.done_at),
     )
-    return _answers(readers).union_all(*others, *more).subquery()
+    answers = _answers(readers) if retries else _answers(readers).where(Attempt.number == 1)
+    return answers.union_all(*others, *more).subquery()
 
 
 def _in_order(history: Subquery) -> Query:
-    *columns, time = history.c
-    return select(*columns).order_by(time)
+    return select(history).order_by(history.c.time)
 
 
 _READER: list[Any] = [bindparam("user")]
@@ -97,13 +99,15 @@ def own_passages(db: Session, course_id: int, user_id: int) -> list[Event]:
 
 def own_version(db: Session, course_id: int, user_id: int) -> Hashable:
     """Changes whenever the reader's events do. It is the same for all readers who have none."""
-    values = {"course": course_id, "user": user_id, **_times()}
+    values = {"course": course_id, "user": user_id}
     count, signs, latest = db.connection().execute(_OWN_SUMMARY, values).one()
     return (user_id, count, signs, latest) if count else None
 
 
 def class_events(db: Session, course_id: int) -> list[Event]:
-    return _events(db, _in_order(_everything(class_of(course_id))), course=course_id)
+    """Of the answers, only the first tries."""
+    history = _everything(class_of(course_id), retries=False)
+    return _events(db, _in_order(history), course=course_id)
 
 
 def panel_answers(db: Session, course_id: int) -> list[Event]:
@@ -115,9 +119,5 @@ def panel_answers(db: Session, course_id: int) -> list[Event]:
 
 
 def _events(db: Session, query: Query, **values: int) -> list[Event]:
-    rows = db.connection().execute(query, {**_times(), **values})
+    rows = db.connection().execute(query, values)
     return list(map(Event._make, rows.all()))
-
-
-def _times() -> dict[str, datetime]:
-    return {"since": now() - SITTING, "fading": now() - FADING}

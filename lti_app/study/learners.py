@@ -2,10 +2,12 @@
 
 import sys
 import weakref
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +16,17 @@ from sqlalchemy.orm import Session
 from analysis.course.several_books import section_key, split_key
 from analysis.findings import Reminder
 from analysis.learning.knowledge import (
-    FAILED,
+    DOUBTED,
     Beliefs,
     Evidence,
     Floats,
     Rasch,
     Sign,
-    estimate,
     fit_rasch,
-    honour_checks,
+    forecast,
+    standing,
 )
+from analysis.learning.memory import Trace, memory_of
 from analysis.learning.plans.course_map import Knowledge
 from lti_app.core.caches import remembered
 from lti_app.core.database import upsert
@@ -44,7 +47,10 @@ from lti_app.tables.study import Claim, ConceptClaim, PassageClaim, SectionClaim
 REFIT_SECONDS = 300
 MOST_BYTES = 6 * 2**20  # for all the estimates that a process keeps
 ENTRY_BYTES = 500  # its key, and its place in the cache
-NO_SIGN, READ_LONG_AGO = 255, 254  # beside the values of `Sign`
+NO_SIGN = 255  # beside the values of `Sign`
+SITTING = timedelta(hours=1)
+
+Subject = TypeVar("Subject")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +62,12 @@ class _Estimate:
     sections: frozenset[str]
     passages: frozenset[str]
     doubted: frozenset[str]  # passages
-    faded: frozenset[str]  # sections and passages that were read weeks ago
+    faded: frozenset[str]  # sections and passages
+    faded_concepts: NDArray[np.bool_]
     stamp: object = field(default_factory=object)
 
     def size(self) -> int:
-        sets = self.sections, self.passages, self.doubted, self.faded
+        sets = self.sections, self.passages, self.doubted, self.faded, self.faded_concepts
         return sum(map(sys.getsizeof, (self.probability, self.signs, *sets))) + ENTRY_BYTES
 
 
@@ -81,22 +88,22 @@ class Learner:
 
     @property
     def fresh_knowledge(self) -> Knowledge:
-        """Without what was only read, and weeks ago."""
+        """Without what has faded."""
         kept = self._kept
-        concepts = self._doubting(np.frombuffer(kept.signs, np.uint8) == READ_LONG_AGO)
+        concepts = self._doubting(kept.faded_concepts)
         return Knowledge(concepts, kept.sections - kept.faded, kept.passages - kept.faded)
 
     def thorough_knowledge(self, syllabus: Curriculum) -> Knowledge:
         """Without what was met in a refresher alone, which is no ground to skip a section."""
         kept = self._kept
-        skimmed = np.isin(np.frombuffer(kept.signs, np.uint8), (Sign.READ, READ_LONG_AGO))
+        skimmed = np.frombuffer(kept.signs, np.uint8) == Sign.READ
         for section in kept.sections & syllabus.map.teaches.keys():
             skimmed[[self._index[concept] for concept in syllabus.map.teaches[section]]] = False
         return Knowledge(self._doubting(skimmed), kept.sections)
 
     def latest(self, concept: str) -> Sign | None:
         sign = self._kept.signs[self._index[concept]]
-        return None if sign == NO_SIGN else Sign.READ if sign == READ_LONG_AGO else Sign(sign)
+        return None if sign == NO_SIGN else Sign(sign)
 
     def doubts(self, reminder: Reminder) -> bool:
         """A doubt or a wrong answer brings a passage back, even one that was read."""
@@ -105,7 +112,7 @@ class Learner:
         return any(self.latest(key) in (Sign.WRONG, Sign.SAID_UNSURE) for key in reminder.concepts)
 
     def _doubting(self, concepts: NDArray[np.bool_]) -> Beliefs:
-        probability = np.where(concepts, np.float32(FAILED), self._kept.probability)
+        probability = np.where(concepts, np.float32(DOUBTED), self._kept.probability)
         return Beliefs(self._index, probability)
 
 
@@ -135,30 +142,48 @@ def _estimate(db: Session, syllabus: Curriculum, user_id: int, version: Hashable
     # Without a version the estimate is shared, so it must miss what this reader did just now.
     events = own_events(db, syllabus.course_id, user_id) if version else []
     evidence = _evidence(syllabus, events, [user_id])
-    probability = _probability(syllabus, _difficulty(db, syllabus), evidence, 1)[0]
+    probability = standing(syllabus.domain, _difficulty(db, syllabus), evidence, 1)[0]
     signs = bytearray([NO_SIGN]) * len(probability)
-    for event, concepts in zip(events, _touched(syllabus, events), strict=True):
-        for concept in concepts:
-            signs[concept] = _aged_sign(event)
+    for concept, sign in zip(evidence.concept.tolist(), evidence.sign.tolist(), strict=True):
+        signs[concept] = sign
     sections = dict.fromkeys(syllabus.covered, int(Sign.SAID_KNOWN)) | {
-        sys.intern(section_key(event.book_id, event.subject)): _aged_sign(event)
+        sys.intern(section_key(event.book_id, event.subject)): event.sign
         for event in events
         if event.is_section
     }
     said = own_passages(db, syllabus.course_id, user_id) if version else []
-    passages = {sys.intern(event.subject): _aged_sign(event) for event in said}
+    passages = {sys.intern(event.subject): event.sign for event in said}
+
+    # Answers keep up their section as well as their concept. What the course covers has no date.
+    met = [(section_key(e.book_id, e.section_id), e) for e in events if e.section_id]
+    faded = _faded([*met, *((event.subject, event) for event in said)]) - syllabus.covered
+    touched = zip(events, _touched(syllabus, events), strict=True)
+    faded_concepts = np.zeros(len(probability), dtype=bool)
+    faded_concepts[[*_faded((number, event) for event, some in touched for number in some)]] = True
     return _Estimate(
         probability.astype(np.float32),
         bytes(signs),
         frozenset(key for key, sign in sections.items() if sign != Sign.SAID_UNSURE),
         frozenset(key for key, sign in passages.items() if sign != Sign.SAID_UNSURE),
         frozenset(key for key, sign in passages.items() if sign == Sign.SAID_UNSURE),
-        frozenset(key for key, sign in (sections | passages).items() if sign == READ_LONG_AGO),
+        frozenset(key for key in (*sections, *passages) if key in faded),
+        faded_concepts & ~syllabus.domain.covered,
     )
 
 
-def _aged_sign(event: Event) -> int:
-    return READ_LONG_AGO if event.sign == Sign.READ and event.long_ago else event.sign
+def _faded(events: Iterable[tuple[Subject, Event]]) -> set[Subject]:
+    traces: dict[Subject, list[Trace]] = defaultdict(list)
+    for subject, event in events:
+        traces[subject].append(event.trace)
+    moment = now()
+    return {subject for subject, some in traces.items() if memory_of(some).has_faded(moment)}
+
+
+def forecast_for(db: Session, syllabus: Curriculum, user_id: int) -> Beliefs:
+    """How likely the reader is to know the next answer on each concept."""
+    evidence = _evidence(syllabus, own_events(db, syllabus.course_id, user_id), [user_id])
+    chances = forecast(syllabus.domain, _difficulty(db, syllabus), evidence, 1)[0]
+    return Beliefs(syllabus.domain.index, chances.astype(np.float32))
 
 
 def class_knowledge(db: Session, syllabus: Curriculum) -> ClassKnowledge:
@@ -167,7 +192,7 @@ def class_knowledge(db: Session, syllabus: Curriculum) -> ClassKnowledge:
     students = sorted({*db.scalars(class_of(syllabus.course_id)), *(e.user_id for e in events)})
     evidence = _evidence(syllabus, events, students)
     rasch = fit_rasch(syllabus.domain, evidence, len(students))
-    probability = _probability(syllabus, rasch.difficulty, evidence, len(students))
+    probability = standing(syllabus.domain, rasch.difficulty, evidence, len(students))
     return ClassKnowledge(students, probability, rasch, evidence)
 
 
@@ -194,10 +219,6 @@ def claim_passage(db: Session, launch: Launch, reminder: Reminder, claim: Claim)
 
 def reader_key(launch: Launch) -> dict[str, Any]:
     return {"course_id": launch.course_id, "user_id": launch.user_id}
-
-
-def _probability(syllabus: Curriculum, difficulty: Floats, evidence: Evidence, rows: int) -> Floats:
-    return honour_checks(estimate(syllabus.domain, difficulty, evidence, rows), evidence)
 
 
 @remembered(64, seconds=REFIT_SECONDS, key=lambda db, syllabus: weakref.ref(syllabus))
@@ -227,8 +248,10 @@ def _touched(syllabus: Curriculum, events: Sequence[Event]) -> list[list[int]]:
 def _evidence(syllabus: Curriculum, events: Sequence[Event], students: Sequence[int]) -> Evidence:
     row = {student: number for number, student in enumerate(students)}
     touched = _touched(syllabus, events)
-    once = Evidence.of((row[event.user_id], 0, event.sign, event.fresh) for event in events)
+    since = now() - SITTING
+    rows = ((row[event.user_id], 0, event.sign, event.time > since) for event in events)
+    once = Evidence.of(rows, [event.guess for event in events])
     counts = np.fromiter(map(len, touched), dtype=np.int64)
     each = once.where(np.repeat(np.arange(len(events)), counts))
     columns = np.fromiter((number for some in touched for number in some), dtype=np.int64)
-    return Evidence(each.student, columns, each.sign, each.fresh)
+    return replace(each, concept=columns)

@@ -1,5 +1,6 @@
 """Practice questions, readers' attempts at them, and their reports of bad ones."""
 
+from datetime import date, datetime
 from enum import StrEnum
 
 from sqlalchemy import JSON, ForeignKey, Index
@@ -56,8 +57,29 @@ class Attempt(Table):
     response: Mapped[list[str]] = mapped_column(JSON)  # see `course.responses`
     correct: Mapped[bool]
     self_marked: Mapped[bool] = mapped_column(default=False)  # `correct` is the reader's verdict
+    guess: Mapped[float] = mapped_column(server_default="0.25")  # see `Progress.guess`
     occasion: Mapped[Occasion] = mapped_column(default=Occasion.READING)
     answered_at: Mapped[Created]
+
+
+class Purpose(StrEnum):
+    DAILY = "daily"
+    EXAM = "exam"
+
+
+class ReviewSet(Table):
+    """The questions that a reader last set out to review. Choosing again would move them."""
+
+    __tablename__ = "review_sets"
+
+    course_id: Mapped[CourseId] = mapped_column(primary_key=True)
+    user_id: Mapped[UserId] = mapped_column(primary_key=True)
+    purpose: Mapped[Purpose] = mapped_column(primary_key=True)
+    questions: Mapped[list[list[str]]] = mapped_column(JSON)  # each a book's id and its own
+    chapters: Mapped[list[str]] = mapped_column(JSON)  # of an exam, by key
+    exam_on: Mapped[date | None]
+    began_at: Mapped[datetime]
+    ends_at: Mapped[datetime | None]  # the end of the reader's day, or of their exam's
 
 
 class Complaint(StrEnum):

@@ -7,18 +7,18 @@ from analysis.learning.knowledge import (
     Evidence,
     Sign,
     domain_of,
-    estimate,
     fit_rasch,
-    honour_checks,
+    forecast,
     make_domain,
+    standing,
 )
 from tests.analysis.small_courses import MECHANICS
 
 
-def believed(*signs, covered=()):
+def believed(*signs, covered=(), guess=0.0, estimate=standing):
     domain = domain_of(MECHANICS, "general", covered)
-    evidence = Evidence.of((0, domain.index[concept], sign, 0) for concept, sign in signs)
-    probability = honour_checks(estimate(domain, domain.difficulty, evidence, 1), evidence)
+    evidence = Evidence.of(((0, domain.index[key], sign, 0) for key, sign in signs), guess)
+    probability = estimate(domain, domain.difficulty, evidence, 1)
     return dict(zip(domain.index, probability[0], strict=True))
 
 
@@ -64,15 +64,55 @@ def test_a_class_of_answers_reveals_abilities_and_difficulties():
     assert np.corrcoef(rasch.ability, ability)[0, 1] > 0.9
     assert np.abs(rasch.difficulty - difficulty).mean() < 0.2
 
-    newcomer = estimate(domain, rasch.difficulty, Evidence.of([]), 1)[0]
+    newcomer = forecast(domain, rasch.difficulty, Evidence.of([]), 1)[0]
     assert np.corrcoef(newcomer, right.mean(axis=0))[0, 1] > 0.99
 
 
-def test_a_student_gets_the_same_estimate_alone_as_with_the_class():
+def test_guesses_do_not_make_a_concept_look_easy():
+    random = np.random.default_rng(3)
+    ability, guess = random.normal(size=400), np.tile([0.0, 0.25, 0.5], 8)
+    knew = random.random((400, 24)) < expit(ability[:, None] - 0.5)
+    right = knew | (random.random(knew.shape) < guess)
+    rows = [(s, c, right[s, c], 0) for s, c in np.ndindex(right.shape)]
+    domain = make_domain(dict.fromkeys(map(str, range(24)), 0.0))
+
+    def gap(answers):
+        return np.ptp(fit_rasch(domain, answers, 400).difficulty.reshape(8, 3).mean(axis=0))
+
+    assert gap(Evidence.of(rows)) > 1
+    assert gap(Evidence.of(rows, np.tile(guess, 400))) < 0.2
+
+
+@pytest.mark.parametrize("estimate", [forecast, standing])
+def test_a_right_answer_says_less_the_easier_it_is_to_guess(estimate):
+    typed, choice, true_false, shown = (
+        believed(("net-force", Sign.RIGHT), guess=guess, estimate=estimate)["acceleration"]
+        for guess in (0, 0.25, 0.5, 1)
+    )
+    assert typed > choice > true_false > shown == pytest.approx(believed()["acceleration"])
+
+
+def test_a_miss_raises_no_probability_and_a_right_answer_lowers_none():
+    random = np.random.default_rng(4)
+    domain = domain_of(MECHANICS, "general", covered={"kilogram"})
+    for _ in range(10):
+        rows = random.integers(0, [1, len(domain.index), len(Sign), 2], (30, 4))
+        history = Evidence.of(rows, random.choice([0, 0.25, 0.5, 1], 30))
+        states = [
+            standing(domain, domain.difficulty, history.where(np.arange(count)), 1)
+            for count in range(31)
+        ]
+        moves = np.diff(states, axis=0)
+        assert moves[history.sign == Sign.WRONG].max(initial=0) < 1e-4
+        assert moves[history.sign == Sign.RIGHT].min(initial=0) > -1e-4
+
+
+@pytest.mark.parametrize("estimate", [forecast, standing])
+def test_a_student_gets_the_same_estimate_alone_as_with_the_class(estimate):
     random = np.random.default_rng(2)
     domain = domain_of(MECHANICS, "general")
     evidence = Evidence.of(random.integers(0, [4, len(domain.index), len(Sign), 2], (60, 4)))
     together = estimate(domain, domain.difficulty, evidence, 4)
     own = evidence.where(evidence.student == 2)
-    alone = Evidence(own.student * 0, own.concept, own.sign, own.fresh)
+    alone = Evidence(own.student * 0, own.concept, own.sign, own.fresh, own.guess)
     assert estimate(domain, domain.difficulty, alone, 1)[0] == pytest.approx(together[2])
