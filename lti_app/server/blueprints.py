@@ -34,6 +34,7 @@ import lti_app.practice.views.answers
 import lti_app.practice.views.reading
 import lti_app.privacy.views
 import lti_app.reader.views
+import lti_app.review.views
 import lti_app.search.views
 import lti_app.server.health
 import lti_app.studio.views.links
@@ -90,6 +91,7 @@ BLUEPRINTS = [
     lti_app.privacy.views.pages,
     lti_app.privacy.views.instructor_pages,
     lti_app.reader.views.pages,
+    lti_app.review.views.pages,
     lti_app.search.views.pages,
     lti_app.server.health.pages,
     lti_app.studio.views.links.pages,

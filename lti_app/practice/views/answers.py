@@ -10,7 +10,7 @@ from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.course.attempts import load_progress, record_attempt
 from lti_app.course.questions import find_question
-from lti_app.practice.views.feedback import explanation_for, gain_from, preparation_after
+from lti_app.practice.views.feedback import feedback_on
 from lti_app.practice.views.widgets import Setting, Widget, assignments_with, widget_of
 from lti_app.study.learners import reader_key
 from lti_app.study.views.journeys import current_journey
@@ -133,15 +133,10 @@ def _find_widget(book: str, key: str) -> Widget:
 
 
 def _drawn(widget: Widget, show: str = "", **more: Any) -> str:
-    progress, journey = widget.progress, widget.setting.journey
     if show == "form" and widget.seconds_to_rest:
         show = ""
-    if progress.is_right:
-        more["gain"] = gain_from(widget)
-    elif progress.tries and not show:
-        more["explanation"] = explanation_for(widget)
-    if journey and progress.tries and not show:
-        more["preparation"] = preparation_after(widget, journey)
+    if widget.progress.is_right or not show:
+        more |= feedback_on(widget)
     if request.args.get("part"):
         return render_fragment("practice/part.html", widget=widget, show=show, more=more)
     section = widget.setting.page or widget.question.section
@@ -152,7 +147,7 @@ def _drawn(widget: Widget, show: str = "", **more: Any) -> str:
         show=show,
         more=more,
         guide=widget.guide,
-        journey=journey,
+        journey=widget.setting.journey,
         page=widget.guide.sections.get(section),
         page_url=f"{page_url}#q-{widget.posed.id}",
     )

@@ -44,6 +44,18 @@ class Preparation:
     another: str | None  # the address of the next question that could shorten it
 
 
+def feedback_on(widget: Widget) -> dict[str, Gain | Explanation | Preparation | None]:
+    """What the widget's macro takes as `more`. It is empty until the question has been tried."""
+    feedback: dict[str, Gain | Explanation | Preparation | None] = {}
+    if widget.progress.is_right:
+        feedback["gain"] = gain_from(widget)
+    elif widget.progress.tries:
+        feedback["explanation"] = explanation_for(widget)
+    if feedback and widget.setting.journey:
+        feedback["preparation"] = preparation_after(widget, widget.setting.journey)
+    return feedback
+
+
 def preparation_after(widget: Widget, journey: Journey) -> Preparation:
     refresher, book_id = current_refresher(journey), widget.guide.book_id
     keys = {journey.syllabus.concept_key(book_id, key) for key in widget.question.concepts[:1]}

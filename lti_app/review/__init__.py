@@ -1,0 +1,1 @@
+"""Review: a short daily set of questions, and preparing for an exam."""
