@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from analysis.course.reminders import reminders_of
 from analysis.findings import Findings, Prerequisite, Reminder, SectionFindings
-from analysis.learning.knowledge import KNOWN
+from analysis.learning import KNOWN
 
 CONCEPTS_PER_REQUIREMENT = 4
 SURE_REQUIREMENT = 0.8  # of the requirements from this weight up, nine in ten are right

@@ -16,7 +16,7 @@ from lti_app.cli.main import main
 from lti_app.core.settings import Settings
 
 COMMANDS = (["analyze"], ["plan", "--goal", "4.2"], ["questions"], ["terms"], ["order"])
-HEAVY = {"spacy", "sqlalchemy", "rich", "fsspec"}
+HEAVY = {"numpy", "scipy", "spacy", "sqlalchemy", "rich", "fsspec"}
 
 
 def run(command, book, *options):
