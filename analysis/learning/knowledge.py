@@ -17,11 +17,11 @@ from scipy.special import expit, logit
 
 from analysis.course.term_marks import difficulty_for
 from analysis.findings import Findings
+from analysis.learning import KNOWN
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
-KNOWN = 0.8  # from this probability up, a concept is left out of plans
 READ = 0.85  # the least probability for a concept that was read, or covered in class
 DOUBTED = 0.4  # for one that has faded, or was met too briefly to skip a section
 SAID_KNOWN = 0.97

@@ -6,7 +6,8 @@ from flask import redirect, render_template
 from flask.typing import ResponseReturnValue
 
 from analysis.course.several_books import section_key
-from analysis.learning.knowledge import KNOWN, Sign
+from analysis.learning import KNOWN
+from analysis.learning.knowledge import Sign
 from analysis.learning.plans.next_steps import read_next, readers_of
 from lti_app.study.views.cards import explanation_card
 from lti_app.study.views.journeys import Journey, current_journey, current_learner, current_syllabus
