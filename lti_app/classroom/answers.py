@@ -3,8 +3,9 @@
 Nearly everyone gets a question right in the end, so it is first tries that show what is hard.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -46,10 +47,9 @@ def load_answers(
     words = theirs(ConceptClaim, *said, ConceptClaim.said_at)
     history = tries.union_all(words.where(ConceptClaim.claim != Claim.READ)).subquery()
     *columns, time = history.c
-    by_student = defaultdict(list)
-    for row in db.connection().execute(select(*columns).order_by(time)).all():
-        by_student[row[0]].append(row)
-    return {student: _summed_up(by_student[student], hidden) for student in students}
+    rows = db.connection().execute(select(*columns).order_by(history.c.user_id, time))
+    found = {student: _summed_up(own, hidden) for student, own in groupby(rows, itemgetter(0))}
+    return {student: found.get(student) or Answers() for student in students}
 
 
 def _summed_up(history: Iterable[Sequence[Any]], hidden: Mapping[str, frozenset[str]]) -> Answers:

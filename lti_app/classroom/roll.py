@@ -49,7 +49,8 @@ def roll_of(
     groups: Mapping[int, tuple[str, ...]],
     records: Mapping[int, Record],
 ) -> list[Student]:
-    moment, excused = now(), defaultdict(dict[str, State])
+    moment = now()
+    excused: dict[int, dict[str, State]] = defaultdict(dict)
     in_lms = select(Grade.user_id, Grade.activity_key).filter_by(delivery=Delivery.EXCUSED)
     for student, activity in db.execute(in_lms.filter_by(course_id=course.id)):
         excused[student][activity] = State.EXCUSED
