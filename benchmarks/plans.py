@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from collections import Counter
 from statistics import median
 
 import numpy as np
@@ -14,12 +15,14 @@ from analysis.pipeline import analyze
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.read import read_book
 from scoring.answers import book_path
+from scoring.path_moves import path_moves
 
 BOOKS = [
     "openstax-college-physics-2e-converted",
     "openstax-microeconomics-3e-converted",
     "think-python-2e",
 ]
+WATCHED = {BOOKS[0]: ("3.4", "23.12"), BOOKS[1]: ("2.2",)}
 
 
 def analysed(name):
@@ -67,6 +70,20 @@ def report_diligent_student(book, course):
     )
 
 
+def report_moves(book, course, watched):
+    """For one student on every fifth section, and twelve on each that is `watched`."""
+    goals = dict.fromkeys([key for key, needs in course.needs.items() if needs][::5], 1)
+    goals |= {s.id: 12 for s in book.sections if s.number in watched}
+    for thorough in (False, True):
+        moves = Counter()
+        for goal, students in goals.items():
+            moves += path_moves(course, goal, thorough=thorough, students=students)
+        print(
+            f"  of {moves.total():,} answers, {moves['right']} move a {'thorough ' * thorough}path "
+            f"the right way and {moves['wrong']} the wrong way"
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("books", nargs="*", default=BOOKS)
@@ -80,6 +97,7 @@ def main():
         report("sections, thoroughly", course, sections, thorough=True)
         report("concepts", course, [{"concepts": [key]} for key in findings.concepts])
         report_diligent_student(book, course)
+        report_moves(book, course, WATCHED.get(name, ()))
 
 
 if __name__ == "__main__":

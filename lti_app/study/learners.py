@@ -1,4 +1,4 @@
-"""From what readers have done to what they know: one reader at a time, or a whole class."""
+"""From what readers have done to what they know."""
 
 import sys
 import weakref
@@ -20,7 +20,6 @@ from analysis.learning.knowledge import (
     Beliefs,
     Evidence,
     Floats,
-    Rasch,
     Sign,
     fit_rasch,
     forecast,
@@ -30,11 +29,9 @@ from analysis.learning.memory import Trace, memory_of
 from analysis.learning.plans.course_map import Knowledge
 from lti_app.core.caches import remembered
 from lti_app.core.database import upsert
-from lti_app.course.members import class_of
 from lti_app.study.curriculum import Curriculum
 from lti_app.study.events import (
     Event,
-    class_events,
     own_events,
     own_passages,
     own_version,
@@ -116,16 +113,6 @@ class Learner:
         return Beliefs(self._index, probability)
 
 
-@dataclass(frozen=True)
-class ClassKnowledge:
-    """Rows follow `students`, and columns the numbers in `syllabus.domain.index`."""
-
-    students: list[int]
-    probability: Floats
-    rasch: Rasch
-    evidence: Evidence  # without any, a row or column only repeats the prior
-
-
 def learner_of(db: Session, syllabus: Curriculum, user_id: int) -> Learner:
     kept = _estimate(db, syllabus, user_id, own_version(db, syllabus.course_id, user_id))
     return Learner(kept, syllabus.domain.index)
@@ -184,16 +171,6 @@ def forecast_for(db: Session, syllabus: Curriculum, user_id: int) -> Beliefs:
     evidence = _evidence(syllabus, own_events(db, syllabus.course_id, user_id), [user_id])
     chances = forecast(syllabus.domain, _difficulty(db, syllabus), evidence, 1)[0]
     return Beliefs(syllabus.domain.index, chances.astype(np.float32))
-
-
-def class_knowledge(db: Session, syllabus: Curriculum) -> ClassKnowledge:
-    """Every student's probability for every concept, with the fitted Rasch model."""
-    events = class_events(db, syllabus.course_id)
-    students = sorted({*db.scalars(class_of(syllabus.course_id)), *(e.user_id for e in events)})
-    evidence = _evidence(syllabus, events, students)
-    rasch = fit_rasch(syllabus.domain, evidence, len(students))
-    probability = standing(syllabus.domain, rasch.difficulty, evidence, len(students))
-    return ClassKnowledge(students, probability, rasch, evidence)
 
 
 def claim_section(

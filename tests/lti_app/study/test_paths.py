@@ -5,7 +5,6 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from analysis.learning.knowledge import KNOWN
 from analysis.text.english.phrasing import why_needed
 from lti_app.course.changes import (
     Aid,
@@ -13,11 +12,10 @@ from lti_app.course.changes import (
     AidKind,
     TermMarkChange,
 )
-from lti_app.study.learners import class_knowledge, learner_of
+from lti_app.study.learners import learner_of
 from lti_app.tables import new_id
 from lti_app.tables.books import Edition
 from tests.lti_app.study.pages import link, press, words
-from tests.people import sign_in
 
 
 def test_a_concept_page_leads_to_its_neighbours(student, guide):
@@ -101,21 +99,6 @@ def test_marks_are_few_and_follow_the_rulings_of_staff(student, at, edit):
 )
 def test_a_claim_on_nothing_in_the_course_is_refused(student, data):
     assert student.post("claims", data=data).status_code in (400, 404)
-
-
-def test_the_class_table_holds_each_students_own_estimate_and_no_staff(
-    app, db, syllabus, student, instructor, at
-):
-    other = sign_in(app, "Student 2", "student")
-    press(student, at("2.1"), "Done")
-    press(other, "concepts/dew-point", "I know this")
-    press(instructor, "concepts/fog", "I know this")
-    table = class_knowledge(db, syllabus)
-    assert table.students == [student.user_id, other.user_id]
-    for user_id, row in zip(table.students, table.probability, strict=True):
-        own = learner_of(db, syllabus, user_id).knowledge.concepts
-        assert row.tolist() == pytest.approx(list(own.values()))
-    assert (table.probability[:, syllabus.domain.index["dew-point"]] >= KNOWN).tolist() == [0, 1]
 
 
 def test_a_remembered_estimate_does_not_keep_a_course_in_memory(db, syllabus, student):
