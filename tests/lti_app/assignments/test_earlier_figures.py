@@ -49,7 +49,9 @@ def test_a_replaced_reading_is_not_listed_but_its_credit_is_explained(moodle):
     select_again(moodle, link, "2.1")
     teacher = moodle.launch(moodle.teacher)
     assert len(teacher.page("schedule").xpath("//tbody/tr")) == 1
-    assert "1.1" not in teacher.text("class")
+    assert len(teacher.page("class").xpath("//*[@id='activities']/tbody/tr")) == 1
+    sections = teacher.get("class/sections.csv").text
+    assert "2.1" in sections and "1.1" not in sections
     assert "and 1 set earlier 5 of 10" in teachers_page(moodle, link)
     assert "1 section or check that is no longer assigned" in student.text(page_of(link))
 
