@@ -48,4 +48,4 @@ def erase(student: int) -> ResponseReturnValue:
         raise Refusal("There is no such student in this course.", status=404)
     erase_person(db, member.user, course)
     message = ERASED if empty_log(current_site().engine, within=2) else ERASED_BUT_HELD
-    return save_and_go(message, to=url_for("classroom.students"))
+    return save_and_go(message, to=url_for("students.grid"))

@@ -14,6 +14,7 @@ import lti_app.bank.views.files
 import lti_app.bank.views.listing
 import lti_app.classroom.views.classroom
 import lti_app.classroom.views.groups
+import lti_app.classroom.views.students
 import lti_app.classroom.views.team
 import lti_app.curation.views.aids
 import lti_app.curation.views.book
@@ -65,6 +66,7 @@ BLUEPRINTS = [
     lti_app.bank.views.listing.pages,
     lti_app.classroom.views.classroom.pages,
     lti_app.classroom.views.groups.pages,
+    lti_app.classroom.views.students.pages,
     lti_app.classroom.views.team.pages,
     lti_app.curation.views.aids.pages,
     lti_app.curation.views.aids.staff_pages,

@@ -6,7 +6,6 @@ from analysis.course.several_books import section_key
 from lti_app.classroom.advice import Overview, advise
 from lti_app.classroom.report import MOST_LISTED, progress_of, weaknesses
 from lti_app.classroom.roll import Show, count_states
-from lti_app.classroom.views import students as student_views
 from lti_app.classroom.views.scope import asked_scope, whole_syllabus
 from lti_app.core.spreadsheets import write_table
 from lti_app.course.members import assistants_students, remit_of, sees_whole_class, teachers_of
@@ -16,6 +15,7 @@ from lti_app.study.verdicts import Verdict, verdicts_on
 from lti_app.study.views.suggestions import waiting_suggestions
 from lti_app.tables.courses import Remit, Role, User
 from lti_app.web.context import (
+    CoursePages,
     current_db,
     current_guides,
     current_launch,
@@ -23,7 +23,7 @@ from lti_app.web.context import (
 )
 from lti_app.web.downloads import download
 
-pages = student_views.pages
+pages = CoursePages("classroom", {Role.INSTRUCTOR})
 
 
 def _idle_assistants() -> list[User]:

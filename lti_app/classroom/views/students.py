@@ -38,7 +38,7 @@ from lti_app.web.context import (
 from lti_app.web.downloads import download
 from lti_app.web.paging import asked_page
 
-pages = CoursePages("classroom", {Role.INSTRUCTOR})
+pages = CoursePages("students", {Role.INSTRUCTOR})
 
 NOTES_LISTED = 10
 STUCK_LISTED = 5
@@ -54,7 +54,7 @@ class SectionPractice:
 
 @pages.get("/class/students")
 @open_to_assistants
-def students() -> str:
+def grid() -> str:
     scope, show = asked_scope(), asked_show()
     shown, wanted, next_start = asked_page(scope.showing(show), lambda row: row.user.shown_name)
     return render_template(
@@ -88,7 +88,7 @@ def _activity_cells(student: Student, assignments: list[Assignment]) -> Iterator
 
 @pages.get("/class/students.csv")
 @open_to_assistants
-def students_table() -> Response:
+def table() -> Response:
     scope, syllabus, words = asked_scope(), whole_syllabus(), {True: "yes", False: "no"}
     members = select(Membership.user_id).filter_by(course_id=current_launch().course_id)
     launched = set(current_db().scalars(members.filter_by(launched=True)))

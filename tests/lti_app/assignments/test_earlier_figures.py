@@ -53,7 +53,7 @@ def test_a_replaced_reading_is_not_listed_but_its_credit_is_explained(moodle):
     sections = teacher.get("class/sections.csv").text
     assert "2.1" in sections and "1.1" not in sections
     assert "and 1 set earlier 5 of 10" in teachers_page(moodle, link)
-    assert "1 section or check that is no longer assigned" in student.text(page_of(link))
+    assert "1 section or question that is no longer assigned" in student.text(page_of(link))
 
     (duplicate,) = moodle.pick("3.1")
     duplicate.custom = first_choice
