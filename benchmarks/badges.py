@@ -15,11 +15,12 @@ from analysis.learning.plans.course_map import map_course
 from analysis.pipeline import analyze
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.read import read_book
-from lti_app.course.guides import Guide
+from lti_app.course.book_index import index_of
+from lti_app.course.guides import EditedBook, Guide
 from lti_app.course.quotations import with_quotations
 from lti_app.study.aids import hard_passages
 from lti_app.study.book_aids import book_aids
-from lti_app.study.curriculum import Curriculum
+from lti_app.study.curriculum import Curriculum, JoinedBooks, familiar_after
 from lti_app.tables.books import Analysis
 from scoring.answers import book_path
 
@@ -29,12 +30,12 @@ LABELS = Path(__file__).with_name("badges.tsv")
 
 
 def unedited_course(book, findings):
-    sections = {section.id: section for section in book.sections}
-    found = (book, sections, Analysis.DONE, findings, DEFAULT_READERSHIP)
-    unedited = {name: {} for name in ("labels", "rulings", "standings", "marked_terms", "aids")}
-    guide = Guide(("", ""), "book", "", *found, **unedited)
+    edited = EditedBook(book, findings, index_of(book, findings))
+    unedited = {name: {} for name in ("rulings", "standings", "marked_terms", "aids")}
+    guide = Guide(("", ""), "book", "", edited, Analysis.DONE, DEFAULT_READERSHIP, **unedited)
     course_map = map_course(join_books({"book": findings}, []))
-    return guide, Curriculum(0, {"book": guide}, course_map, None, frozenset(), DEFAULT_READERSHIP)
+    joined = JoinedBooks(course_map, frozenset(), {}, {}, familiar_after(course_map), {})
+    return guide, Curriculum(0, (book.title,), {"book": guide}, joined, DEFAULT_READERSHIP)
 
 
 def print_badges(book, findings, draw):

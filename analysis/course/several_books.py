@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import compress, count
 from typing import TypeVar
 
 from analysis.course.reminders import reminders_of, stand_ins
@@ -94,7 +95,10 @@ def join_books(books: Mapping[str, Findings], loans: Iterable[Loan] = ()) -> Fin
             joined.warnings + own.warnings,
         )
     for loan in loans:
-        joined.sections[loan.borrower] = _with_loan(joined, loan)
+        lender = books[split_key(loan.lender)[0]]
+        # Staff may have removed concepts since the loan was found.
+        if uses := tuple(use for use in loan.uses if use.concept in lender.concepts):
+            joined.sections[loan.borrower] = _with_loan(joined, replace(loan, uses=uses))
     return joined
 
 
@@ -219,10 +223,12 @@ def name_table(concepts: Mapping[str, Concept]) -> Names:
 def find_uses(text: str, names: Names) -> Iterator[Use]:
     """The longest name wins: "demand curve" is not also a use of "demand"."""
     tokens, starts = tokenize(text)
-    words = tuple(token.lower() for token in tokens)
+    words = tuple(map(str.lower, tokens))
     found: dict[str, Use] = {}
-    first = 0
-    while first < len(words):
+    last = -1
+    for first in compress(count(), map(names.__contains__, zip(words))):
+        if first <= last:
+            continue
         last, concept = first, ""
         end = first + 1
         while end <= len(words) and (name := words[first:end]) in names:
@@ -234,7 +240,6 @@ def find_uses(text: str, names: Names) -> Iterator[Use]:
                 concept, 0, starts[first], starts[last] + len(tokens[last])
             )
             found[concept] = replace(use, count=use.count + 1)
-        first = last + 1
     yield from found.values()
 
 
@@ -244,11 +249,11 @@ def _loans(borrower: str, uses: Iterator[Use], offered: Mapping[str, Concept]) -
         by_home[offered[use.concept].home].append(use)
     loans = []
     for home, some in by_home.items():
-        count = sum(use.count for use in some)
+        mentions = sum(use.count for use in some)
         # A lone word may mean something else here ("equilibrium"); a phrase or a cluster will not.
         telling = len(some) >= 3 or any(" " in offered[use.concept].name for use in some)
-        if telling and count >= LEAST_MENTIONS:
-            loans.append(Loan(borrower, home, count / (count + 1), tuple(some)))
+        if telling and mentions >= LEAST_MENTIONS:
+            loans.append(Loan(borrower, home, mentions / (mentions + 1), tuple(some)))
     return sorted(loans, key=lambda loan: -loan.weight)[:BORROWED_SECTIONS]
 
 

@@ -7,6 +7,7 @@ from huey import Huey, PostgresHuey, SqliteHuey
 from sqlalchemy import Engine, event
 from sqlalchemy.orm import Session
 
+from lti_app.core.caches import recent
 from lti_app.core.database import alone, connect_postgresql, connect_sqlite, migrate
 from lti_app.core.files import open_files
 from lti_app.core.settings import Settings
@@ -23,7 +24,7 @@ class Site:
     queue: Huey
 
     def session(self) -> Session:
-        return Session(self.engine, expire_on_commit=False, info={"settings": self.settings})
+        return Session(self.engine, expire_on_commit=False, info={"site": self})
 
     def disconnect(self) -> None:
         """Drop every connection, as a process must before it forks."""
@@ -35,6 +36,7 @@ def open_site(settings: Settings) -> Site:
     """Open the installation, creating it or bringing its tables up to date if need be."""
     home = settings.home.absolute()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    recent.most_bytes = settings.book_cache_mb * 2**20
     url = settings.database_url
     engine = connect_postgresql(url) if url else connect_sqlite(settings.sqlite_path)
     with alone(engine) as connection:

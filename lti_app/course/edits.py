@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from lti_app.core.caches import remembered
+from lti_app.core.caches import COURSES_KEPT, remembered
 from lti_app.course.changes import BaseChange, Change, QuestionChange, SettingChange, Target, Value
 from lti_app.course.summaries import Summary
 from lti_app.tables.courses import Course, Launch
@@ -80,7 +80,7 @@ def _weight(values: dict[type, dict[str, dict[Any, Any]]]) -> int:
     return min(1 + sum(map(len, values.get(QuestionChange, {}).values())) // 100, 32)
 
 
-@remembered(256, key=stamp_of, size=_weight)
+@remembered(2 * COURSES_KEPT, key=stamp_of, size=_weight)
 def _replayed(db: Session, course: Course) -> dict[type, dict[str, dict[Any, Any]]]:
     """The values that hold now, by kind, book and target."""
     values: dict[type, dict[str, dict[Any, Any]]] = {}

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
+from analysis.course.several_books import split_key
 from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Section
+from lti_app.core.caches import recent
 from lti_app.core.errors import Refusal
 from lti_app.course.changes import SavedSyllabus, SyllabusChange, VersionChange
 from lti_app.course.edits import in_force, record_edit, setting_in_force
@@ -15,6 +17,9 @@ from lti_app.course.guides import Shelf, course_guides
 from lti_app.course.summaries import Wording
 from lti_app.course.syllabus_lines import brought_up_to_date, editions_of, line_numbers
 from lti_app.tables.courses import Course, Launch
+from lti_app.tables.stamps import stamp_of
+
+SECTION_BYTES = 500  # of one in the outline
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,21 @@ def published_syllabus(db: Session, course: Course) -> Syllabus | None:
 
 def published_weeks(db: Session, course: Course, guides: Shelf) -> list[Week]:
     """What students are to read, in the editions that the course has now."""
-    if Week not in guides.prepared:
+
+    def sized() -> tuple[list[Week], int]:
         syllabus = published_syllabus(db, course)
-        guides.prepared[Week] = _weeks(syllabus.readings, guides) if syllabus else []
-    weeks: list[Week] = guides.prepared[Week]
-    return weeks
+        weeks = _weeks(syllabus.readings, guides) if syllabus else []
+        sections = sum(len(line.sections) for week in weeks for line in week.readings)
+        return weeks, SECTION_BYTES * sections
+
+    return recent.get((Week, stamp_of(db, course), *guides), sized)
+
+
+def published_books(db: Session, course: Course) -> set[str]:
+    """The ids of those of which the published syllabus has students read anything."""
+    syllabus, guides = published_syllabus(db, course), course_guides(db, course)
+    places = (split_key(reading.key) for reading in (syllabus.readings if syllabus else ()))
+    return {book for book, section in places if book in guides and section in guides[book].sections}
 
 
 def _weeks(readings: Sequence[Reading], guides: Shelf) -> list[Week]:
@@ -73,8 +88,7 @@ def _weeks(readings: Sequence[Reading], guides: Shelf) -> list[Week]:
             held[line, book].append(guide.sections[section])
     weeks: dict[int, list[Assigned]] = defaultdict(list)
     for (line, book), sections in sorted(held.items()):
-        found = guides[book].findings.sections
-        minutes = sum(found[section.id].minutes for section in sections if section.id in found)
+        minutes = sum(guides[book].index.minutes.get(section.id, 0) for section in sections)
         weeks[readings[line].week].append(
             Assigned(book, tuple(sections), minutes, readings[line].passages)
         )

@@ -95,7 +95,7 @@ def _neighbours(
     guide: Guide, section: Section, among: Container[str]
 ) -> tuple[list[str], list[str]]:
     """The sibling before (or else the parent) and the one after, each with all beneath it."""
-    siblings = [s for s in guide.children(section.parent) if s is section or s.id in among]
+    siblings = [s for s in guide.children(section.parent) if s == section or s.id in among]
     place = siblings.index(section)
     earlier, later = (
         [part.id for sibling in side for part in guide.subtree(sibling.id)]

@@ -13,8 +13,8 @@ from lti_app.core.database import upsert
 from lti_app.course.books import adopted_editions
 from lti_app.course.changes import DownloadBanChange, ShowingChange, WithdrawalChange
 from lti_app.course.edits import in_force, setting_in_force
-from lti_app.course.guides import Shelf, course_guides
-from lti_app.course.publications import published_order
+from lti_app.course.guides import Shelf, course_guides, part_of
+from lti_app.course.publications import published_books
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import Edition, WithheldBook
 from lti_app.tables.courses import TEAM, Course, Role
@@ -41,9 +41,11 @@ def visibilities(db: Session, course: Course) -> dict[str, Visibility]:
     """By book id."""
     shelf = course_guides(db, course)
     if Visibility not in shelf.prepared:
-        assigned = _assigned_books(db, course)
+        assigned, published = _assigned_books(db, course), published_books(db, course)
         shelf.prepared[Visibility] = {
-            book: Visibility.ASSIGNED if book in assigned else _unassigned(db, course, book)
+            book: Visibility.ASSIGNED
+            if book in assigned
+            else _unassigned(db, course, book, published)
             for book in shelf
         }
     found: dict[str, Visibility] = shelf.prepared[Visibility]
@@ -62,8 +64,8 @@ def _assigned_books(db: Session, course: Course) -> set[str]:
     }
 
 
-def _unassigned(db: Session, course: Course, book_id: str) -> Visibility:
-    if any(book == book_id for book, _ in published_order(db, course, course_guides(db, course))):
+def _unassigned(db: Session, course: Course, book_id: str, published: set[str]) -> Visibility:
+    if book_id in published:
         return Visibility.PUBLISHED
     shown = in_force(db, course, ShowingChange, book_id).get("", came_in_shown(db, course, book_id))
     return Visibility.SHOWN if shown else Visibility.WITHHELD
@@ -74,17 +76,9 @@ def guides_for(db: Session, course: Course, role: Role, *, also: str = "") -> Sh
     shelf = course_guides(db, course)
     if role in TEAM:
         return shelf
-    withheld = frozenset(
-        book
-        for book, visibility in visibilities(db, course).items()
-        if visibility is Visibility.WITHHELD and book != also
-    )
-    if not withheld:
-        return shelf
-    guides = {book: guide for book, guide in shelf.items() if book not in withheld}
-    # It is kept with the whole shelf, and so is what is made from it, such as the paths.
-    rest: Shelf = shelf.prepared.setdefault(withheld, Shelf(guides, share_of_memory=0))
-    return rest
+    seen = visibilities(db, course).items()
+    withheld = {book for book, visibility in seen if visibility is Visibility.WITHHELD} - {also}
+    return part_of(shelf, shelf.keys() - withheld)
 
 
 def downloads_allowed(db: Session, course: Course, book_id: str, role: Role) -> bool:

@@ -1,5 +1,6 @@
 """A page that is drawn and compressed once for a class, with gaps for each reader's own parts."""
 
+import gzip
 import secrets
 import struct
 import zlib
@@ -13,8 +14,9 @@ from flask import Response, g, request
 
 from lti_app.web.frame import render_fragment
 
-PAGE_CACHE_BYTES = 6 * 2**20
-PIECE_BYTES = 150  # what keeping a piece costs, besides its text
+PAGE_CACHE_BYTES = 32 * 2**20
+PIECE_BYTES = 200  # what keeping a piece costs, besides its text
+LAYOUT_BYTES = 600  # and a list of them, with its key
 GAP = secrets.token_hex(16)  # stands on both sides of a part's name; no book or title can hold it
 GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 LAST_BLOCK = b"\x03\0"
@@ -34,11 +36,12 @@ class GapFiller:
 
 @dataclass(frozen=True, slots=True)
 class PagePiece:
-    text: bytes
     deflated: bytes  # whole blocks that refer to nothing outside, so pieces can be joined
+    length: int  # of the text
+    checksum: int  # the text's CRC-32, XOR that of as many zeros
 
 
-NOTHING = PagePiece(b"", b"")
+NOTHING = PagePiece(b"", 0, 0)
 
 
 def class_page(
@@ -73,7 +76,7 @@ def class_page(
         for slot in layout
     ]
     if not request.accept_encodings["gzip"]:
-        return Response(b"".join(piece.text for piece in pieces))
+        return Response(gzip.decompress(_gzip(pieces)))
     return Response(_gzip(pieces), headers={"Content-Encoding": "gzip"})
 
 
@@ -83,7 +86,7 @@ def gap_for(name: str) -> str:
 
 def _size(layout: list[PagePiece | GapFiller]) -> int:
     pieces = (slot for slot in layout if isinstance(slot, PagePiece))
-    return sum(PIECE_BYTES + len(piece.text) + len(piece.deflated) for piece in pieces)
+    return LAYOUT_BYTES + sum(PIECE_BYTES + len(piece.deflated) for piece in pieces)
 
 
 @cached(
@@ -117,13 +120,15 @@ def _piece(html: str) -> PagePiece:
     if not html or html.isspace():
         return NOTHING
     text, deflater = _for_any_launch(html).encode(), zlib.compressobj(wbits=-zlib.MAX_WBITS)
-    return PagePiece(text, deflater.compress(text) + deflater.flush(zlib.Z_SYNC_FLUSH))
+    deflated = deflater.compress(text) + deflater.flush(zlib.Z_SYNC_FLUSH)
+    return PagePiece(deflated, len(text), zlib.crc32(text) ^ zlib.crc32(bytes(len(text))))
 
 
 def _gzip(pieces: list[PagePiece]) -> bytes:
     """A 74 KB section takes 3.1 ms of CPU so, and 4.7 ms compressed anew, for 12% more bytes."""
     checksum = 0
     for piece in pieces:
-        checksum = zlib.crc32(piece.text, checksum)
-    trailer = struct.pack("<II", checksum, sum(len(piece.text) for piece in pieces))
+        # A CRC is linear, so zeros can stand in for the text, which is five times the size.
+        checksum = zlib.crc32(bytes(piece.length), checksum) ^ piece.checksum
+    trailer = struct.pack("<II", checksum, sum(piece.length for piece in pieces))
     return b"".join([GZIP_HEADER, *(piece.deflated for piece in pieces), LAST_BLOCK, trailer])

@@ -21,7 +21,7 @@ def shared_parts(guide: Guide, section: Section) -> Variables:
         **visits.outlook(guide, section),
         **notes.COMPOSER,
         "text_version": notes.text_version(guide),
-        "print_pages": search.print_pages(guide),
+        "print_pages": guide.index.print_pages,
     }
 
 

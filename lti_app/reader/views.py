@@ -7,7 +7,8 @@ from zipfile import ZipFile
 from flask import Response, render_template, request, url_for
 from werkzeug.wsgi import wrap_file
 
-from epub_tools.book import Resource, Section
+from analysis.course.several_books import section_key
+from epub_tools.book import Section
 from epub_tools.container.archive import open_zip
 from epub_tools.container.served_files import open_resource
 from epub_tools.facsimile.original import original_of
@@ -16,23 +17,22 @@ from lti_app.core.caches import remembered
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.course.books import current_path, load_facsimile, load_section
-from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.guides import Guide
 from lti_app.course.page_pictures import WIDTHS, page_picture
-from lti_app.course.publications import published_order
 from lti_app.course.visibility import downloads_allowed
 from lti_app.reader.openings import opening_of
 from lti_app.reader.page_cache import Variables, class_page
 from lti_app.reader.parts import OWN_PARTS, shared_parts
 from lti_app.reader.pdf_pages import link_marks, pdf_pages
 from lti_app.reader.questions import with_questions
-from lti_app.search.views import has_just_arrived, print_pages, reading_place
+from lti_app.search.views import has_just_arrived, reading_place
 from lti_app.study.verdicts import is_dense
+from lti_app.study.views.journeys import current_syllabus, settle_for_syllabus
 from lti_app.study.views.visits import study_marks, study_signposts
 from lti_app.web.context import (
     EVERYONE,
     CoursePages,
     current_db,
-    current_guides,
     current_launch,
     current_site,
     find_guide,
@@ -59,7 +59,7 @@ def contents(book: str) -> str:
         "reader/contents.html",
         guide=guide,
         place=reading_place(guide),
-        print_pages=print_pages(guide),
+        print_pages=guide.index.print_pages,
     )
 
 
@@ -67,9 +67,8 @@ def contents(book: str) -> str:
 def section(book: str, section: str) -> Response:
     guide, launch = find_guide(book), current_launch()
     subject = {"guide": guide, "section": find_section(guide, section)}
-    course = [held.stamp for held in current_guides().values()]
     dense = is_dense(current_db(), launch.course, guide, section)  # the class can change it
-    key = (*course, book, section, dense, request.query_string, launch.role)
+    key = (settle_for_syllabus(book).stamp, book, section, dense, request.query_string, launch.role)
     # What others do, such as the class's answers, reaches a reader's own parts within the minute.
     minute = time.time() // 60
     reader = (launch.id, launch.membership.revision, launch.message, has_just_arrived(), minute)
@@ -101,21 +100,14 @@ def _for_class(guide: Guide, section: Section) -> Variables:
 
 def _neighbours(guide: Guide, section: Section) -> tuple[Neighbour | None, Neighbour | None]:
     """The pages before and after, in the course's published order if that has this one."""
-    guides, here = current_guides(), (guide.book_id, section.id)
-    order = published_order(current_db(), current_launch().course, guides)
-    if here not in order:
-        order = [(guide.book_id, key) for key in guide.sections]
+    syllabus = current_syllabus()
 
-    def at(position: int) -> Neighbour | None:
-        if not 0 <= position < len(order):
-            return None
-        book, key = order[position]
-        return Neighbour(
-            guides[book].sections[key].title, url_for(".section", book=book, section=key)
-        )
+    def neighbour(key: str) -> Neighbour:
+        holder, page = syllabus.place(key)
+        return Neighbour(page.title, url_for(".section", book=holder.book_id, section=page.id))
 
-    position = order.index(here)
-    return at(position - 1), at(position + 1)
+    before, after = syllabus.joined.neighbours[section_key(guide.book_id, section.id)]
+    return neighbour(before) if before else None, neighbour(after) if after else None
 
 
 @pages.get("/books/<book>/style.css")
@@ -123,15 +115,10 @@ def style(book: str) -> Response:
     return Response(find_guide(book).book.css, mimetype="text/css", headers={"Cache-Control": KEEP})
 
 
-@once_per_guide
-def _resources(guide: Guide) -> dict[str, Resource]:
-    return {resource.path: resource for resource in guide.book.resources}
-
-
 @pages.get("/books/<book>/files/<path:path>")
 def file(book: str, path: str) -> Response:
     guide = find_guide(book)
-    resource = _resources(guide).get(path)
+    resource = guide.index.resources.get(path)
     if resource is None:
         raise Refusal("The book has no such file.", status=404)
     if resource.media_type == "application/pdf" and not _may_download(guide):

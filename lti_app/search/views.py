@@ -7,12 +7,12 @@ from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import bindparam, select
 
-from epub_tools.book import PrintPage, Section
+from epub_tools.book import Section
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.core.subprocess import run_alone
 from lti_app.course.books import load_section
-from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.guides import Guide
 from lti_app.course.parses import parse_number
 from lti_app.search.index import make_index, read_index, stored_index
 from lti_app.search.query import concept_named, patterns_for, respelled, search
@@ -56,7 +56,9 @@ def _first_index(guide: Guide) -> bytes:
 def results(book: str) -> str:
     guide, query = find_guide(book), request.args.get("q", "").strip()
     if not query:
-        return render_template("search/search.html", guide=guide, print_pages=print_pages(guide))
+        return render_template(
+            "search/search.html", guide=guide, print_pages=guide.index.print_pages
+        )
     db, concept = current_db(), concept_named(guide, query)
     index = read_index(stored_index(db, guide.edition_id) or _first_index(guide))
     patterns = patterns_for(index, query)
@@ -76,20 +78,10 @@ def results(book: str) -> str:
     )
 
 
-@once_per_guide
-def print_pages(guide: Guide) -> dict[str, tuple[str, PrintPage]]:
-    """Each page of the printed book and its section's id, by its label in lower case."""
-    found: dict[str, tuple[str, PrintPage]] = {}
-    for section in guide.book.sections:
-        for page in section.pages:
-            found.setdefault(page.label.casefold(), (section.id, page))
-    return found
-
-
 @pages.get("/pages/<book>")
 def go_to_page(book: str) -> ResponseReturnValue:
     guide, typed = find_guide(book), request.args.get("page", "").strip()
-    known = print_pages(guide)
+    known = guide.index.print_pages
     # People copy "p. 12" from a syllabus.
     label = typed.casefold() if typed.casefold() in known else _bare(typed)
     if label not in known:

@@ -27,6 +27,7 @@ from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.core.subprocess import end_with_parent
 from lti_app.core.templating import compile_templates
+from lti_app.course.snapshots import code_version
 from lti_app.server.worker import work
 
 RESTART_SECONDS = 1
@@ -41,18 +42,22 @@ class _Server(BaseApplication):  # type: ignore[misc]
         super().__init__()
 
     def load(self) -> Flask:
-        """Do now whatever the first readers would otherwise wait for."""
-        app = self.build()
-        compile_templates(app.jinja_env)
-        configure_mappers()
-        importlib.import_module("scipy.optimize")
-        gc.collect()
-        gc.freeze()  # or each full collection would walk all of this again
-        return app
+        return warm_up(self.build())
 
     def load_config(self) -> None:
         for name, value in self.options.items():
             self.cfg.set(name, value)
+
+
+def warm_up(app: Flask) -> Flask:
+    """Do now whatever the first readers would otherwise wait for."""
+    compile_templates(app.jinja_env)
+    configure_mappers()
+    code_version()
+    importlib.import_module("scipy.optimize")
+    gc.collect()
+    gc.freeze()  # or each full collection would walk all of this again
+    return app
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -9,6 +9,7 @@ from analysis.course.term_marks import terms_to_mark
 from analysis.text.english.phrasing import why_hurdle
 from epub_tools.book import Section
 from epub_tools.write.quotations import Quotation
+from lti_app.core.caches import recent
 from lti_app.core.templating import count_of
 from lti_app.course.books import load_section
 from lti_app.course.changes import Aid
@@ -21,6 +22,7 @@ from lti_app.study.verdicts import is_dense
 from lti_app.tables.courses import Course
 
 LONGEST_OPENING = 48
+PART_BYTES = 2000  # about what a term or a quotation takes
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,12 @@ class Help:
 
 def help_for(db: Session, syllabus: Curriculum, guide: Guide, section_id: str) -> Help:
     dense = is_dense(db, db.get_one(Course, syllabus.course_id), guide, section_id)
-    key = f"{section_key(guide.book_id, section_id)}:{dense}"
-    if key not in syllabus.helps:
-        syllabus.helps[key] = _prepare(db, syllabus, guide, section_id, dense=dense)
-    prepared: Help = syllabus.helps[key]
-    return prepared
+
+    def sized() -> tuple[Help, int]:
+        prepared = _prepare(db, syllabus, guide, section_id, dense=dense)
+        return prepared, PART_BYTES * (len(prepared.marked) + 2 * len(prepared.from_book))
+
+    return recent.get((Help, syllabus.stamp, guide.book_id, section_id, dense), sized)
 
 
 def _prepare(

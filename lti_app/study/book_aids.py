@@ -11,10 +11,9 @@ from analysis.aids.trouble import Trouble
 from analysis.course.several_books import section_key
 from analysis.findings import Hardness, Label, Passage
 from analysis.learning.plans.steps import Step
-from analysis.order.chapters import chapters_of
 from epub_tools.book import Figure, Section
 from epub_tools.write.quotations import Quotation, quote
-from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.guides import Guide
 from lti_app.course.quotations import caption_of
 from lti_app.notes.passages import quote_opening
 from lti_app.study.curriculum import Curriculum
@@ -93,17 +92,9 @@ def book_aids(
     return tuple(found[remedy] for remedy in best_remedies(causes, found))
 
 
-@once_per_guide
-def _chapters(guide: Guide) -> dict[str, list[str]]:
-    """For each section, all those of its chapter."""
-    words = {key: section.words for key, section in guide.findings.sections.items()}
-    heads = chapters_of(guide.book, words)
-    chapters = ([part.id for part in guide.subtree(head.id)] for head in heads)
-    return {key: chapter for chapter in chapters for key in chapter}
-
-
 def _chapter_around(guide: Guide, section: Section) -> list[str]:
-    parts = _chapters(guide).get(section.id, [section.id])
+    chapter = guide.index.chapters.get(section.id)
+    parts = [part.id for part in guide.subtree(chapter)] if chapter else [section.id]
     here = parts.index(section.id)
     near = parts[max(here - NEIGHBOURS, 0) : here + NEIGHBOURS]
     return list(dict.fromkeys((parts[0], *near, *parts[-4:])))  # summaries stand at the end

@@ -3,11 +3,13 @@
 Here a section goes by its *key*, "book:section", and a concept by its id in the joined findings.
 """
 
-from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from time import monotonic
 
+import numpy as np
+from scipy import sparse
 from sqlalchemy.orm import Session
 
 from analysis.course.corrections import correct
@@ -27,27 +29,75 @@ from analysis.learning.knowledge import Domain, domain_of
 from analysis.learning.plans.course_map import CourseMap, map_course
 from analysis.terms import DEFAULT_READERSHIP
 from epub_tools.book import Section
-from lti_app.core.caches import remembered
-from lti_app.core.digests import digest_of
+from lti_app.core.caches import recent
 from lti_app.core.errors import Refusal
-from lti_app.course.books import load_texts
-from lti_app.course.changes import CrossBookChange, ReadershipChange
+from lti_app.course.books import load_findings, load_texts
+from lti_app.course.changes import (
+    CrossBookChange,
+    OmissionChange,
+    PassageChange,
+    ReadershipChange,
+    SyllabusChange,
+)
 from lti_app.course.edits import in_force, setting_in_force
-from lti_app.course.guides import Guide, Shelf
+from lti_app.course.guides import Guide, Shelf, book_edits, part_of
 from lti_app.course.publications import Week, published_order, published_weeks
+from lti_app.course.snapshots import Snapshot, load_snapshot, ready_snapshot
 from lti_app.course.staff_passages import with_staff_passages
+from lti_app.tables.books import Edition
 from lti_app.tables.courses import Course
+
+FAMILIAR = 60  # mentions; a term that has had so many needs no reminder
+QUICKLY_JOINED = 100  # sections
+PATIENCE_SECONDS = 120  # after which no worker seems to be joining the books
+ARRAYS = {
+    "difficulty": float,
+    "covered": bool,
+    "needs": float,
+    "columns": np.int32,
+    "rows": np.int32,
+}
+
+
+@dataclass(frozen=True)
+class JoinedBooks:
+    """The large part of a curriculum, which is read from a snapshot as far as it is needed."""
+
+    map: CourseMap
+    covered: frozenset[str]
+    numbers: dict[str, int]  # of the concepts
+    arrays: Mapping[str, bytes]  # those of the `Domain`
+    familiar_after: Mapping[str, int]  # by concept, the rank by which it has had many mentions
+    # The keys before and after a section, in the published order if that has it, else in its book.
+    neighbours: Mapping[str, tuple[str | None, str | None]]
+
+
+@dataclass(frozen=True)
+class Loans:
+    loans: tuple[Loan, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Curriculum:
     course_id: int
+    stamp: tuple[str, ...]  # a key for what is made from it
     guides: dict[str, Guide]
-    map: CourseMap
-    domain: Domain
-    covered: frozenset[str]  # sections that the instructor taught in class or assumes
+    joined: JoinedBooks
     readership: str
-    helps: dict[str, Any] = field(default_factory=dict, repr=False)  # see `aids.help_for`
+
+    @property
+    def map(self) -> CourseMap:
+        return self.joined.map
+
+    @property
+    def covered(self) -> frozenset[str]:
+        """The sections that the instructor taught in class or assumes."""
+        return self.joined.covered
+
+    @property
+    def domain(self) -> Domain:
+        """It has all the concepts, so a page that needs only their numbers asks `joined`."""
+        return recent.get((Domain, self.stamp), _domain, self.joined)
 
     @property
     def findings(self) -> Findings:
@@ -97,25 +147,83 @@ class Curriculum:
 
 
 def syllabus_of(db: Session, course: Course, shelf: Shelf) -> Curriculum:
-    with shelf.preparing:
-        if Curriculum not in shelf.prepared:
-            shelf.prepared[Curriculum] = _join(db, course, shelf)
+    if Curriculum not in shelf.prepared:
+        _put_on(shelf, db, course, load_snapshot(db, joined_snapshot(db, course, shelf)))
     syllabus: Curriculum = shelf.prepared[Curriculum]
     return syllabus
 
 
-def _join(db: Session, course: Course, shelf: Shelf) -> Curriculum:
+def syllabus_at_hand(db: Session, course: Course, shelf: Shelf, book_id: str) -> Curriculum:
+    """While a worker is joining several large books anew, that of the one book alone."""
+    if Curriculum not in shelf.prepared and _is_slow_to_join(shelf):
+        if joined := ready_snapshot(db, joined_snapshot(db, course, shelf)):
+            _put_on(shelf, db, course, joined)
+        elif monotonic() - shelf.prepared.setdefault("awaited", monotonic()) < PATIENCE_SECONDS:
+            return syllabus_of(db, course, part_of(shelf, {book_id}))
+    return syllabus_of(db, course, shelf)
+
+
+def _is_slow_to_join(shelf: Shelf) -> bool:
+    sections = sum(len(guide.findings.sections) for guide in shelf.values())
+    return len(shelf) > 1 and sections > QUICKLY_JOINED
+
+
+def _put_on(shelf: Shelf, db: Session, course: Course, joined: JoinedBooks) -> None:
+    stamp = course.revision, *shelf
+    syllabus = Curriculum(course.id, stamp, dict(shelf), joined, _readership(db, course))
+    shelf.prepared.setdefault(Curriculum, syllabus)
+
+
+def _readership(db: Session, course: Course) -> str:
+    return setting_in_force(db, course, ReadershipChange) or DEFAULT_READERSHIP
+
+
+def joined_snapshot(db: Session, course: Course, shelf: Shelf) -> Snapshot[JoinedBooks]:
+    """Its sources are all that `_join` heeds."""
+    kinds = CrossBookChange, OmissionChange, PassageChange, ReadershipChange, SyllabusChange
+    sources = (
+        [[*in_force(db, course, kind).items()] for kind in kinds],
+        [
+            (guide.edition_revision, [*guide.standings], book_edits(db, course, book))
+            for book, guide in shelf.items()
+        ],
+    )
+    return Snapshot(JoinedBooks, course.id, [*shelf], sources, lambda: _join(db, course, shelf))
+
+
+def loans_snapshot(db: Session, course: Course, shelf: Shelf) -> Snapshot[Loans]:
+    """Finding them reads every book, so they go by the editions alone and outlast all edits."""
+
+    def texts(book_id: str) -> dict[str, str]:
+        return load_texts(db, shelf[book_id].edition_id, list(shelf[book_id].sections))
+
+    def make() -> Loans:
+        editions = {book: db.get_one(Edition, guide.edition_id) for book, guide in shelf.items()}
+        books = {book: found for book in shelf if (found := load_findings(editions[book]))}
+        return Loans(tuple(find_loans(books, texts)))
+
+    revisions = [guide.edition_revision for guide in shelf.values()]
+    return Snapshot(Loans, course.id, [*shelf], revisions, make)
+
+
+def _join(db: Session, course: Course, shelf: Shelf) -> JoinedBooks:
     guides = dict(shelf)
-    findings = join_books(_by_book(guides), _loans(db, guides))
+    loans = load_snapshot(db, loans_snapshot(db, course, shelf)).loans if len(shelf) > 1 else ()
+    findings = join_books({book: guide.findings for book, guide in guides.items()}, loans)
     if requirements := in_force(db, course, CrossBookChange):
         findings = correct(findings, definitions={}, prerequisites={}, requirements=requirements)
     findings = _with_mending_passages(findings, published_weeks(db, course, shelf))
     findings = with_staff_passages(db, course, guides, findings)
-    sections = {}
-    for key, section in findings.sections.items():
-        book, section_id = split_key(key)
-        sections[key] = replace(section, title=guides[book].title(section_id))
-    published = (section_key(*reading) for reading in published_order(db, course, shelf))
+    titles = {
+        section_key(book, section): title
+        for book, guide in guides.items()
+        for section, title in guide.index.titles.items()
+    }
+    sections = {
+        key: section if section.title == titles[key] else replace(section, title=titles[key])
+        for key, section in findings.sections.items()
+    }
+    published = [section_key(*reading) for reading in published_order(db, course, shelf)]
     first = {key: sections[key] for key in published if key in sections}
     course_map = map_course(replace(findings, sections=first | sections))
 
@@ -125,9 +233,46 @@ def _join(db: Session, course: Course, shelf: Shelf) -> Curriculum:
         for section in guide.standings.keys() & guide.findings.sections.keys()
         for part in guide.subtree(section)
     )
-    readership = setting_in_force(db, course, ReadershipChange) or DEFAULT_READERSHIP
-    domain = domain_of(findings, readership, course_map.knowing(covered).concepts)
-    return Curriculum(course.id, guides, course_map, domain, covered, readership)
+    domain = domain_of(findings, _readership(db, course), course_map.knowing(covered).concepts)
+    books = [[section_key(book, key) for key in guide.sections] for book, guide in guides.items()]
+    return JoinedBooks(
+        course_map,
+        covered,
+        domain.index,
+        _arrays_of(domain),
+        familiar_after(course_map),
+        {
+            key: (before, after)
+            for order in (*books, published)
+            for before, key, after in zip([None, *order], order, [*order[1:], None], strict=False)
+        },
+    )
+
+
+def _arrays_of(domain: Domain) -> dict[str, bytes]:
+    needs = domain.needs
+    arrays = domain.difficulty, domain.covered, needs.data, needs.indices, needs.indptr
+    return {
+        name: array.astype(kind).tobytes()
+        for (name, kind), array in zip(ARRAYS.items(), arrays, strict=True)
+    }
+
+
+def _domain(joined: JoinedBooks) -> tuple[Domain, int]:
+    arrays = [np.frombuffer(joined.arrays[name], kind) for name, kind in ARRAYS.items()]
+    difficulty, covered, *parts = arrays
+    needs = sparse.csr_array(tuple(parts), shape=(len(difficulty), len(difficulty)))
+    return Domain(joined.numbers, difficulty, covered, needs), sum(array.nbytes for array in arrays)
+
+
+def familiar_after(course_map: CourseMap) -> dict[str, int]:
+    met: Counter[str] = Counter()
+    ranks: dict[str, int] = {}
+    for key, rank in course_map.rank.items():
+        counts = {use.concept: use.count for use in course_map.findings.sections[key].uses}
+        met.update(counts)
+        ranks |= {c: rank for c in counts if met[c] >= FAMILIAR and c not in ranks}
+    return ranks
 
 
 def _with_mending_passages(findings: Findings, weeks: list[Week]) -> Findings:
@@ -147,27 +292,3 @@ def _with_mending_passages(findings: Findings, weeks: list[Week]) -> Findings:
 
 def is_doubtful(concept: Concept) -> bool:
     return not concept.definition and concept.weight < WORTH_MARKING
-
-
-def _by_book(guides: dict[str, Guide]) -> dict[str, Findings]:
-    return {book: guide.findings for book, guide in guides.items()}
-
-
-def _lending_state(db: Session, guides: dict[str, Guide]) -> Hashable:
-    """All that loans depend on. Finding them reads every book, which most edits need not repeat."""
-    state = [
-        (
-            guide.edition_revision,
-            [(c.id, bool(c.definition)) for c in guide.findings.concepts.values()],
-        )
-        for guide in guides.values()
-    ]
-    return digest_of(state)
-
-
-@remembered(32, key=_lending_state)
-def _loans(db: Session, guides: dict[str, Guide]) -> list[Loan]:
-    def texts(book_id: str) -> dict[str, str]:
-        return load_texts(db, guides[book_id].edition_id, list(guides[book_id].sections))
-
-    return find_loans(_by_book(guides), texts)

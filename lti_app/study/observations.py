@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from analysis.course.several_books import section_key
 from analysis.learning.class_hardness import Observation, Responses, Signal, observe
 from analysis.learning.knowledge import Sign
-from lti_app.core.caches import remembered
+from lti_app.core.caches import COURSES_KEPT, remembered
 from lti_app.core.database import upsert
 from lti_app.core.site import Site
 from lti_app.course.guides import course_guides
@@ -35,7 +35,7 @@ MEANINGS = {
 }
 
 
-@remembered(64, key=lambda db, course: (course.revision, course.observed_at))
+@remembered(COURSES_KEPT, key=lambda db, course: (course.revision, course.observed_at))
 def observations_of(db: Session, course: Course) -> dict[str, Observation]:
     """The latest count, by the keys of the sections."""
     content = db.scalar(select(ClassTrouble.content).filter_by(course_id=course.id))

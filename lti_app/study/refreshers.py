@@ -5,7 +5,6 @@ only ever shrinks as its reader learns.
 """
 
 import math
-import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -13,7 +12,7 @@ from analysis.findings import Passage, Why
 from analysis.learning.plans.course_map import Knowledge
 from analysis.learning.plans.planner import Plan, Step, StepKind, make_plan
 from analysis.text.english.phrasing import listed
-from lti_app.core.caches import remembered
+from lti_app.core.caches import COURSES_KEPT, remembered
 from lti_app.core.digests import digest_of
 from lti_app.core.templating import count_of
 from lti_app.study.curriculum import Curriculum
@@ -59,7 +58,7 @@ class Refresher:
 
 
 @remembered(
-    512, key=lambda syllabus, goals, thorough=False: (weakref.ref(syllabus), goals, thorough)
+    4 * COURSES_KEPT, key=lambda syllabus, goals, thorough=False: (syllabus.stamp, goals, thorough)
 )
 def class_steps(syllabus: Curriculum, goals: Goals, *, thorough: bool = False) -> tuple[Step, ...]:
     """For a reader who knows nothing yet."""

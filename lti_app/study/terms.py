@@ -1,6 +1,5 @@
 """The terms of a section, each from the book that explains it best, and those that help with it."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,7 +14,6 @@ from lti_app.course.quotations import meaning_of
 from lti_app.study.curriculum import Curriculum
 
 LEAST_SIGNIFICANCE = 0.3
-FAMILIAR = 60  # mentions; a term that has had so many by now needs no reminder
 
 
 @dataclass(frozen=True)
@@ -78,14 +76,11 @@ def _leant_on(
     syllabus: Curriculum, key: str, text: str, terms: list[Term], named: list[str]
 ) -> list[Term]:
     rank = syllabus.map.rank
-    before = (syllabus.findings.sections[other] for other in rank if rank[other] < rank[key])
-    met: Counter[str] = Counter()
-    for section in before:
-        met.update({use.concept: use.count for use in section.uses})
 
     def needs_reminder(term: Term) -> bool:
         is_used = term.use.significance >= LEAST_SIGNIFICANCE and term.concept.name.lower() in text
-        is_fresh = met[term.key] < FAMILIAR and is_technical(term.concept, syllabus.readership)
+        is_familiar = syllabus.joined.familiar_after.get(term.key, rank[key]) < rank[key]
+        is_fresh = not is_familiar and is_technical(term.concept, syllabus.readership)
         return term.key in named or (is_used and is_fresh)
 
     earlier = (term for term in terms if rank[term.home] < rank[key] and not term.use.glossed)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from analysis.course.several_books import section_key
 from analysis.findings import Hardness, Label
 from analysis.learning.class_hardness import Observation, corrected_label, corrected_score
-from lti_app.course.guides import Guide, once_per_guide
+from lti_app.course.guides import Guide
 from lti_app.study.observations import observations_of
 from lti_app.tables.courses import Course
 
@@ -22,13 +22,12 @@ class Verdict:
 
 
 def verdict_on(db: Session, course: Course, guide: Guide, section_id: str) -> Verdict:
-    predictions, ruling = _predictions(guide), guide.rulings.get(section_id)
-    predicted = predictions.get(section_id)
+    predicted, ruling = guide.index.hardness.get(section_id), guide.rulings.get(section_id)
     observed = observations_of(db, course).get(section_key(guide.book_id, section_id))
     score = label = None
     if predicted:
         score = corrected_score(predicted.score, observed) if observed else predicted.score
-        label = corrected_label(predicted, score, predictions.values())
+        label = corrected_label(predicted, score, guide.index.hardness_bounds)
     return Verdict(predicted, observed, score, ruling or label, is_ruled=ruling is not None)
 
 
@@ -38,9 +37,3 @@ def verdicts_on(db: Session, course: Course, guide: Guide) -> dict[str, Verdict]
 
 def is_dense(db: Session, course: Course, guide: Guide, section_id: str) -> bool:
     return verdict_on(db, course, guide, section_id).label is Label.ENRICH
-
-
-@once_per_guide
-def _predictions(guide: Guide) -> dict[str, Hardness]:
-    sections = guide.findings.sections.values()
-    return {section.id: section.hardness for section in sections if section.hardness}

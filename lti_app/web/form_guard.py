@@ -26,7 +26,7 @@ from sqlalchemy.orm import Session
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
-from lti_app.core.caches import remembered
+from lti_app.core.caches import COURSES_KEPT, remembered
 from lti_app.core.database import insert_into
 from lti_app.core.errors import Refusal
 from lti_app.course.edits import changes_of, summary_of
@@ -100,7 +100,7 @@ def note_latest_edit() -> None:
         visit.seen = _latest_edit(visit.db, visit.launch.course)
 
 
-@remembered(256, key=lambda db, course: course.revision)
+@remembered(COURSES_KEPT, key=lambda db, course: course.revision)
 def _latest_edit(db: Session, course: Course) -> int:
     return db.scalar(select(func.max(Edit.id)).filter_by(course_id=course.id)) or 0
 

@@ -10,7 +10,7 @@ from flask import g, request, url_for
 from analysis.course.several_books import split_key
 from analysis.text.english.phrasing import listed
 from lti_app.core.errors import Refusal
-from lti_app.study.curriculum import Curriculum, syllabus_of
+from lti_app.study.curriculum import Curriculum, syllabus_at_hand, syllabus_of
 from lti_app.study.learners import Learner, learner_of
 from lti_app.study.refreshers import Goals
 from lti_app.web.context import current_db, current_guides, current_launch
@@ -19,7 +19,17 @@ PASSAGE = "the-passage"  # the id of the highlight at which a step opens
 
 
 def current_syllabus() -> Curriculum:
+    if "syllabus" in g:
+        syllabus: Curriculum = g.syllabus
+        return syllabus
     return syllabus_of(current_db(), current_launch().course, current_guides())
+
+
+def settle_for_syllabus(book_id: str) -> Curriculum:
+    """For the rest of this request, use one for which the reader of a book need not wait."""
+    syllabus = syllabus_at_hand(current_db(), current_launch().course, current_guides(), book_id)
+    g.syllabus = syllabus
+    return syllabus
 
 
 def current_learner() -> Learner:

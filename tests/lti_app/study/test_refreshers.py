@@ -119,13 +119,15 @@ def test_an_assignment_has_one_refresher_without_repeats(db, course, guide, stud
 def test_the_refresher_of_many_sections_is_kept_short(syllabus):
     late = tuple(key for key, reminders in syllabus.map.reminders.items() if reminders)[-2:]
     source = next(iter(syllabus.findings.sections))
+    reminders = dict(syllabus.map.reminders)
     for number, key in enumerate(late):
         starts = range(5000 * number, 5000 * (number + 1), 1000)
         places = (Passage(source, start, start + 500) for start in starts)
-        syllabus.map.reminders[key] = tuple(
-            Reminder(place, "", 1.5, 0.9, Why.CITED) for place in places
-        )
-    syllabus.findings.sections[source] = replace(syllabus.findings.sections[source], minutes=60)
+        reminders[key] = tuple(Reminder(place, "", 1.5, 0.9, Why.CITED) for place in places)
+    found = syllabus.findings
+    sections = found.sections | {source: replace(found.sections[source], minutes=60)}
+    longer = replace(syllabus.map, findings=replace(found, sections=sections), reminders=reminders)
+    syllabus = replace(syllabus, stamp=("longer",), joined=replace(syllabus.joined, map=longer))
     assert effort_of(class_steps(syllabus, Goals(late))) == "5 passages, 8 minutes"
 
 

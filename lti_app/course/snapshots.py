@@ -1,0 +1,171 @@
+"""What is prepared from a course's books, kept in files on each machine's disk.
+
+A file's name says what it is for, and its version is a digest of the code and of all that it was
+made from. A new version takes the old one's place. Any file may be removed at any time: whoever
+needs it next fetches it from S3, where the worker leaves a copy, or else makes it again.
+"""
+
+import logging
+import os
+import resource
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from filelock import FileLock
+from sqlalchemy.orm import Session
+
+from lti_app.core.caches import remembered
+from lti_app.core.digests import digest_of
+from lti_app.core.files import list_files
+from lti_app.core.records import Unusable, read_records, write_records
+from lti_app.core.site import Site
+from lti_app.course.versions import ROOT, version_of
+from lti_app.tables import now
+
+Content = TypeVar("Content")
+
+FOLDER = "snapshots"  # in this machine's home, and in S3
+KEPT_UNUSED = timedelta(days=7)
+OPEN_FILES = 10_240  # each snapshot in use is one
+
+logger = logging.getLogger(__name__)
+_open: WeakValueDictionary[tuple[Path, str], object] = WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class Snapshot(Generic[Content]):
+    """`owner` is the id of the course or edition with which the file is erased."""
+
+    kind: type[Content]  # a dataclass
+    owner: int | str
+    subject: object  # what tells it from the owner's others of its kind
+    sources: object  # all else that it is made from, as plain data
+    make: Callable[[], Content]
+
+    @property
+    def name(self) -> str:
+        return f"{self.owner}.{digest_of([self.kind.__name__, self.subject])}"
+
+    @property
+    def version(self) -> str:
+        return digest_of([code_version(), self.sources])
+
+
+@cache
+def code_version() -> str:
+    return version_of(ROOT, ("analysis/**/*.py", "epub_tools/book.py", "lti_app/**/*.py"))
+
+
+def load_snapshot(db: Session, snapshot: Snapshot[Content]) -> Content:
+    """One thread on a machine makes it, if need be, and the others wait."""
+    if (content := ready_snapshot(db, snapshot)) is not None:
+        return content
+    path = _path(db.info["site"], snapshot.name)
+    path.parent.mkdir(exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if (content := _read(path, snapshot)) is not None:
+            return content
+        made, draft = snapshot.make(), Path(f"{path}.draft")
+        try:
+            with draft.open("wb") as file:
+                write_records(file, made, snapshot.version)
+            draft.replace(path)
+        except OSError:  # a full disk need not stop people from reading
+            logger.exception("snapshot not written")
+            draft.unlink(missing_ok=True)
+            return made
+    trim_snapshots(db.info["site"])
+    return _read(path, snapshot) or made
+
+
+def ready_snapshot(db: Session, snapshot: Snapshot[Content]) -> Content | None:
+    """None if it has yet to be made."""
+    site: Site = db.info["site"]
+    path = _path(site, snapshot.name)
+    content = _read(path, snapshot)
+    if content is None and site.settings.files_url:
+        path.parent.mkdir(exist_ok=True)
+        draft = Path(f"{path}.{os.urandom(4).hex()}.draft")
+        try:
+            site.files.get_file(_shared_path(snapshot), str(draft))
+            draft.replace(path)
+        except Exception:  # it is not there, or S3 is down, which has errors of many kinds
+            draft.unlink(missing_ok=True)
+            return None
+        trim_snapshots(site)
+        content = _read(path, snapshot)
+    return content
+
+
+def share_snapshot(db: Session, snapshot: Snapshot[Content]) -> None:
+    """Make it, and spare the site's other machines the work."""
+    site: Site = db.info["site"]
+    load_snapshot(db, snapshot)
+    os.utime(path := _path(site, snapshot.name))
+    if site.settings.files_url and not site.files.exists(shared := _shared_path(snapshot)):
+        older = list_files(site.files, shared.rpartition("/")[0])
+        site.files.put_file(str(path), shared)
+        for name in older:
+            site.files.rm_file(name)
+
+
+def _path(site: Site, name: str) -> Path:
+    return site.settings.home.absolute() / FOLDER / name
+
+
+def _shared_path(snapshot: Snapshot[Content]) -> str:
+    return f"{FOLDER}/{snapshot.name}/{snapshot.version}"
+
+
+def _read(path: Path, snapshot: Snapshot[Content]) -> Content | None:
+    _allow_open_files()
+    version = snapshot.version
+    try:
+        os.utime(path)
+        content = _open.get((path, version))
+        if not isinstance(content, snapshot.kind):
+            content = _open[path, version] = read_records(path, snapshot.kind, version)
+    except (FileNotFoundError, Unusable):
+        return None
+    return content
+
+
+@cache
+def _allow_open_files() -> None:
+    """The usual limit of 1,024 is only a default, which a process may raise for itself."""
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if ceiling == resource.RLIM_INFINITY else min(OPEN_FILES, ceiling)
+    if 0 <= allowed < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
+
+
+@remembered(1, seconds=10)
+def trim_snapshots(site: Site) -> None:
+    """Keep what was used last, as far as there is room."""
+    files = []
+    for path in site.settings.home.glob(f"{FOLDER}/*"):
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            files.append((status.st_mtime, status.st_size, path))
+    room, oldest = 4096 * 2**20, (now() - KEPT_UNUSED).timestamp()
+    for used, size, path in sorted(files, reverse=True):
+        room -= size
+        if used < oldest or room < 0:
+            path.unlink(missing_ok=True)
+
+
+def erase_snapshots(site: Site, owners: Collection[int | str]) -> None:
+    """Those in S3 and on this machine. Any other machine drops its own within a week."""
+    for owner in owners:
+        for path in site.settings.home.glob(f"{FOLDER}/{owner}.*"):
+            path.unlink(missing_ok=True)
+    prefixes = tuple(f"{FOLDER}/{owner}." for owner in owners)
+    for name in list_files(site.files, FOLDER):
+        if name.startswith(prefixes):
+            site.files.rm_file(name)
