@@ -91,8 +91,8 @@ def readings(site, title):
     with site.session() as db:
         course = local_course(db, title)
         guide = next(iter(course_guides(db, course).values()))
-        weighty = [key for key, section in guide.findings.sections.items() if section.words > 500]
-        chosen = random.Random(title).sample(weighty[10:60], 2)
+        weighty = [key for key, section in guide.findings.sections.items() if section.words > 300]
+        chosen = random.Random(title).sample(weighty, 2)
         return course.id, [f"books/{guide.book_id}/{section}" for section in chosen]
 
 

@@ -13,7 +13,7 @@ from lti_app.assignments.contents import Contents, course_contents
 from lti_app.assignments.schemes import can_send_zeros, course_scheme, own_scheme
 from lti_app.assignments.tasks import ALWAYS, AssignedSection, Spell, Task, advance, substitute
 from lti_app.assignments.titles import corrected_title, plain_title
-from lti_app.core.caches import remembered
+from lti_app.core.caches import COURSES_KEPT, remembered
 from lti_app.core.database import FRESH
 from lti_app.course.changes import (
     AccommodationChange,
@@ -231,7 +231,7 @@ def assignment_of(
     )
 
 
-@remembered(64, key=stamp_of)
+@remembered(COURSES_KEPT, key=stamp_of)
 def _saved_picks(db: Session, course: Course) -> frozenset[str]:
     """An LMS saves all that was selected together or none of it, and tells us only by a launch."""
     opened = select(Activity.pick_id).filter_by(course_id=course.id)
@@ -249,7 +249,7 @@ def course_activities(db: Session, course: Course) -> Sequence[Activity]:
     return db.scalars(query, execution_options=FRESH).all()
 
 
-@remembered(64, key=stamp_of)
+@remembered(COURSES_KEPT, key=stamp_of)
 def course_assignments(db: Session, course: Course) -> Mapping[str, Assignment]:
     """By key, oldest first."""
     contents, assignments = course_contents(db, course), {}

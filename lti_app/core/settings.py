@@ -34,7 +34,8 @@ class Settings:
     # For one browser, in each web process. A page with a hundred figures is a hundred reads.
     reads_a_minute: Limit = 3000
     writes_a_minute: Limit = 300
-    book_cache_mb: Limit = 16  # in each process
+    book_cache_mb: Limit = 48  # in each process
+    snapshot_disk_mb: Limit = 4096  # of each machine's disk
     page_cache_mb: Limit = 2048  # of each machine's disk, for pictures of PDFs' pages
     command_cache_mb: Annotated[int, msgspec.Meta(ge=0)] = 512  # of books that commands analysed
     book_minutes: Limit = 30

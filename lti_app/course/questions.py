@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from analysis.question import Question, QuestionKind, Words
 from epub_tools.book import Span
-from lti_app.core.caches import remembered
+from lti_app.core.caches import COURSES_KEPT, remembered
 from lti_app.course.changes import (
     CheckChange,
     CheckRuling,
@@ -29,7 +29,7 @@ from lti_app.tables.courses import Course
 from lti_app.tables.practice import StoredQuestion, WithdrawnQuestion
 from lti_app.tables.stamps import stamp_of
 
-KEPT_QUESTIONS = 1000
+KEPT_QUESTIONS = 6000
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +102,7 @@ def practice_ids(db: Session, course: Course, book_id: str) -> Mapping[str, tupl
     return {section: tuple(keys) for section, keys in asked.items()}
 
 
-@remembered(64, key=_by_stamp)
+@remembered(2 * COURSES_KEPT, key=_by_stamp)
 def hidden_ids(db: Session, course: Course, book_id: str) -> frozenset[str]:
     """Also those of the questions that a check stands in for, and of checks on a removed term."""
     rulings = in_force(db, course, CheckChange, book_id)
@@ -133,10 +133,11 @@ def section_questions(
     here = or_(StoredQuestion.section_id == section_id, StoredQuestion.printed_in == section_id)
     edited = in_force(db, course, QuestionChange, guide.book_id)
     own = [key for key, question in edited.items() if question.section == section_id]
-    asked = (practice_ids(db, course, guide.book_id) or {}).get(section_id, ())
+    rulings = in_force(db, course, CheckChange, guide.book_id)
+    asked = (practice_ids(db, course, guide.book_id) or {}).get(section_id, ()) if rulings else ()
     checks = (
         _check(db, course, guide, key)
-        for key in in_force(db, course, CheckChange, guide.book_id)
+        for key in rulings
         if check_question_id(key) in asked
         or (key in guide.findings.concepts and guide.findings.concepts[key].home == section_id)
     )

@@ -8,8 +8,8 @@ needs it next fetches it from S3, where the worker leaves a copy, or else makes 
 import logging
 import os
 import resource
+import shutil
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -22,11 +22,11 @@ from sqlalchemy.orm import Session
 
 from lti_app.core.caches import remembered
 from lti_app.core.digests import digest_of
+from lti_app.core.disk_cache import trim_folder, writing
 from lti_app.core.files import list_files
 from lti_app.core.records import Unusable, read_records, write_records
 from lti_app.core.site import Site
 from lti_app.course.versions import ROOT, version_of
-from lti_app.tables import now
 
 Content = TypeVar("Content")
 
@@ -71,14 +71,12 @@ def load_snapshot(db: Session, snapshot: Snapshot[Content]) -> Content:
     with FileLock(f"{path}.lock"):
         if (content := _read(path, snapshot)) is not None:
             return content
-        made, draft = snapshot.make(), Path(f"{path}.draft")
+        made = snapshot.make()
         try:
-            with draft.open("wb") as file:
+            with writing(path) as file:
                 write_records(file, made, snapshot.version)
-            draft.replace(path)
         except OSError:  # a full disk need not stop people from reading
             logger.exception("snapshot not written")
-            draft.unlink(missing_ok=True)
             return made
     trim_snapshots(db.info["site"])
     return _read(path, snapshot) or made
@@ -90,13 +88,10 @@ def ready_snapshot(db: Session, snapshot: Snapshot[Content]) -> Content | None:
     path = _path(site, snapshot.name)
     content = _read(path, snapshot)
     if content is None and site.settings.files_url:
-        path.parent.mkdir(exist_ok=True)
-        draft = Path(f"{path}.{os.urandom(4).hex()}.draft")
         try:
-            site.files.get_file(_shared_path(snapshot), str(draft))
-            draft.replace(path)
+            with site.files.open(_shared_path(snapshot)) as shared, writing(path) as file:
+                shutil.copyfileobj(shared, file, 2**22)
         except Exception:  # it is not there, or S3 is down, which has errors of many kinds
-            draft.unlink(missing_ok=True)
             return None
         trim_snapshots(site)
         content = _read(path, snapshot)
@@ -147,17 +142,7 @@ def _allow_open_files() -> None:
 
 @remembered(1, seconds=10)
 def trim_snapshots(site: Site) -> None:
-    """Keep what was used last, as far as there is room."""
-    files = []
-    for path in site.settings.home.glob(f"{FOLDER}/*"):
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            files.append((status.st_mtime, status.st_size, path))
-    room, oldest = 4096 * 2**20, (now() - KEPT_UNUSED).timestamp()
-    for used, size, path in sorted(files, reverse=True):
-        room -= size
-        if used < oldest or room < 0:
-            path.unlink(missing_ok=True)
+    trim_folder(site.settings.home / FOLDER, site.settings.snapshot_disk_mb, KEPT_UNUSED)
 
 
 def erase_snapshots(site: Site, owners: Collection[int | str]) -> None:

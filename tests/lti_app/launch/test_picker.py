@@ -8,6 +8,8 @@ from sqlalchemy import select
 from analysis.order.syllabus import Reading, Syllabus
 from epub_tools.book import Book, Section
 from lti_app.assignments.tasks import AssignedSection
+from lti_app.course.book_index import index_of
+from lti_app.course.guides import EditedBook
 from lti_app.course.publications import publish
 from lti_app.launch.selection import Split, bundles, main_book, readings_of
 from lti_app.tables.activities import Activity
@@ -166,7 +168,8 @@ def test_parts_are_not_chapters_and_bare_headings_need_no_reading(guide, split, 
         key: Section(key, "", "Part I" if key == "p" else key.upper(), parent=parent)
         for key, parent in parents.items()
     }
-    guide = replace(guide, book=Book("", tuple(sections.values())), sections=sections, prepared={})
+    book = Book("", tuple(sections.values()))
+    guide = replace(guide, edited=EditedBook(book, guide.findings, index_of(book, guide.findings)))
     made = bundles(
         {guide.book_id: guide},
         readings_of(guide, [AssignedSection(guide.book_id, "p")]),

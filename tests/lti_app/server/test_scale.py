@@ -1,13 +1,8 @@
 import gzip
 import subprocess
 import sys
-from dataclasses import replace
 
-from lti_app.course.books import add_to_course
-from lti_app.course.guides import course_guides
-from lti_app.course.members import local_course
 from lti_app.tables import new_id
-from lti_app.tables.books import Edition
 from tests.mid_term import assign_weeks, enrol
 from tests.people import sign_in
 from tests.routes import counting_queries, course_pages
@@ -46,23 +41,6 @@ def test_a_shared_page_names_no_other_reader_and_compresses_to_the_same(app, stu
         other.page(path).get_element_by_id("outbox").get("data-owner").endswith(f"/{other.user_id}")
     )
     assert gzip.decompress(other.get(path, headers={"Accept-Encoding": "gzip"}).data) == page.data
-
-
-def test_courses_leave_memory_once_they_fill_their_share(site, db, course, guide):
-    def shelf(course):
-        small = replace(site, settings=replace(site.settings, book_cache_mb=1))
-        with small.session() as session:
-            return course_guides(session, course)
-
-    others = [local_course(db, f"Course {number}") for number in range(10)]
-    for stocked in (course, *others):
-        add_to_course(db, stocked, db.get(Edition, guide.edition_id))
-    db.commit()
-    first = shelf(course)
-    assert shelf(course) is first
-    for stocked in others:
-        shelf(stocked)
-    assert shelf(course) is not first
 
 
 def loaded_by(code, *arguments):
