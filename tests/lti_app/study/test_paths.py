@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from analysis.text.english.phrasing import why_needed
+from lti_app.course.books import load_findings
 from lti_app.course.changes import (
     Aid,
     AidChange,
@@ -65,7 +66,7 @@ def test_a_term_with_no_definition_opens_an_excerpt_that_says_what_it_is(student
         for key, concept in guide.findings.concepts.items()
     }
     edition = db.get_one(Edition, guide.edition_id)
-    edition.findings = msgspec.json.encode(replace(guide.findings, concepts=concepts))
+    edition.findings = msgspec.json.encode(replace(load_findings(edition), concepts=concepts))
     edition.revision = new_id()
     db.commit()
     page = student.page(at("2.4"))
