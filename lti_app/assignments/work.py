@@ -41,7 +41,7 @@ def _work_query(*, narrowed: bool) -> Executable:
     posted = (Contribution.section_id, Contribution.since, false())
     tried = (Attempt.check_id, Attempt.answered_at, Attempt.correct)
     first = (Attempt.question_id, func.min(Attempt.answered_at), Attempt.correct)
-    practice = _theirs(Attempt, literal(PRACTICE), *first, *no_note)
+    practice = _theirs(Attempt, literal(PRACTICE), *first, *no_note).where(~Attempt.self_marked)
     if narrowed:
         practice = practice.where(Attempt.question_id.in_(bindparam("questions", expanding=True)))
     return union_all(

@@ -30,7 +30,7 @@ IN_MIND = timedelta(hours=12)  # for which a miss, or a key that was shown, help
 # Most sections' pages ask this, and building a query takes longer than running it.
 _LOGGED = (
     select(Attempt.question_id, Attempt.response, Attempt.correct)
-    .add_columns(Attempt.answered_at, Attempt.check_id)
+    .add_columns(Attempt.answered_at, Attempt.check_id, Attempt.self_marked)
     .filter_by(course_id=bindparam("course"), user_id=bindparam("user"), book_id=bindparam("book"))
     .where(Attempt.question_id.in_(bindparam("questions", expanding=True)))
     .order_by(Attempt.number)
@@ -42,6 +42,7 @@ class Given(NamedTuple):
     correct: bool
     at: datetime
     check_id: str = ""
+    self_marked: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +55,13 @@ class Progress:
 
     @property
     def tries(self) -> Sequence[Given]:
-        """A check starts afresh when it is approved."""
-        tries = self.logged[self.set_aside :]
-        return [given for given in tries if given.check_id] if self.posed.check else tries
+        """A check starts afresh when it is approved, and an open question when it gains a key."""
+        is_open = self.posed.question.kind is QuestionKind.OPEN
+        return tuple(
+            given
+            for given in self.logged[self.set_aside :]
+            if (given.check_id or not self.posed.check) and (is_open or not given.self_marked)
+        )
 
     @property
     def is_right(self) -> bool:
@@ -111,7 +116,8 @@ def record_attempt(
 ) -> Progress | None:
     """Mark and log the attempt after `progress`. None if another request got there first."""
     posed, question = progress.posed, progress.posed.question
-    given = Given(tuple(response), is_right(question, response), now(), posed.check)
+    is_open = question.kind is QuestionKind.OPEN
+    given = Given(tuple(response), is_right(question, response), now(), posed.check, is_open)
     row = {
         "course_id": launch.course_id,
         "user_id": launch.user_id,
@@ -123,7 +129,7 @@ def record_attempt(
         "check_id": posed.check,
         "response": list(response),
         "correct": given.correct,
-        "self_marked": question.kind is QuestionKind.OPEN,
+        "self_marked": given.self_marked,
         "guess": progress.guess(given.at),
         "occasion": occasion,
         "answered_at": given.at,

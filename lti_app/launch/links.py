@@ -14,7 +14,7 @@ from lti_app.launch.arrival import Arrival
 from lti_app.library.carry_over import adopt_edition
 from lti_app.lti.adapter import LaunchError
 from lti_app.lti.message import Message
-from lti_app.tables import new_id
+from lti_app.tables import new_id, now
 from lti_app.tables.activities import Activity, Delivery, Grade
 from lti_app.tables.courses import STAFF, TEAM, Course, Membership
 from lti_app.tables.stamps import take_turn
@@ -36,6 +36,7 @@ def copy_of(db: Session, activity: Activity, course: Course) -> Activity:
         grading=grading_of(db, db.get_one(Course, activity.course_id), activity),
         points=activity.points,
         created_at=activity.created_at,
+        roll_at=now(),  # nobody can have missed it at a date that is already past
         pick_id=activity.pick_id,
         replaced=activity.replaced,
         follows_course=activity.follows_course,

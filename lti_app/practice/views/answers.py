@@ -32,7 +32,7 @@ from lti_app.web.frame import render_fragment
 
 pages = CoursePages("practice", EVERYONE)
 
-LONGEST_RESPONSE = 4000  # characters
+LONGEST_RESPONSE = 4000  # characters, beyond those of the options
 COMPLAINTS = {
     Complaint.WRONG_KEY: "Its answer is wrong",
     Complaint.SEVERAL_RIGHT: "More than one answer is right",
@@ -57,7 +57,8 @@ def answer(book: str, question: str) -> ResponseReturnValue:
         widget = _find_widget(book, question)
     is_next = request.form.get("attempt", type=int) == widget.attempt
     if is_next and not widget.progress.is_right and not widget.seconds_to_rest:
-        progress = record_attempt(db, launch, widget.progress, _response(), widget.setting.occasion)
+        response = _response(widget)
+        progress = record_attempt(db, launch, widget.progress, response, widget.setting.occasion)
         if progress is None:
             widget = _find_widget(book, question)
         else:
@@ -94,13 +95,14 @@ def report(book: str, question: str) -> ResponseReturnValue:
     return _drawn(widget, notice=thanks)
 
 
-def _response() -> list[str]:
+def _response(widget: Widget) -> list[str]:
     if "pass" in request.form:
         return []
     response = request.form.getlist("response") or _in_order()
     if not response:
         raise Refusal("No answer was chosen. Choose one, then send it again.")
-    if sum(map(len, response)) > LONGEST_RESPONSE or "\0" in "".join(response):
+    longest = LONGEST_RESPONSE + sum(len(option.name) for option in widget.options)
+    if sum(map(len, response)) > longest or "\0" in "".join(response):
         raise Refusal("That answer is too long, or is not text. Type it again.")
     return response
 

@@ -437,7 +437,7 @@ class Term:
                 sent = round(score["scoreGiven"] / score["scoreMaximum"], 3)
                 assert any(abs(sent - share) < 0.002 for share in self.shares_held[score["userId"]])
         table = self.teacher.page(page_of(self.link) + "/grades").xpath("//table/tbody/tr")
-        rows = {row.findtext("th/bdi"): [cell.text_content() for cell in row] for row in table}
+        rows = {row.findtext("th//bdi"): [cell.text_content() for cell in row] for row in table}
         assert rows.keys() == set(self.in_class)
         for name, (*_, grade, delivery) in rows.items():
             self.compare(name, grade, delivery.strip())

@@ -166,3 +166,14 @@ def test_a_duplicate_keeps_its_date_and_a_designer_can_undo_one(moodle):
     assert "extra days" not in designer.text("changes")
     assert designer.post(f"changes/{cleared}").status_code == 303
     assert "with your extra days" in student.text(page_of(link))
+
+
+def test_a_duplicate_that_is_first_opened_after_its_date_gives_no_zeros(clock, moodle):
+    room = moodle
+    link, *_ = due_soon(room)
+    pass_the_date(room, clock)
+    twin = Link("twin", room.course, "Copy", link.custom, link.maximum)
+    room.course.links.append(twin)
+    room.launch(room.student, twin)
+    room.work()
+    assert (link.grades, twin.grades) == ({room.student.id: 0}, {})

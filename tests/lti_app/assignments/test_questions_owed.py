@@ -90,3 +90,23 @@ def test_a_moved_question_leaves_its_old_section(moodle):
     submit(teacher, editor, section=room.section("1.2"))
     pages = [student.page(f"books/{book}/{room.section(number)}") for number in ("1.1", "1.2")]
     assert [len(page.xpath(f"//*[@id='q-{key}']")) for page in pages] == [0, 1]
+
+
+def test_a_verdict_of_ones_own_earns_nothing_once_the_question_has_a_key(moodle):
+    room, book, essay = moodle, moodle.guide.book_id, "So it is. " * 500 + "Yes"
+    link, teacher, student = opened(room)
+    key = write(teacher, book, section=room.section("1.1"), kind="open", feedback="It is.")
+    student.post(ask := f"questions/{book}/{key}", data={"attempt": 1, "response": "right"})
+    editor = teacher.page(f"review/{book}/questions/{key}/words")
+    submit(teacher, editor, kind="choice", option=[essay, "No"], right=0)
+    assert points(room, link) is None
+    student.post(ask, data={"attempt": 2, "response": essay})
+    assert points(room, link) > 0
+
+
+def test_a_match_needs_words_for_its_list(moodle):
+    _, teacher, _ = opened(moodle)
+    editor = teacher.page(f"review/{moodle.guide.book_id}/new-question")
+    pictures = [f"![](files/{name}.png)" for name in "ab"]
+    form = {"kind": "match", "question": "Which?", "prompt": ["A", "B"], "option": pictures}
+    assert "each needs words of its own" in submit(teacher, editor, **form).text
