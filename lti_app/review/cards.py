@@ -142,11 +142,12 @@ def reported_by(db: Session, launch: Launch) -> frozenset[tuple[str, str]]:
 def deck_of(db: Session, launch: Launch, guides: Shelf) -> Deck:
     books = {book: catalogue_of(db, launch.course, guide) for book, guide in guides.items()}
     reader, reported = reader_key(launch), reported_by(db, launch)
-    logged = select(Attempt.book_id, Attempt.question_id, Attempt.check_id).filter_by(**reader)
-    logged = logged.add_columns(Attempt.answered_at, Attempt.correct, Attempt.guess)
+    question = Attempt.book_id, Attempt.question_id, Attempt.check_id
+    logged = select(*question, Attempt.answered_at, Attempt.correct, Attempt.guess)
+    logged = logged.filter_by(**reader).order_by(Attempt.number)
     traces: dict[tuple[str, str], list[Trace]] = defaultdict(list)
     tried = {}
-    for book, key, check_id, moment, correct, guess in db.execute(logged.order_by(Attempt.number)):
+    for book, key, check_id, moment, correct, guess in db.execute(logged):
         entry = books[book].by_id.get(key) if book in books else None
         if entry and entry.key not in reported and (check_id or not entry.is_check):
             tried[entry.key] = entry

@@ -68,7 +68,7 @@ def exam_round(
     """The chapters take turns, each with its most pressing card. Extras only fill up a round."""
     turns = []
     for cards in chapters:
-        needs = (need for card in cards if (need := _need(card, forecast, moment, exam_at)))
+        needs = filter(None, (_need(card, forecast, moment, exam_at) for card in cards))
         taken: Counter[str] = Counter()
         spread = []
         for need, chance, entry in sorted(needs):

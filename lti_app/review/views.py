@@ -51,7 +51,7 @@ def overview() -> str:
         daily=daily if is_begun else None,
         waiting=0 if is_begun else len(_todays(deck, exam)),
         days_to_next=days_to_next(deck, now()),
-        has_questions=bool(deck.chapters),
+        has_questions=any(book.by_id for book in deck.books.values()),
         exam=exam if chapters else None,
         readiness=[_readiness(deck, chapter) for chapter in chapters],
     )
