@@ -92,10 +92,10 @@ def report(site: Site, path: Path, highlights: int) -> None:
                 named = {"user_id": reader.user_id, "course_id": course.id}
                 db.execute(insert(Reader), [named | {"note_id": row["id"]} for row in notes[::20]])
                 db.commit()
-            print(
-                f"{count:5} {audience} notes: page {cost(reader, f'books/{here}')} (with none {bare}),"
-                f" notes {cost(reader, f'notes/{here}')}, more {cost(reader, f'notes/{here}?page=1')}"
-            )
+            print(f"{count} {audience} notes")
+            print(f"  page       {cost(reader, f'books/{here}')} (with none: {bare})")
+            print(f"  its notes  {cost(reader, f'notes/{here}')}")
+            print(f"  more notes {cost(reader, f'notes/{here}?page=1')}")
 
         add_notes(db, course, guide, sections, authors, highlights)
         add_notes(db, course, guide, sections, [owner.id], highlights // 10, role="instructor")

@@ -7,12 +7,14 @@ from lxml import etree
 
 from epub_tools.clean.mathml import rewrite_mathml
 from epub_tools.clean.sanitiser import sanitise
-from epub_tools.clean.tex import Typesetter
+from epub_tools.clean.tex import DOLLARS, Typesetter
 from epub_tools.markup.parser import Element, add_class, all_text
 from epub_tools.notices import Notices
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 FROM_TEX = "b--tex"  # the class of a formula whose `alttext` is its TeX
+_SIGNS = re.compile(rf"\\. | \$\$ | {DOLLARS} | \$", re.S | re.X)
+_PRICES = re.compile(r"\d[\d.,]*\s[^\\^_=]*\b[^\W\d]{2}[^\\^_=]*")  # as in "$10, or 5$"
 
 
 def typeset_safely(holder: Element, *, dollars: bool) -> tuple[str, list[str]]:
@@ -36,6 +38,12 @@ def text_with_formulas(text: str) -> str:
     """Plain text as HTML. What is not TeX, or cannot be read as such, stays as it was typed."""
     if "$" not in text and "\\" not in text:
         return escape(text)
+    text = _SIGNS.sub(_with_prices_escaped, text)
     holder = etree.Element("div")
     holder.text = NOT_XML.sub("", text)
     return with_plain_dollars(typeset_safely(holder, dollars=True)[0])
+
+
+def _with_prices_escaped(found: re.Match[str]) -> str:
+    is_money = found[0] == "$" or _PRICES.fullmatch(found["single"] or "")
+    return found[0].replace("$", r"\$") if is_money else found[0]

@@ -14,10 +14,10 @@ from lti_app.course.names import KnownBook, given_name
 from lti_app.course.summaries import Wording
 from lti_app.course.visibility import Visibility, visibilities
 from lti_app.library import jobs as library_jobs
-from lti_app.library.carry_over import adopt_edition
+from lti_app.library.carry_over import adopt_edition, begin_moving
 from lti_app.library.uploads import take_uploads
 from lti_app.search.views import reading_place
-from lti_app.tables.books import Edition
+from lti_app.tables.books import CourseBook, Edition
 from lti_app.tables.courses import STAFF
 from lti_app.web.context import (
     EVERYONE,
@@ -104,6 +104,8 @@ def _add(editions: list[Edition], known: KnownBook | None) -> ResponseReturnValu
         return save_and_go(f"The course has “{_title_of(first)}” already.", to=to)
     for edition in new:
         adopt_edition(db, launch.course, edition)
+    db.commit()
+    begin_moving(current_site(), CourseBook.course_id == launch.course_id)  # if it was here before
     db.refresh(launch.course)  # another request may have added them first
     if known:
         _keep_name(known)

@@ -85,14 +85,18 @@ def test_a_switch_that_is_cut_short_shows_no_wrong_words_and_is_finished_later(
     meanwhile = marked_words(student, db, course, section)
     assert len(meanwhile) > 120
     assert student.get(f"notebook/{guide.book_id}/notes.jsonld").json["total"] == 152
-    behind = db.scalar(select(Note.id).filter_by(edition_id=guide.edition_id, audience="class"))
+    unmoved = db.scalars(
+        select(Note).filter_by(edition_id=guide.edition_id, audience="class")
+    ).all()
+    assert all(meanwhile.get(note.id, note.exact) == note.exact for note in unmoved)
+    behind = unmoved[0].id
     late = reply(classmate, guide, behind, "Meanwhile")
 
     with recording_writes(site) as writes:
         carry_over.sweep(site)
 
     assert max(write.rows for write in writes) <= 2 * BATCH
-    assert meanwhile.items() <= marked_words(student, db, course, section).items()
+    assert meanwhile.keys() <= marked_words(student, db, course, section).keys()
     assert db.get(Note, late).start == db.get(Note, behind).start
     instructor.post(f"teach/{guide.book_id}/earlier-edition")
     carry_over.sweep(site)
