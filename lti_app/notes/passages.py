@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cache, partial
 
-from sqlalchemy import select, union
+from sqlalchemy import CompoundSelect, select, union
 from sqlalchemy.orm import Session
 
 from epub_tools.book import Section
@@ -75,7 +75,7 @@ def sections_of(db: Session, notes: Iterable[Note]) -> dict[tuple[str, str], Sec
 def _editions_with(db: Session, course_id: int, book_id: str, section_id: str) -> list[str]:
     # A note that came with a course copy may quote an edition that this course never read.
     here = Note.course_id == course_id, Note.book_id == book_id, Note.section_id == section_id
-    known = union(
+    known: CompoundSelect[str | None] = union(
         select(Adoption.edition_id).filter_by(course_id=course_id),
         select(FormerAnchor.edition_id).join(Note).where(*here),
         select(Note.edition_id).where(*here),
