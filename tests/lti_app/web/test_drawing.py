@@ -60,6 +60,6 @@ def test_no_feature_hands_templates_a_function_of_its_own(app):
     ours = {
         name
         for name, value in offered.items()
-        if getattr(value, "__module__", "").startswith(("lti_app", "analysis"))
+        if getattr(value, "__module__", "").startswith(("lti_app", "analysis", "epub_tools"))
     }
     assert ours == {*FILTERS, "form_stamp"}
