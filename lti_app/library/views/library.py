@@ -63,7 +63,8 @@ def upload() -> ResponseReturnValue:
         replaces = _reusable(book) if (book := request.form.get("edition-of")) else None
         if replaces and len(files) > 1:
             raise Refusal("A new edition is one file. Choose it alone, and add the others after.")
-        editions = take_uploads(current_site(), db, launch, files, replaces and replaces.edition)
+        earlier = replaces.edition if replaces else None
+        editions = take_uploads(current_site(), db, launch, files, earlier)
         enqueue(current_site(), library_jobs.sweep)
         return _add(editions, replaces)
 
