@@ -52,7 +52,7 @@ MESSAGES = {
     "so check pages where position matters.",
 }
 _EXAMPLES = 3
-_EXAMPLE_LENGTH = 140
+_LENGTH = 420  # of the examples together
 
 
 class Notices:
@@ -73,6 +73,11 @@ class Notices:
 
 
 def _some(subjects: list[str]) -> str:
-    shown = ", ".join(subject[:_EXAMPLE_LENGTH] for subject in subjects[:_EXAMPLES])
+    examples = subjects[:_EXAMPLES]
+    shown = ", ".join(_cut(subject, _LENGTH // len(examples)) for subject in examples)
     more = len(subjects) - _EXAMPLES
     return f"{shown} and {more:,} more" if more > 0 else shown
+
+
+def _cut(subject: str, length: int) -> str:
+    return subject if len(subject) <= length else f"{subject[: length - 1]}…"

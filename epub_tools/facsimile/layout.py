@@ -7,13 +7,15 @@ from typing import BinaryIO
 
 from epub_tools.book import Book
 from epub_tools.container.archive import open_zip
+from epub_tools.convert.pdf.layout import Box
 from epub_tools.convert.pdf.page_map import (
     PrintedPage,
     SectionLayout,
+    WordBox,
     printed_pages,
     section_layouts,
 )
-from epub_tools.facsimile.leaves import Box, Facsimile, Leaf, Word, follows_in_line, packed
+from epub_tools.facsimile.leaves import Facsimile, Leaf, follows_in_line, packed
 from epub_tools.facsimile.original import copy_of_original, original_of
 
 MARGIN = 6  # points that are shown above a section's first line, and below its last
@@ -57,18 +59,16 @@ def laid_out(
     }
 
 
-def _in_order(layout: SectionLayout) -> Iterator[Word]:
+def _in_order(layout: SectionLayout) -> Iterator[WordBox]:
     """No letter may be in two words, or the layer would hold it twice."""
     reached = 0
     for word in sorted(layout.words, key=lambda word: word.start):
         if word.end > (start := max(word.start, reached)):
-            yield Word(
-                start, word.end, word.page, Box(word.left, word.top, word.right, word.bottom)
-            )
+            yield word._replace(start=start)
             reached = word.end
 
 
-def _lines(words: list[Word]) -> list[tuple[int, Box]]:
+def _lines(words: list[WordBox]) -> list[tuple[int, Box]]:
     lines: list[tuple[int, Box]] = []
     for place, word in enumerate(words):
         box = word.box
@@ -93,9 +93,9 @@ def _leaf(
     if not own and (page.is_step or not edges or end - start < SLIVER * page.height):
         return None
     top, bottom = max(0, min(edges)), min(page.height, max(edges))
-    if top < SLIVER * page.height and not any(box.centre[1] < top for box in others):
+    if top < SLIVER * page.height and not any(box.middle < top for box in others):
         top = 0
-    if not any(box.centre[1] > bottom for box in others):
+    if not any(box.middle > bottom for box in others):
         bottom = page.height
     veils = tuple(box for box in others if box.bottom > top and box.top < bottom)
     return Leaf(number, page.label, page.width, page.height, top, bottom, veils)

@@ -6,30 +6,11 @@ Pages count from 0. Lengths are in points, from the top left corner of a page as
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from epub_tools.convert.pdf.layout import Box
+from epub_tools.convert.pdf.page_map import WordBox
 
 _WORD = struct.Struct("<IIH4f")
-
-
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    def holds(self, x: float, y: float) -> bool:
-        return self.left <= x <= self.right and self.top <= y <= self.bottom
-
-    @property
-    def centre(self) -> tuple[float, float]:
-        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
-
-
-class Word(NamedTuple):
-    start: int
-    end: int
-    page: int
-    box: Box
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,20 +48,19 @@ class Facsimile:
     words: bytes  # packed, since a textbook has half a million; in the order of the text
 
 
-def packed(words: Iterable[Word]) -> bytes:
+def packed(words: Iterable[WordBox]) -> bytes:
     return b"".join(_WORD.pack(start, end, page, *box) for start, end, page, box in words)
 
 
-def unpacked(words: bytes) -> Iterator[Word]:
+def unpacked(words: bytes) -> Iterator[WordBox]:
     for start, end, page, *edges in _WORD.iter_unpack(words):
-        yield Word(start, end, page, Box(*edges))
+        yield WordBox(start, end, page, Box(*edges))
 
 
-def follows_in_line(word: Word, following: Word) -> bool:
+def follows_in_line(word: WordBox, following: WordBox) -> bool:
     left, right = word.box, following.box
-    height = left.bottom - left.top
     return (
         word.page == following.page
-        and left.top < right.centre[1] < left.bottom
-        and left.left < right.left < left.right + 1.5 * height
+        and left.top < right.middle < left.bottom
+        and left.left < right.left < left.right + 1.5 * left.height
     )

@@ -14,7 +14,9 @@ from pypdfium2 import raw
 
 from epub_tools.book import Book
 from epub_tools.convert.pdf.document import PDFIUM_LOCK, page_by_page
-from epub_tools.facsimile.leaves import Box, Facsimile, Leaf, PageLink, Word, packed, unpacked
+from epub_tools.convert.pdf.layout import Box
+from epub_tools.convert.pdf.page_map import WordBox
+from epub_tools.facsimile.leaves import Facsimile, Leaf, PageLink, packed, unpacked
 
 MOST_ON_A_PAGE = 500
 _WEB = re.compile(r"(https?://|mailto:)\S+", re.IGNORECASE)
@@ -54,7 +56,7 @@ def with_links(laid_out: dict[str, Facsimile], book: Book, pdf: BinaryIO) -> dic
     titles = {section.id: section.title for section in book.sections}
     on_page: dict[int, list[tuple[str, Leaf, bytes]]] = defaultdict(list)
     for section, facsimile in laid_out.items():
-        words: dict[int, list[Word]] = defaultdict(list)
+        words: dict[int, list[WordBox]] = defaultdict(list)
         for word in unpacked(facsimile.words):
             words[word.page].append(word)
         for leaf in facsimile.leaves:
@@ -72,19 +74,19 @@ def with_links(laid_out: dict[str, Facsimile], book: Book, pdf: BinaryIO) -> dic
         x, y = frames[target.page].shown(target.x, target.y) if target.y else (0, 0)
         for section, _, words in sharers:
             for word in unpacked(words):
-                if word.box.centre[1] > y and (word.box.right > x or not target.x):
+                if word.box.middle > y and (word.box.right > x or not target.x):
                     is_first = word == next(unpacked(laid_out[section].words))
                     return section if is_first else f"{section}#at={word.start}", titles[section]
         section = next((key for key, leaf, _ in sharers if leaf.bottom > y), sharers[-1][0])
         return f"{section}#leaf-{target.page}", titles[section]
 
-    def links(leaf: Leaf, words: list[Word]) -> Iterator[PageLink]:
+    def links(leaf: Leaf, words: list[WordBox]) -> Iterator[PageLink]:
         for box, target in found.get(leaf.page, ()):
-            x, y = box.centre
-            is_ours = leaf.top <= y <= leaf.bottom and not any(v.holds(x, y) for v in leaf.veils)
+            is_veiled = any(veil.holds(box) for veil in leaf.veils)
+            is_ours = leaf.top <= box.middle <= leaf.bottom and not is_veiled
             end = (target, target) if isinstance(target, str) else address(target)
             if is_ours and end:
-                under = [w for w in words if box.holds(*w.box.centre) or w.box.holds(x, y)]
+                under = [w for w in words if box.holds(w.box) or w.box.holds(box)]
                 yield PageLink(box, *end, *((under[0].start, under[-1].end) if under else (0, 0)))
 
     leaves: dict[str, list[Leaf]] = defaultdict(list)

@@ -38,12 +38,10 @@ def facsimiles_for(old: Book, epub: BinaryIO, new: Book) -> dict[str, Facsimile]
         spelt += [texts[layout.section][word.start : word.end] for word in layout.words]
     found: dict[str, list[WordBox]] = {section.id: [] for section in old.sections}
     for word, place in _paired(old, spelt):
-        box = boxes[place]
-        edges = box.left, box.top, box.right, box.bottom
-        found[word.section].append(WordBox(word.start, word.end, box.page, *edges))
+        found[word.section].append(boxes[place]._replace(start=word.start, end=word.end))
     # Each section reaches from its first word to the next section's.
     placed = {section: words for section, words in found.items() if words}
-    starts = [(0, 0.0), *((words[0].page, words[0].top) for words in list(placed.values())[1:])]
+    starts = [(0, 0.0), *((words[0].page, words[0].box.top) for words in list(placed.values())[1:])]
     ends = [*starts[1:], (len(pages) - 1, pages[-1].height)]
     layouts = (
         SectionLayout(section, *start, *end, words)

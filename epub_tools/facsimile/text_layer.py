@@ -5,7 +5,9 @@ from html import escape
 from itertools import groupby, zip_longest
 
 from epub_tools.book import BlockKind, Section
-from epub_tools.facsimile.leaves import Box, Facsimile, Leaf, Word, follows_in_line, unpacked
+from epub_tools.convert.pdf.layout import Box
+from epub_tools.convert.pdf.page_map import WordBox
+from epub_tools.facsimile.leaves import Facsimile, Leaf, follows_in_line, unpacked
 
 
 def text_layer(section: Section, facsimile: Facsimile) -> str:
@@ -52,7 +54,7 @@ def _box(box: Box) -> str:
     return 'data-box="{}"'.format(" ".join(f"{round(length, 1):g}" for length in lengths))
 
 
-def _span(text: str, word: Word, following: Word | None) -> str:
+def _span(text: str, word: WordBox, following: WordBox | None) -> str:
     """A word takes in the space after it, so that a highlight runs on unbroken."""
     box, end = word.box, word.end
     reach = following.start if following else len(text)

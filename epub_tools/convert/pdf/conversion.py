@@ -130,12 +130,14 @@ def _faults(sheet: Sheet, survey: Survey) -> tuple[str, ...]:
 
 
 def _warnings(work: _Work) -> Iterator[str]:
-    """As markup that the reader reports, with consecutive pages named together."""
+    """As markup that the reader reports. Each names all its pages."""
     for code, pages in work.faults.items():
+        spans = []
         for _, run in groupby(enumerate(pages), key=lambda pair: pair[1] - pair[0]):
             first, *rest = (work.survey.labels[page] for _, page in run)
-            place = f"pages {first}–{rest[-1]}" if rest else f"page {first}"
-            yield f'<span {WARNING}="{code}" title="{escape(place)}"></span>'
+            spans.append(f"{first}–{rest[-1]}" if rest else first)
+        place = f"{'pages' if len(pages) > 1 else 'page'} {', '.join(spans)}"
+        yield f'<span {WARNING}="{code}" title="{escape(place)}"></span>'
 
 
 def _finish(work: _Work, draft: Draft, stated_title: str, stem: str, author: str) -> None:

@@ -1,8 +1,9 @@
 """Finds what a column sets out in two dimensions: display formulas, and tables without rules."""
 
 import re
+from bisect import insort
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeGuard
 
 from epub_tools.convert.pdf.columns import Piece
@@ -13,6 +14,7 @@ CONTENTS_LINE = re.compile(r"(\. ?){4,} ?\w{1,5}$")
 _SIGN = re.compile(r"[=<>±×÷\u2190-\u22ff\u27e6-\u27ff\u2a00-\u2aff]")
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
 _FEWEST_ROWS = 3
+_TABLE_GAP = 0.9  # ems between the cells of what is known to be a table
 
 
 def with_displays(column: list[Piece], measure: Box, size: float) -> list[Piece]:
@@ -106,9 +108,10 @@ def _is_row(piece: Piece) -> TypeGuard[Line]:
     return len(piece.cells()) > 1 + starts_item(piece)
 
 
-def _line_up(above: Line, below: Line) -> bool:
+def _line_up(rows: list[Line], below: Line) -> bool:
     """Whether their cells make columns, which the wide spaces of justified text do not."""
-    upper, lower = ([cell.box for cell in line.cells()[1:]] for line in (above, below))
+    upper = [cell.box for row in rows for cell in row.cells()[1:]]
+    lower = [cell.box for cell in below.cells()[1:]]
     aligned = sum(
         any(
             min(abs(a.left - b.left), abs(a.right - b.right), abs(a.centre - b.centre)) < 2
@@ -116,13 +119,15 @@ def _line_up(above: Line, below: Line) -> bool:
         )
         for b in lower
     )
-    return aligned >= len(lower) / 2 and below.baseline - above.baseline < 3 * below.size
+    return aligned >= len(lower) / 2 and below.baseline - rows[-1].baseline < 3 * below.size
 
 
 def _with_tables(column: list[Piece]) -> list[Piece]:
     groups: list[list[Piece]] = [column[:1]]
     for above, below in pairwise(column):
-        if not (_is_row(above) and _is_row(below) and _line_up(above, below)):
+        # The row above may have an empty cell where this one has a full one.
+        rows = [row for row in groups[-1][-_FEWEST_ROWS:] if isinstance(row, Line)]
+        if not (_is_row(above) and _is_row(below) and _line_up(rows, below)):
             groups.append([])
         groups[-1].append(below)
     pieces: list[Piece] = []
@@ -133,3 +138,21 @@ def _with_tables(column: list[Piece]) -> list[Piece]:
         is_table = len(rows) >= _FEWEST_ROWS and not is_list
         pieces += [_pictured(Kind.TABLE, rows)] if is_table else group
     return pieces
+
+
+def in_columns(lines: list[Line]) -> list[list[list[Line]]]:
+    """A table's rows, with each cell's words under their heading though a cell before is empty."""
+    rows = [line.cells(_TABLE_GAP) for line in lines]
+    columns = [cell.box for cell in max(rows, key=len, default=[])]
+    for cell in sorted(chain(*rows), key=lambda cell: cell.box.width):
+        if all(cell.box.within(column).width <= 0 for column in columns):
+            insort(columns, cell.box)
+    table: list[list[list[Line]]] = []
+    for row in rows:
+        table.append([[] for _ in columns])
+        place = 0
+        for cell in row:
+            shared = [cell.box.within(column).width for column in columns]
+            place = max(range(place, len(columns)), key=shared.__getitem__)
+            table[-1][place].append(cell)
+    return table

@@ -61,7 +61,7 @@ def _is_inside(line: Line, box: Box, size: float) -> bool:
 
 def _with_drawn_bullets(lines: list[Line], shapes: list[Shape]) -> list[Line]:
     """Browsers and slides draw their bullets as shapes."""
-    dots = [box for _, box in shapes if 2 < box.width < 9 and abs(box.width - box.height) < 1]
+    dots = [box for _, box, _ in shapes if 2 < box.width < 9 and abs(box.width - box.height) < 1]
 
     def bulleted(line: Line) -> Line:
         before = line.box._replace(left=line.box.left - 1.5 * line.size, right=line.box.left)
@@ -166,14 +166,14 @@ def _kind_of(cluster: _Cluster, lines: list[Line], prose: list[Line], size: floa
         return Kind.FIGURE if is_alone and is_strip and is_drawn else None
     if _is_ruling(cluster) and len(inside) > 1 and len(cluster.shapes) > 1:
         inner = box.grown(-size)
-        walls = [wall for _, wall in cluster.shapes if wall.height > size and wall.width < 3]
+        walls = [wall for _, wall, _ in cluster.shapes if wall.height > size and wall.width < 3]
         if _is_tabular(inside) or any(inner.left < wall.left < inner.right for wall in walls):
             return Kind.TABLE
     text = [line.box for line in inside if line in prose]
     if sum(each.width * each.height for each in text) > 0.15 * box.width * box.height:
         return None
     within = box.grown(-4)
-    is_frame = _is_ruling(cluster) and not any(within.holds(part) for _, part in cluster.shapes)
+    is_frame = _is_ruling(cluster) and not any(within.holds(part) for _, part, _ in cluster.shapes)
     is_tint = (
         _is_ruling(cluster) and len(cluster.shapes) <= 5 and (inside or len(cluster.shapes) == 1)
     )

@@ -17,7 +17,6 @@ _ASCENT, _DESCENT = 0.8, 0.24  # ems
 _LINE_END_HYPHEN = 2  # as PDFium writes it
 _SAMPLES = 40
 _TILT = 0.1  # quarter turns that a crooked scan may be out by
-_WHITE = 250
 
 
 @dataclass(slots=True, eq=False)
@@ -27,9 +26,9 @@ class Glyph:
     baseline: float
     size: float
     look: Look
-    after_space: bool = False
-    is_white: bool = False
-    is_invisible: bool = False
+    index: int  # among PDFium's characters of the page
+    after_space: bool
+    is_invisible: bool
 
 
 class _Pen(NamedTuple):
@@ -39,7 +38,6 @@ class _Pen(NamedTuple):
     look: Look
     size: float
     turns: float  # clockwise, to make it upright
-    is_white: bool
     is_invisible: bool
 
 
@@ -57,15 +55,12 @@ def _pen(text: Any, index: int) -> _Pen:
     look = font.look._replace(
         bold=font.look.bold or is_stroked, italic=font.look.italic or is_sheared
     )
-    colour = [ctypes.c_uint() for _ in "rgba"]
-    raw.FPDFText_GetFillColor(text, index, *colour)
     size = raw.FPDFText_GetFontSize(text, index)
     return _Pen(
         font,
         look,
         abs(size) * scale,
         math.atan2(matrix.b, matrix.a) / (math.pi / 2) + 2 * (size < 0),
-        is_white=min(part.value for part in colour[:3]) >= _WHITE and not is_stroked,
         is_invisible=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
     )
 
@@ -136,7 +131,7 @@ def read_glyphs(page: pdfium.PdfTextPage, frame: Frame) -> tuple[list[Glyph], li
             box = Box(box.left, baseline - _ASCENT * size, box.right, baseline + _DESCENT * size)
         look = pen.look._replace(maths=True) if 0x1D400 <= code <= 0x1D7FF else pen.look
         glyphs.append(
-            Glyph(written, box, baseline, size, look, after_space, pen.is_white, pen.is_invisible)
+            Glyph(written, box, baseline, size, look, index, after_space, pen.is_invisible)
         )
         after_space = False
     return glyphs, tilted

@@ -16,7 +16,7 @@ _ALIKE = 0.85
 _LONGEST_LABEL = 12  # letters, as in "Kapitel 10"
 _LONGEST_TITLE = 120
 _NO_TITLE = re.compile(
-    r"untitled.*|microsoft .*|powerpoint .*|slide \d+|.*\.\w{3,4}|\S*[_@]\S*", re.I
+    r"untitled.*|microsoft .*|powerpoint .*|slide \d+|.*\.\w{3,4}|\S*[_@]\S*|[a-z]+:\S+", re.I
 )
 
 
@@ -142,7 +142,7 @@ def _heads_all(title: Heading, headings: list[Heading]) -> bool:
     others = (h for h in headings if h.title != title.title and not _NO_TITLE.fullmatch(h.title))
     peers = [heading for heading in others if heading.style >= title.style]
     is_apparatus = kind_of_title(title.title) or title.title.lower().endswith("contents")
-    if is_apparatus or (title.is_listed and (title.depth or peers)):
+    if (is_apparatus and len(headings) > 1) or (title.is_listed and (title.depth or peers)):
         return False
     is_numbered = split_number(title.title)[0] and any(split_number(p.title)[0] for p in peers)
     return not is_numbered and not any(peer.page == title.page for peer in peers)

@@ -64,6 +64,7 @@ class Look(NamedTuple):
     italic: bool = False
     code: bool = False
     maths: bool = False
+    struck: bool = False
     script: str = ""  # "sup", "sub", or "mark" for the sign that calls a footnote
 
 
@@ -144,6 +145,7 @@ class ShapeKind(Enum):
 class Shape(NamedTuple):
     kind: ShapeKind
     box: Box
+    digest: int = 0  # of what an image or a drawing shows, wherever it stands
 
 
 @dataclass(frozen=True, slots=True)

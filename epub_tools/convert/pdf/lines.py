@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 
 from epub_tools.convert.pdf.fonts import UNKNOWN
 from epub_tools.convert.pdf.glyphs import Glyph, frame_of, read_glyphs
+from epub_tools.convert.pdf.ink import seen
 from epub_tools.convert.pdf.layout import (
     Frame,
     Line,
@@ -22,7 +23,12 @@ from epub_tools.convert.pdf.layout import (
     Word,
     around,
 )
-from epub_tools.convert.pdf.notation import join_accents, read_bars
+from epub_tools.convert.pdf.notation import (
+    join_accents,
+    mark_inner_scripts,
+    read_bars,
+    read_strikes,
+)
 from epub_tools.convert.pdf.shapes import read_shapes
 
 _SPACE, _TIGHT_SPACE = 0.19, 0.11  # ems
@@ -32,31 +38,27 @@ _MOST_TILTED = 200  # characters, which the labels of a chart or a stamp in the 
 
 def read_sheet(document: pdfium.PdfDocument, number: int) -> Sheet:
     try:
-        with closing(document[number]) as page, closing(page.get_textpage()) as text:
+        with closing(document[number]) as page:
+            text = page.get_textpage()
             frame = frame_of(page, text)
+            if frame.turns != frame.rotation:  # PDFium orders a line as a viewer would show it
+                page.set_rotation(frame.turns * 90)
+                text = page.get_textpage()
             glyphs, tilted = read_glyphs(text, frame)
             shapes = read_shapes(page, frame)
+            glyphs = join_accents(seen(glyphs, shapes, text, frame))
     except pdfium.PdfiumError:
         return Sheet(number, Frame(), faults=("pdf-damaged-page",))
-    glyphs = join_accents([glyph for glyph in glyphs if _can_be_seen(glyph, shapes)])
     faults = ["pdf-tilted-text"] if len(tilted) > _MOST_TILTED else []
     if unknown := sum(UNKNOWN in glyph.text for glyph in glyphs):
         faults.append("pdf-unknown-characters")
     if unknown > _GARBLED * len(glyphs):
         return Sheet(number, frame, [], [Shape(ShapeKind.IMAGE, frame.page)], tuple(faults))
-    shapes = read_bars(glyphs, shapes)
+    shapes = read_bars(glyphs, read_strikes(glyphs, shapes))
     lines = [line for row in _rows(glyphs) if (line := _line(row, number))]
     # Shadows and false bold print a line twice.
     once = {(line.text, round(line.box.left / 3), round(line.baseline / 3)): line for line in lines}
     return Sheet(number, frame, list(once.values()), shapes, tuple(faults))
-
-
-def _can_be_seen(glyph: Glyph, shapes: list[Shape]) -> bool:
-    """White on white hides an answer. Invisible text over a picture is what OCR read there."""
-    if not (glyph.is_white or glyph.is_invisible):
-        return True
-    beneath = (shape.kind for shape in shapes if shape.box.holds(glyph.box))
-    return ShapeKind.IMAGE in beneath if glyph.is_invisible else any(beneath)
 
 
 def _rows(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
@@ -80,9 +82,9 @@ def _continues(glyph: Glyph, last: Glyph, main: Glyph) -> bool:
         return True
     is_near = -4 * glyph.size < glyph.box.left - last.box.right < 2 * glyph.size
     reach = 0.7 * max(glyph.size, main.size)
-    return (
-        is_near and glyph.box.left > main.box.left and abs(glyph.baseline - main.baseline) < reach
-    )
+    is_inner_script = glyph.size < 0.9 * last.size < 0.81 * main.size
+    level = last.baseline if is_inner_script else main.baseline
+    return is_near and glyph.box.left > main.box.left and abs(glyph.baseline - level) < reach
 
 
 def _line(row: list[Glyph], page: int) -> Line | None:
@@ -121,6 +123,9 @@ def _word(glyphs: list[Glyph], size: float, baseline: float) -> Word:
             return glyph.look
         return glyph.look._replace(script="sup" if rise > 0 else "sub")
 
+    for script, alike in groupby(glyphs, key=lambda glyph: look(glyph).script):
+        if script:
+            mark_inner_scripts(list(alike))
     runs = [
         Run(unicodedata.normalize("NFC", "".join(glyph.text for glyph in alike)), shared)
         for shared, alike in groupby(glyphs, key=look)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 from itertools import groupby, pairwise
 
+from epub_tools.convert.pdf.displays import in_columns
 from epub_tools.convert.pdf.layout import Box, Kind, Line, Look, Passage, Run, Word
 from epub_tools.convert.pdf.openings import ENUMERATOR
 from epub_tools.convert.pdf.page_map import PlacedWord
@@ -25,6 +26,7 @@ def _tags(run: Run, *, in_heading: bool) -> tuple[str, ...]:
     look = run.look
     is_variable = look.maths and any(letter.isalpha() for letter in run.text)
     wanted = {
+        "s": look.struck,
         "b": look.bold and not in_heading,
         "i": look.italic and not in_heading,
         "code": look.code,
@@ -100,7 +102,7 @@ class Scribe:
         image = self._page_mark(passage.page) + image
         if passage.kind is Kind.TABLE:
             self._place(_TABLE_TEXT, passage.page, passage.box._replace(right=0, left=0))
-            rows = "\n".join(f"<tr>{self._cells(line)}</tr>" for line in passage.lines)
+            rows = "\n".join(f"<tr>{self._cells(row)}</tr>" for row in in_columns(passage.lines))
             table = f"<details><summary>{_TABLE_TEXT}</summary>\n<table>{rows}</table></details>"
             return f'<figure class="pdf-region">{image}{table}</figure>'
         if passage.number:
@@ -111,8 +113,8 @@ class Scribe:
             return f'<div class="equation pdf-region">{image}{words}</div>'
         return f'<figure class="pdf-region">{image}{words}</figure>'
 
-    def _cells(self, line: Line) -> str:
-        return " ".join(f"<td>{self._inline([cell])}</td>" for cell in line.cells(0.9))
+    def _cells(self, row: list[list[Line]]) -> str:
+        return " ".join(f"<td>{self._inline(cell)}</td>" for cell in row)
 
     def _place(self, text: str, page: int, box: Box) -> None:
         shown = self.survey.frames[page].as_shown(box)
@@ -205,7 +207,8 @@ def _list_of(marker: str) -> tuple[str, str]:
     """The tag and attributes of a list that starts with this marker."""
     enumerator = ENUMERATOR.fullmatch(marker)
     if enumerator is None:
-        return "ul", ""
+        # A dash may be a minus, and a star may answer to one in a table.
+        return "ul", f""" style='list-style:"{marker} "'""" if marker in "–-*∗" else ""
     sign = enumerator[1]
     if sign.isdigit():
         return "ol", f' start="{int(sign)}"'

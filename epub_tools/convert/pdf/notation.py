@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 
 from epub_tools.convert.pdf.glyphs import Glyph
 from epub_tools.convert.pdf.layout import Box, Shape, ShapeKind, around
@@ -35,6 +35,10 @@ _REACH = 4  # glyphs, by which PDFium may move an accent as it sorts a line
 _LOOSE = "=<>≈≤≥+−,.;:([{⇒"  # signs beside which a fraction needs no brackets
 _BAND = 10  # points
 _ONE_TERM = re.compile(r"[\d.,]+|[^\W\d]+\d?")
+_INNER_SCRIPTS = {
+    1: ("^", dict(zip("0123456789+−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", strict=True))),
+    -1: ("_", dict(zip("0123456789+−", "₀₁₂₃₄₅₆₇₈₉₊₋", strict=True))),
+}
 _MOST_BARS = 300
 _LONGEST_BAR = 300  # points
 
@@ -95,9 +99,7 @@ def read_bars(glyphs: list[Glyph], shapes: list[Shape]) -> list[Shape]:
         for shape in shapes
         if shape.kind is ShapeKind.RULE and shape.box.height < shape.box.width < _LONGEST_BAR
     ]
-    bands: defaultdict[int, list[Glyph]] = defaultdict(list)
-    for glyph in glyphs if bars else ():
-        bands[int(glyph.baseline // _BAND)].append(glyph)
+    bands = _bands(glyphs if bars else [])
     places = {glyph: index for index, glyph in enumerate(glyphs if bars else ())}
     used = set()
     # The shortest first, since a fraction may stand in another.
@@ -121,6 +123,57 @@ def read_bars(glyphs: list[Glyph], shapes: list[Shape]) -> list[Shape]:
             for index, glyph in enumerate(chain(*parts), first):
                 glyphs[index], places[glyph] = glyph, index
     return [shape for shape in shapes if shape not in used]
+
+
+def read_strikes(glyphs: list[Glyph], shapes: list[Shape]) -> list[Shape]:
+    """Mark the words that a rule strikes out. Returns the other shapes."""
+    rules = [s for s in shapes if s.kind is ShapeKind.RULE and s.box.height < s.box.width]
+    bands = _bands(glyphs if rules else [])
+    used = set()
+    for rule in rules[:_MOST_BARS]:
+        box, band = rule.box, int(rule.box.middle // _BAND)
+        struck = [
+            glyph
+            for glyph in bands[band] + bands[band + 1]
+            if box.left < glyph.box.centre < box.right
+            and 0.18 < (glyph.baseline - box.middle) / glyph.size < 0.42
+        ]
+        # A chart's or a table's rule runs on past the words that it happens to cross.
+        if len(struck) > 1 and not any(glyph.look.maths for glyph in struck):
+            covered = sum(glyph.box.width for glyph in struck) / box.width
+            if covered > 0.7 and box.width - around(g.box for g in struck).width < struck[0].size:
+                used.add(rule)
+                for glyph in struck:
+                    glyph.look = glyph.look._replace(struck=True)
+    return [shape for shape in shapes if shape not in used]
+
+
+def _bands(glyphs: list[Glyph]) -> defaultdict[int, list[Glyph]]:
+    bands: defaultdict[int, list[Glyph]] = defaultdict(list)
+    for glyph in glyphs:
+        bands[int(glyph.baseline // _BAND)].append(glyph)
+    return bands
+
+
+def mark_inner_scripts(script: list[Glyph]) -> None:
+    """A power may have a power or an index of its own, which is written as in "x²" or "x_k"."""
+    first = script[0]
+
+    def side(glyph: Glyph) -> int:
+        rise = (first.baseline - glyph.baseline) / first.size
+        is_inner = glyph.size < 0.9 * first.size and glyph.text not in "′"
+        return is_inner * ((rise > 0.1) - (rise < -0.1))
+
+    for direction, alike in groupby(script, key=side):
+        if direction:
+            inner = list(alike)
+            sign, digits = _INNER_SCRIPTS[direction]
+            if all(glyph.text in digits for glyph in inner):
+                for glyph in inner:
+                    glyph.text = digits[glyph.text]
+            else:
+                _bracket(inner)
+                inner[0].text = sign + inner[0].text
 
 
 def _around_bar(bar: Box, near: list[Glyph], places: dict[Glyph, int]) -> list[list[Glyph]]:

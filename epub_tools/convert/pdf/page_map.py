@@ -13,6 +13,7 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from epub_tools.book import Section
+from epub_tools.convert.pdf.layout import Box
 
 PAGES = "META-INF/pdf-pages.json"
 WORDS = "META-INF/pdf-words.jsonl"  # a line for each paragraph, with its `PlacedWord`s
@@ -47,10 +48,7 @@ class WordBox(NamedTuple):
     start: int
     end: int
     page: int
-    left: float
-    top: float
-    right: float
-    bottom: float
+    box: Box
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +83,7 @@ def section_layouts(archive: ZipFile, sections: Sequence[Section]) -> Iterator[S
             end, next_start = _boundary(start, own, following, pages)
             if section is sections[-1]:
                 end = (len(pages) - 1, pages[-1].height)
-            shown = [box for box in own if box.start < box.end and box.left < box.right]
+            shown = [word for word in own if word.start < word.end and word.box.width > 0]
             yield SectionLayout(section.id, *start, *max(start, end), shown)
             start = next_start
 
@@ -96,8 +94,8 @@ def _boundary(
     """The page and height at which one section ends, and those at which the next one starts."""
     if not own:
         return start, start
-    end = max((box.page, box.bottom + _MARGIN) for box in own)
-    page, top = min(((box.page, box.top - _MARGIN) for box in following), default=end)
+    end = max((word.page, word.box.bottom + _MARGIN) for word in own)
+    page, top = min(((word.page, word.box.top - _MARGIN) for word in following), default=end)
     if page <= end[0]:
         last, bottom = max(end, (page, top))
         return (last, min(bottom, pages[last].height)), (page, max(top, 0))
@@ -118,7 +116,7 @@ def _boxes_by_section(
             yield boxes
             current, boxes = current + 1, []
         start = offset - starts[current]
-        boxes.append(WordBox(start, start + len(word.text), *word[1:]))
+        boxes.append(WordBox(start, start + len(word.text), word.page, Box(*word[2:])))
     yield boxes
     yield from ([] for _ in sections[current + 1 :])
 

@@ -21,6 +21,7 @@ _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*\d{0,2}$")
 _INDEX_LINE = re.compile(r", \d+[\d–-]*$")
 _LETTERS = re.compile(r"[^\W\d]{3}|[\u2e80-\u9fff]")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*∗†‡§]+")
+_POWER = re.compile(r"\W*((\d+|\w)\W*\d+|(\S*[\d/])?([kcdmµμn]?[ms]|ft)[23])\W*")  # as 10³ or cm²
 _CHAPTER_LABEL = re.compile(r"([^\W\d]{4,9} )?(\d{1,2}|[IVX]{1,5}|[A-Z])\.?")
 _RUNNING = (Kind.PARAGRAPH, Kind.ITEM)
 _FLOATING = (Kind.FIGURE, Kind.TABLE, Kind.CAPTION, Kind.FOOTNOTE)
@@ -107,7 +108,9 @@ def _start_of_notes(pieces: list[Piece], sheet: Sheet, survey: Survey) -> int:
         if not isinstance(piece, Line) or piece.size > _SMALL * survey.size:
             break
         is_low = piece.box.top > sheet.frame.page.height / 2
-        if is_low and (_mark_of(piece) or piece.words[0].text.rstrip(".") in raised):
+        is_called = piece.words[0].text.rstrip(".") in raised
+        # On a last page they may follow the text at once.
+        if (is_low and (_mark_of(piece) or is_called)) or (sheet.number and _mark_of(piece)):
             start = index
     return start
 
@@ -141,7 +144,7 @@ def _take_mark(passage: Passage, mark: str) -> bool:
     for index, line in enumerate(passage.lines):
         for word in line.words:
             calls = [run for run in word.runs if (run.text, run.look.script) == (mark, "sup")]
-            is_power = word.runs[0].look.maths or re.match(r"\W*(\d+|\w)\W*\d+\W*$", word.text)
+            is_power = word.runs[0].look.maths or _POWER.fullmatch(word.text)
             if calls and not is_power:
                 called = Run(mark, calls[0].look._replace(script="mark"))
                 marked = Word.of((called if run in calls else run for run in word.runs), word.box)

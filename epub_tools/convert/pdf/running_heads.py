@@ -14,6 +14,8 @@ _NEARBY = 4  # pages
 _FOLIO = re.compile(
     r"(?:page |p\. ?)?[-–— ]*(\d{1,4}|[ivxl]{1,6})(?: ?(?:/|of) ?\d+)?[-–— ]*", re.I
 )
+# With one to a page, these count the pages as a page's number does.
+_TASK = re.compile(r"(q|question|problem|exercise|task|step|example|case|day|week) ?\d+", re.I)
 _OUTER_NUMBER = re.compile(r"^\d{1,4}(?= |$)|(?<= )\d{1,4}(?=(?: ?/ ?\d+| of \d+)?$)")
 
 
@@ -37,6 +39,14 @@ class Edge:
     @property
     def wording(self) -> str:
         return " ".join(re.sub(r"\d+|\b[ivxl]+\b", " ", self.text).split())
+
+    def repeats(self, other: "Edge") -> bool:
+        """Only the page's number may differ, or "(5 marks)" would repeat "(10 marks)"."""
+        if self.wording != other.wording:
+            return False
+        own, others = (re.findall(r"\d{1,9}", _OUTER_NUMBER.sub("", e.text)) for e in (self, other))
+        steps = (int(a) - int(b) for a, b in zip(own, others, strict=False))
+        return all(step in (0, self.page - other.page) for step in steps)
 
     @property
     def offsets(self) -> set[int]:
@@ -89,6 +99,9 @@ def find_running_heads(
 
 def _running(rows: list[Edge], pages: int) -> list[Edge]:
     """Where most rows at one height repeat or count the pages, all at that height are heads."""
+    tasks = {edge: task[0] for edge in rows if (task := _TASK.match(edge.text))}
+    times = Counter(tasks.values())
+    rows = [edge for edge in rows if edge not in tasks or times[tasks[edge]] > 1]
     by_page = {edge.page: edge for edge in rows}
     wordings = Counter(edge.wording for edge in rows)
     evident = set()
@@ -96,7 +109,7 @@ def _running(rows: list[Edge], pages: int) -> list[Edge]:
         nearby = (by_page.get(edge.page + step) for step in range(-_NEARBY, _NEARBY + 1) if step)
         level = [other for other in nearby if other and abs(other.inset - edge.inset) < 3]
         counts = any(edge.offsets & other.offsets for other in level)
-        repeats = any(other.wording == edge.wording for other in level)
+        repeats = any(edge.repeats(other) for other in level)
         is_usual = wordings[edge.wording] > max(2, pages / 2)
         stands_out = edge.is_in_margin and edge.is_apart
         is_folio = not edge.rank and _FOLIO.fullmatch(edge.text)

@@ -1,7 +1,9 @@
 """What a page draws besides its text."""
 
 import ctypes
+import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -13,6 +15,7 @@ _THICKEST_RULE = 2.5  # points
 _MOST_SHAPES = 1500
 _MOST_NESTING = 8
 _MOST_CLIP_POINTS = 20
+_SAMPLED_POINTS = 12
 _WHITE = 250
 
 
@@ -26,7 +29,8 @@ def read_shapes(page: pdfium.PdfPage, frame: Frame) -> list[Shape]:
     joined = shapes[:1]
     for shape in shapes[1:]:
         if joined[-1].box.grown(frame.page.width / 10).meets(shape.box):
-            joined[-1] = Shape(ShapeKind.DRAWING, around([joined[-1].box, shape.box]))
+            digest = hash((joined[-1].digest, shape.box))
+            joined[-1] = Shape(ShapeKind.DRAWING, around([joined[-1].box, shape.box]), digest)
         else:
             joined.append(shape)
     return joined[:_MOST_SHAPES]
@@ -57,9 +61,24 @@ def _shapes(
         elif min(box.width, box.height) <= _THICKEST_RULE:
             yield Shape(ShapeKind.RULE, box)
         elif kind != raw.FPDF_PAGEOBJ_PATH:
-            yield Shape(ShapeKind.IMAGE, box)
+            yield Shape(ShapeKind.IMAGE, box, _image_digest(part))
+        elif _is_rectangle(part):
+            yield Shape(ShapeKind.PANEL, box)
         else:
-            yield Shape(ShapeKind.PANEL if _is_rectangle(part) else ShapeKind.DRAWING, box)
+            yield Shape(ShapeKind.DRAWING, box, _path_digest(part))
+
+
+def _image_digest(image: Any) -> int:
+    content = ctypes.create_string_buffer(raw.FPDFImageObj_GetImageDataRaw(image, None, 0))
+    raw.FPDFImageObj_GetImageDataRaw(image, content, len(content))
+    return zlib.crc32(content)
+
+
+def _path_digest(path: Any) -> int:
+    count = raw.FPDFPath_CountSegments(path)
+    samples = range(0, count, count // _SAMPLED_POINTS + 1)
+    points = [_point(raw.FPDFPath_GetPathSegment(path, index)) for index in samples]
+    return hash(tuple((round(x - x0), round(y - y0)) for (x0, y0), (x, y) in pairwise(points)))
 
 
 def _point(segment: Any) -> tuple[float, float]:

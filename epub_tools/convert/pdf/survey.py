@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from epub_tools.convert.pdf.layout import Box, Frame, Line, Run, ShapeKind, Sheet, Word
 from epub_tools.convert.pdf.running_heads import Edge, edges_of, find_running_heads
+from epub_tools.convert.pdf.steps import is_step
 
 # A scan often carries a page number or the scanner's stamp as text.
 _FEWEST_WORDS = 5
@@ -62,7 +63,7 @@ def _may_be_ornaments(sheet: Sheet) -> set[Box]:
     page = sheet.frame.page
     return {
         _rounded(box)
-        for kind, box in sheet.shapes[:_SHAPES_COMPARED]
+        for kind, box, _ in sheet.shapes[:_SHAPES_COMPARED]
         if kind is ShapeKind.PANEL or min(box.width / page.width, box.height / page.height) < 0.2
     }
 
@@ -74,41 +75,13 @@ def _without_code(line: Line) -> Line:
     )
 
 
-def _letters(sheet: Sheet) -> Counter[str]:
-    """Without the page's number, which may go up with each step."""
-    foot = 0.88 * sheet.frame.page.height
-    lines = (line.text for line in sheet.lines if line.box.top < foot or line.prose_words > 3)
-    return Counter(word for line in lines for word in line.split())
-
-
-def _is_step(sheet: Sheet, following: Sheet) -> bool:
-    if not (sheet.lines and following.lines):
-        return False
-    tops = [min(each.lines, key=lambda line: line.baseline).text for each in (sheet, following)]
-    if tops[0] != tops[1]:
-        return False
-    # Slides with one title and a picture each are not steps, though the pictures be alike in size.
-    pictures = [
-        Counter(
-            (round(box.width), round(box.height))
-            for kind, box in each.shapes
-            if kind in (ShapeKind.IMAGE, ShapeKind.DRAWING)
-        )
-        for each in (sheet, following)
-    ]
-    has_image = any(kind is ShapeKind.IMAGE for kind, _ in sheet.shapes)
-    words, more = _letters(sheet), _letters(following)
-    adds = words != more or pictures[0] != pictures[1] or not has_image
-    return adds and words <= more and pictures[0] <= pictures[1]
-
-
 def _is_scanned(sheet: Sheet) -> bool:
     page = sheet.frame.page
     covered = sum(
-        box.width * box.height for kind, box in sheet.shapes if kind is not ShapeKind.RULE
+        box.width * box.height for kind, box, _ in sheet.shapes if kind is not ShapeKind.RULE
     )
     words = sum(len(line.words) for line in sheet.lines)
-    has_picture = any(kind is ShapeKind.IMAGE for kind, _ in sheet.shapes) or not words
+    has_picture = any(shape.kind is ShapeKind.IMAGE for shape in sheet.shapes) or not words
     return words <= _FEWEST_WORDS and has_picture and covered > page.width * page.height / 2
 
 
@@ -126,7 +99,7 @@ def take_survey(sheets: Iterable[Sheet], labels: Sequence[str]) -> Survey:
     words = code_words = bold_lines = 0
     for sheet, following in pairwise(_with_end(sheets)):
         frames.append(sheet.frame)
-        if _is_step(sheet, following):
+        if is_step(sheet, following):
             steps.add(sheet.number)
             continue
         if _is_scanned(sheet):
@@ -157,7 +130,7 @@ def take_survey(sheets: Iterable[Sheet], labels: Sequence[str]) -> Survey:
         size=size,
         leading=_commonest(leadings, 1.2),
         is_typescript=code_words > 0.9 * words,
-        is_slides=is_sparse and (is_wide or len(steps) > len(frames) / 4),
+        is_slides=is_sparse and is_wide,
         has_headings=bold_lines > 0 or max(sizes, default=0) > 1.1 * size,
         vocabulary=vocabulary,
         steps=steps,

@@ -11,6 +11,7 @@ from PIL import Image
 from epub_tools.book import BlockKind, BookError
 from epub_tools.convert.files import as_epub, convert
 from epub_tools.convert.pdf import limits
+from epub_tools.convert.pdf.page_map import printed_pages
 from epub_tools.read import read_book
 from tests.lessons import LESSONS
 from tests.pdfs import Page, build_pdf, photograph, prose, rule, run, runs, text, triangle
@@ -63,12 +64,68 @@ def shifted(thousandths):
         ([run("In "), run("situ", "italic"), run(" use")], "In <i>situ</i> use"),
         ([run("Call "), run("len(x)", "code"), run(" on it")], "Call <code>len(x)</code> on it"),
         ([run("So 1 < 2 & <b>")], "So 1 &lt; 2 &amp; &lt;b&gt;"),
-        ([run("Which soil? "), "1 g ", run("Gravel."), "0 g "], "Which soil?"),
-        ([run("Which soil? "), "3 Tr ", run("Gravel."), "0 Tr "], "Which soil?"),
+        ([run("So e"), small("x", 4), run("2", size=5, rise=8)], "So e<sup>x²</sup>"),
+        ([run("So U"), small("i", -2), run("k", size=5, rise=-4)], "So U<sub>i_k</sub>"),
     ],
 )
 def test_a_line_reads_as_it_looks(parts, expected):
     assert markup(runs(60, 400, *parts)) == f"<p>{expected}</p>"
+
+
+ANSWER = text(125, 400, "It is gravel.")
+PATCH = "122 -405 80 17 re "
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        f"1 g {ANSWER}",
+        f"3 Tr {ANSWER}",
+        f"{PATCH} f {ANSWER}",
+        f"0.8 g {PATCH} f {ANSWER}",
+        f"{ANSWER} {PATCH} f",
+        f"{ANSWER} 1 g {PATCH} f",
+        f"0 0 9 9 re W n {ANSWER}",
+        f"{rule(122, 401, 200)} 1 g {ANSWER}",
+    ],
+    ids=["white", "invisible", "black", "grey", "redacted", "covered", "clipped", "on a blank"],
+)
+def test_text_that_the_page_does_not_show_is_not_read(hidden):
+    assert markup(f"{text(60, 400, 'Which soil?')} q {hidden} Q") == "<p>Which soil?</p>"
+
+
+@pytest.mark.parametrize("ink", ["0.9 g", f"{PATCH} f 1 g", ANSWER])
+def test_faint_white_and_doubled_text_is_read(ink):
+    assert markup(f"{ink} {ANSWER}") == "<p>It is gravel.</p>"
+
+
+def test_struck_words_stay_struck():
+    content = text(60, 400, "It costs 40 50 pounds.") + rule(97.5, 396.7, 110)
+    assert markup(content) == "<p>It costs <s>40</s> 50 pounds.</p>"
+
+
+@pytest.mark.parametrize("turn", [90, 180, 270])
+def test_a_page_that_is_shown_turned_reads_forwards(turn):
+    words = runs(60, 400, run("Sand "), run("drains ", "bold"), run("fast."))
+    assert blocks(read(Page(OPENING + words, entries=f"/Rotate {turn}")))[-1] == "Sand drains fast."
+
+
+def test_a_question_and_its_marks_are_no_running_heads():
+    pages = [
+        text(60, 60, f"Question {number}", "bold")
+        + prose(60, 90, PARAGRAPHS[number])
+        + text(60, 780, f"({marks} marks)")
+        for number, marks in enumerate([5, 12, 8], 1)
+    ]
+    found = re.findall(r"Question \d|\d+ marks", "".join(s.text for s in read(*pages).sections))
+    assert found == ["Question 1", "5 marks", "Question 2", "12 marks", "Question 3", "8 marks"]
+
+
+def test_a_cell_stays_under_its_heading_beside_an_empty_one():
+    cells = [(0, 0, "Soil"), (1, 0, "Clay"), (2, 0, "Sand"), (0, 1, "Loam"), (2, 1, "40")]
+    cells += [(0, 2, "Silt"), (1, 2, "12")]
+    table = markup("".join(text(100 + 80 * x, 400 + 15 * y, cell) for x, y, cell in cells))
+    assert re.findall("<td>(.*?)</td>", table)[3:] == ["Loam", "", "40", "Silt", "12", ""]
 
 
 def test_a_fraction_is_written_in_a_line():
@@ -179,6 +236,33 @@ def test_a_slides_steps_are_read_once():
     book = read(*steps, slide("Clay", "It swells."), slide("Clay", "It cracks."))
     assert blocks(book)[-4:] == ["It drains.", "It is loose.", "It swells.", "It cracks."]
     assert book.sections[0].text.count("It drains.") == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "size"),
+    [
+        (text(30, 80, "Why?"), text(30, 80, "Why? Because."), (595, 842)),
+        (text(30, 80, "Sand beats clay"), text(30, 80, "clay beats Sand"), (450, 340)),
+        (triangle(30, 80, 200, 200), triangle(200, 80, 30, 200), (450, 340)),
+        ("30 -200 40 50 re f ", "30 -200 40 90 re f ", (450, 340)),
+        (
+            photograph(30, 80, 200, 200),
+            photograph(30, 80, 200, 200).replace("40c0", "c040") + text(30, 250, "Clay"),
+            (450, 340),
+        ),
+    ],
+    ids=["no slides", "words", "drawings", "bars", "photographs"],
+)
+def test_a_page_that_is_only_like_the_next_is_kept(first, second, size):
+    pages = [Page(text(30, 40, "Soils", "bold", 16) + each, size) for each in (first, second)]
+    archive = ZipFile(io.BytesIO(as_epub("a.pdf", build_pdf(pages))))
+    assert [page.is_step for page in printed_pages(archive)] == [False, False]
+
+
+def test_a_warning_names_all_its_pages():
+    unnamed = OPENING + runs(60, 400, run("a\1b", "private"))
+    (warning,) = read(*[unnamed, OPENING] * 4, unnamed, unnamed).warnings
+    assert "pages 1, 3, 5, 7, 9–10" in warning.message
 
 
 def test_what_cannot_be_read_is_named_by_its_page(capfd):

@@ -89,7 +89,7 @@ def test_each_words_box_is_where_a_viewer_draws_it(entries):
     red, green, _ = picture.split()
     ink = red.point(lambda value: 255 * (value > 200)).convert("1")
     ink.paste(0, mask=green.point(lambda value: 255 * (value > 150)))
-    assert words["Red"][3:] == pytest.approx(ink.getbbox(), abs=4)
+    assert words["Red"].box == pytest.approx(ink.getbbox(), abs=4)
 
 
 def test_a_scan_is_taken_in_parts_and_says_why_it_has_no_search():

@@ -6,9 +6,9 @@ import pytest
 from lxml import html
 
 from epub_tools.convert.files import as_epub
+from epub_tools.convert.pdf.layout import Box
 from epub_tools.convert.pdf.page_map import PrintedPage, SectionLayout, WordBox
 from epub_tools.facsimile.layout import facsimiles, laid_out
-from epub_tools.facsimile.leaves import Box
 from epub_tools.facsimile.text_layer import text_layer
 from epub_tools.read import read_book
 from epub_tools.write.excerpts import excerpt
@@ -38,7 +38,8 @@ def test_the_layer_has_each_sections_text_exactly_and_a_shared_page_is_cut_betwe
 
 def test_another_sections_column_is_veiled_and_a_slides_early_step_is_left_out():
     def line(page, left, top):
-        return WordBox(int(left + top), int(left + top) + 1, page, left, top, left + 200, top + 10)
+        box = Box(left, top, left + 200, top + 10)
+        return WordBox(int(left + top), int(left + top) + 1, page, box)
 
     first = SectionLayout("first", 0, 0, 1, 400, [line(1, 50, 60), line(1, 50, 380)])
     second = SectionLayout("second", 1, 54, 1, 842, [line(1, 50, 420), line(1, 320, 60)])
