@@ -19,9 +19,11 @@ class Selector:
 
 
 def select_text(section: Section, start: int, end: int) -> Selector:
-    text = section.text
-    before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
-    return Selector(section.id, start, end, text[start:end], before, after)
+    """Its surroundings stop short of a printed answer, since its writer can read them."""
+    text, answers = section.text, section.solutions
+    first = max([0, start - CONTEXT, *(span.end for span in answers if span.end <= start)])
+    last = min([end + CONTEXT, *(span.start for span in answers if span.start >= end)])
+    return Selector(section.id, start, end, text[start:end], text[first:start], text[end:last])
 
 
 def selector_of(note: Note) -> Selector:

@@ -15,6 +15,7 @@ from lti_app.library.course_copy import copy_course
 from lti_app.tables.courses import Launch
 from lti_app.tables.practice import Attempt, StoredQuestion, WithdrawnQuestion
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
+from tests.lti_app.notes import noting
 from tests.lti_app.practice.answering import address_of, books_own_text, respond, stored_questions
 from tests.lti_app.study.pages import link, open_link, press, words
 
@@ -54,6 +55,14 @@ def test_printed_questions_come_alive_and_no_answer_is_sent(db, student, tides):
     assert "abomba" in student.text(shown)
     press(student, shown, "I missed it")
     assert db.scalars(select(Attempt.correct).filter_by(self_marked=True)).all() == [False]
+
+
+def test_a_highlight_beside_a_printed_answer_does_not_carry_it_off(db, student, tides):
+    (section,) = (load_section(db, tides.edition_id, key) for key in tides.sections)
+    for quote in ("por hora?", "Los pescadores"):
+        noting.write(student, tides, section, quote)
+    exported = student.get(f"notebook/{tides.book_id}/notes.jsonld").text
+    assert "por hora?" in exported and not any(key in exported for key in ("2.5 m", "ambos lados"))
 
 
 def test_a_hidden_printed_question_keeps_its_answer_behind_a_link(
