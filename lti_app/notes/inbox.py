@@ -2,7 +2,18 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import ColumnElement, Select, delete, exists, func, literal, select, union, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    bindparam,
+    delete,
+    exists,
+    func,
+    literal,
+    select,
+    union,
+    update,
+)
 from sqlalchemy.orm import Session, aliased
 
 from lti_app.core.database import insert_into
@@ -20,6 +31,11 @@ UNANSWERED = QUESTION & ~exists().where(
     _later.created_at >= Note.created_at,
 )
 WAITING = UNANSWERED & ~Note.needs_no_answer
+_ANY_UNREAD = select(  # built once, which takes longer than running it
+    exists().where(
+        UnreadReply.user_id == bindparam("user"), UnreadReply.course_id == bindparam("course")
+    )
+)
 
 
 def announce_reply(db: Session, reply: Note) -> None:
@@ -36,7 +52,7 @@ def _unread_by(user_id: int) -> Select[str]:
 
 def has_unread(db: Session, course_id: int, user_id: int) -> bool:
     """Quick, for every page. It counts replies that are hidden from them, too."""
-    return db.scalar(_unread_by(user_id).filter_by(course_id=course_id).limit(1)) is not None
+    return bool(db.connection().scalar(_ANY_UNREAD, {"course": course_id, "user": user_id}))
 
 
 def unread_replies(db: Session, viewer: Viewer, books: Collection[str]) -> list[str]:

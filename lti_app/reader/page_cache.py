@@ -30,6 +30,7 @@ class GapFiller:
 
     template: str
     gather: Callable[..., Variables] = dict
+    needs: str = ""  # a gathered variable, without which there is nothing to draw
     alike: Callable[..., Hashable] | None = None  # readers for whom it is equal share a drawing
     live: bool = False  # drawn for every request
 
@@ -60,7 +61,10 @@ def class_page(
     """
 
     def draw(part: GapFiller) -> PagePiece:
-        return _piece(render_fragment(part.template, **subject | part.gather(**subject)))
+        gathered = part.gather(**subject)
+        if part.needs and not gathered.get(part.needs):
+            return NOTHING
+        return _piece(render_fragment(part.template, **subject | gathered))
 
     def fill(part: GapFiller) -> PagePiece:
         if part.alike is None:
@@ -119,7 +123,10 @@ def _for_any_launch(html: str) -> str:
 def _piece(html: str) -> PagePiece:
     if not html or html.isspace():
         return NOTHING
-    text, deflater = _for_any_launch(html).encode(), zlib.compressobj(wbits=-zlib.MAX_WBITS)
+    text = _for_any_launch(html).encode()
+    # Setting up a large window takes longer than compressing a short text.
+    window = min(max(len(text).bit_length(), 9), zlib.MAX_WBITS)
+    deflater = zlib.compressobj(wbits=-window, memLevel=window - 7)
     deflated = deflater.compress(text) + deflater.flush(zlib.Z_SYNC_FLUSH)
     return PagePiece(deflated, len(text), zlib.crc32(text) ^ zlib.crc32(bytes(len(text))))
 

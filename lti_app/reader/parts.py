@@ -41,9 +41,9 @@ def _assignment(guide: Guide, section: Section) -> Variables:
 OWN_PARTS = {
     "outbox": GapFiller("notes/owner.html"),
     "preview": GapFiller("curation/preview.html"),
-    "message": GapFiller("web/message.html", _message),
-    "sign": GapFiller("notes/sign.html", inbox.unread_sign),
-    "resume": GapFiller("reader/resume.html", search.place_to_offer),
+    "message": GapFiller("web/message.html", _message, needs="saved_message"),
+    "sign": GapFiller("notes/sign.html", inbox.unread_sign, needs="unread_replies"),
+    "resume": GapFiller("reader/resume.html", search.place_to_offer, needs="place"),
     "assignment": GapFiller("assignments/before.html", _assignment),
     "path": GapFiller("study/own_path.html", visits.own_path),
     "done": GapFiller("assignments/after.html", _assignment),

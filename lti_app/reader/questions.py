@@ -5,10 +5,10 @@ from markupsafe import Markup
 from epub_tools.book import Section
 from epub_tools.write.veils import apply_veils
 from lti_app.course.guides import Guide
-from lti_app.practice.views.reading import own_tally, solution_veils, spots_in
+from lti_app.practice.views.reading import own_tally, solution_veils, spots_in, tally_standing
 from lti_app.reader.page_cache import GapFiller, Variables, gap_for
 
-TALLY = GapFiller("practice/tally.html", own_tally)
+TALLY = GapFiller("practice/tally.html", own_tally, alike=tally_standing)
 
 
 def with_questions(guide: Guide, whole: Section, html: str, *, is_flowing: bool) -> Variables:

@@ -1,7 +1,6 @@
 """From what readers have done to what they know."""
 
 import sys
-import weakref
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -42,7 +41,7 @@ from lti_app.tables.courses import Launch
 from lti_app.tables.study import Claim, ConceptClaim, PassageClaim, SectionClaim
 
 REFIT_SECONDS = 300
-MOST_BYTES = 6 * 2**20  # for all the estimates that a process keeps
+MOST_BYTES = 24 * 2**20  # for all the estimates that a process keeps, and again for difficulties
 ENTRY_BYTES = 500  # its key, and its place in the cache
 NO_SIGN = 255  # beside the values of `Sign`
 SITTING = timedelta(hours=1)
@@ -115,15 +114,14 @@ class Learner:
 
 def learner_of(db: Session, syllabus: Curriculum, user_id: int) -> Learner:
     kept = _estimate(db, syllabus, user_id, own_version(db, syllabus.course_id, user_id))
-    return Learner(kept, syllabus.domain.index)
+    return Learner(kept, syllabus.joined.numbers)
 
 
-# The caches refer to a syllabus weakly, so that they do not keep a course's books in memory.
 @remembered(
     MOST_BYTES,
     seconds=REFIT_SECONDS,
     size=_Estimate.size,
-    key=lambda db, syllabus, user_id, version: (weakref.ref(syllabus), version),
+    key=lambda db, syllabus, user_id, version: (syllabus.stamp, version),
 )
 def _estimate(db: Session, syllabus: Curriculum, user_id: int, version: Hashable) -> _Estimate:
     # Without a version the estimate is shared, so it must miss what this reader did just now.
@@ -198,7 +196,12 @@ def reader_key(launch: Launch) -> dict[str, Any]:
     return {"course_id": launch.course_id, "user_id": launch.user_id}
 
 
-@remembered(64, seconds=REFIT_SECONDS, key=lambda db, syllabus: weakref.ref(syllabus))
+@remembered(
+    MOST_BYTES,
+    seconds=REFIT_SECONDS,
+    size=lambda fitted: fitted.nbytes + ENTRY_BYTES,
+    key=lambda db, syllabus: syllabus.stamp,
+)
 def _difficulty(db: Session, syllabus: Curriculum) -> Floats:
     """How hard the class has found each concept."""
     events = panel_answers(db, syllabus.course_id)
@@ -209,7 +212,7 @@ def _difficulty(db: Session, syllabus: Curriculum) -> Floats:
 
 def _touched(syllabus: Curriculum, events: Sequence[Event]) -> list[list[int]]:
     """Each event's concepts, by number. One on a section bears on all that the section teaches."""
-    index = syllabus.domain.index
+    index = syllabus.joined.numbers
 
     @cache
     def concepts(book_id: str, subject: str, is_section: bool) -> list[int]:

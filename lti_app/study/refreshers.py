@@ -5,12 +5,12 @@ only ever shrinks as its reader learns.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from analysis.findings import Passage, Why
 from analysis.learning.plans.course_map import Knowledge
-from analysis.learning.plans.planner import Plan, Step, StepKind, make_plan
+from analysis.learning.plans.planner import Plan, Step, StepKind, make_plan, passage_stakes
 from analysis.text.english.phrasing import listed
 from lti_app.core.caches import COURSES_KEPT, remembered
 from lti_app.core.digests import digest_of
@@ -77,10 +77,8 @@ def class_steps(syllabus: Curriculum, goals: Goals, *, thorough: bool = False) -
 def refresher_for(syllabus: Curriculum, learner: Learner, goals: Goals) -> Refresher:
     steps = class_steps(syllabus, goals)
 
-    def lacking(knowledge: Knowledge) -> list[Step]:
-        planned = _to_read(goals.plan(syllabus, knowledge)) if steps else ()
-        parts = {part for step in planned for part in _parts(step)}
-        return [step for step in steps if not parts.isdisjoint(_parts(step))]
+    def lacking(knowledge: Knowledge) -> tuple[Step, ...]:
+        return _lacking(syllabus, goals, knowledge) if steps else ()
 
     lacked = lacking(learner.knowledge)
     due = tuple(s for s in steps if s in lacked or any(map(learner.doubts, s.reminders)))
@@ -88,6 +86,19 @@ def refresher_for(syllabus: Curriculum, learner: Learner, goals: Goals) -> Refre
         return Refresher(steps, due)
     faded = (step for step in lacking(learner.fresh_knowledge) if step.reminders)
     return Refresher(steps, due, tuple(step for step in faded if step not in due))
+
+
+def _alike(syllabus: Curriculum, goals: Goals, knowledge: Knowledge) -> Hashable:
+    """Readers know different things, but few of those bear on one reading."""
+    stakes = passage_stakes(syllabus.map, knowledge, goals.sections, goals.concepts)
+    return syllabus.stamp, goals, stakes
+
+
+@remembered(8 * COURSES_KEPT, key=_alike)
+def _lacking(syllabus: Curriculum, goals: Goals, knowledge: Knowledge) -> tuple[Step, ...]:
+    parts = {part for step in _to_read(goals.plan(syllabus, knowledge)) for part in _parts(step)}
+    steps = class_steps(syllabus, goals)
+    return tuple(step for step in steps if not parts.isdisjoint(_parts(step)))
 
 
 def id_of(step: Step) -> str:

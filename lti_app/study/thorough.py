@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import msgspec
-from sqlalchemy import delete
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from analysis.learning.plans.course_map import Knowledge
@@ -42,10 +42,16 @@ class SectionPath:
         return f"{sections}{left}, {count_of(sum(stop.minutes for stop in self.ahead), 'minute')}"
 
 
+# Every section's page asks, so it is built once.
+_CHOSEN = select(ChosenPath.stops, ChosenPath.minutes).filter_by(
+    course_id=bindparam("course_id"), user_id=bindparam("user_id"), goals=bindparam("goals")
+)
+
+
 def chosen_path(
     db: Session, launch: Launch, syllabus: Curriculum, learner: Learner, goals: Goals
 ) -> SectionPath | None:
-    row = db.get(ChosenPath, _row_key(launch, goals))
+    row = db.connection().execute(_CHOSEN, _row_key(launch, goals)).first()
     if row is None:
         return None
     stops, sections = msgspec.convert(row.stops, tuple[Stop, ...]), syllabus.findings.sections

@@ -17,7 +17,7 @@ from analysis.learning.plans.wants import (
     section_wants,
 )
 
-__all__ = ["Plan", "Step", "StepKind", "make_plan"]
+__all__ = ["Plan", "Step", "StepKind", "make_plan", "passage_stakes"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +78,14 @@ def make_plan(
         _extras(course, knowledge, goals, planned, sole_goal),
         _in_order(course, known),
     )
+
+
+def passage_stakes(
+    course: CourseMap, knowledge: Knowledge, sections: Iterable[str], concepts: Iterable[str]
+) -> tuple[float, ...]:
+    """All of a reader's knowledge that shapes the steps of a plan of passages with no budget."""
+    wants = passage_wants(course, knowledge, _goals(course, sections, concepts))
+    return tuple(want.risk.minutes for want in wants)
 
 
 def _goals(course: CourseMap, sections: Iterable[str], concepts: Iterable[str]) -> list[Goal]:

@@ -112,6 +112,10 @@ def own_tally(guide: Guide, section: Section) -> dict[str, Any]:
     return {"counted": counted, "setting": Setting(page=section.id)}
 
 
+def tally_standing(guide: Guide, section: Section) -> Hashable:
+    return tuple(progress.is_right for progress in _progress(guide, section).values())
+
+
 @pages.get("/solutions/<book>/<section>")
 def show(book: str, section: str) -> str:
     """A printed answer, unless it is the key to practice that the reader has yet to try."""

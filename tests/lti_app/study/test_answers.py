@@ -71,7 +71,8 @@ def test_classmates_answers_set_a_newcomers_prior_but_guests_do_not(app, db, syl
     def prior(role):
         for number in range(8):
             respond(sign_in(app, f"{role} {number}", role), posed, right=True)
-        return learner_of(db, replace(syllabus), 0).knowledge.concepts[posed.question.concepts[0]]
+        refitted = replace(syllabus, stamp=(*syllabus.stamp, role))
+        return learner_of(db, refitted, 0).knowledge.concepts[posed.question.concepts[0]]
 
     untouched = learner_of(db, syllabus, 0).knowledge.concepts[posed.question.concepts[0]]
     assert prior("guest") == untouched
