@@ -102,7 +102,7 @@ def prepare(site, courses):
         course_id, paths = readings(site, f"Course {number}")
         prepare_course(site, course_id)
         print(*paths)
-    print(f"the worker prepared them in {time.process_time() - start:.0f} s", file=sys.stderr)
+    print(f"they were prepared in {time.process_time() - start:.0f} s", file=sys.stderr)
 
 
 def measure(site, paths):
@@ -162,7 +162,7 @@ def measure(site, paths):
         return view(course, 0, 0)
 
     say(
-        "ten books, the first page after a new term, with no worker",
+        "ten books, the first page after a new term, before it is prepared",
         [*map(after_a_new_term, large)],
     )
 

@@ -65,7 +65,8 @@ def main(home):
     courses = [course for some in zip(*shelves, strict=True) for course in some]
     students = [(sign_in(app, "Student", "student", title), paths) for title, paths in courses]
     with served(site.settings, "--processes", "1", "--no-worker") as (url, server):
-        (web,) = psutil.Process(server.pid).children()
+        beside = psutil.Process(server.pid).children()
+        (web,) = (child for parent in beside for child in parent.children())
         print(f"at the start: {web.memory_info().rss / 2**20:.0f} MB resident")
         most, loads = 0, []
         for student, paths in students * 2:
@@ -79,9 +80,7 @@ def main(home):
         print(f"at most: {most / 2**20:.0f} MB resident; spaCy is {'' if tagger else 'not '}loaded")
         print(f"of that, its own: {web.memory_full_info().uss / 2**20:.0f} MB")
     median, worst = 1000 * statistics.median(loads), 1000 * max(loads[1:])
-    print(
-        f"a course's first page after it was dropped: median {median:.0f} ms, worst {worst:.0f} ms"
-    )
+    print(f"a course's first section: median {median:.0f} ms, worst {worst:.0f} ms")
 
 
 if __name__ == "__main__":

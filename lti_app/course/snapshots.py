@@ -2,14 +2,13 @@
 
 A file's name says what it is for, and its version is a digest of the code and of all that it was
 made from. A new version takes the old one's place. Any file may be removed at any time: whoever
-needs it next fetches it from S3, where the worker leaves a copy, or else makes it again.
+needs it next makes it again.
 """
 
 import logging
 import os
 import resource
-import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
@@ -18,19 +17,21 @@ from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from filelock import FileLock
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lti_app.core.caches import remembered
 from lti_app.core.digests import digest_of
 from lti_app.core.disk_cache import trim_folder, writing
-from lti_app.core.files import list_files
 from lti_app.core.records import Unusable, read_records, write_records
 from lti_app.core.site import Site
 from lti_app.course.versions import ROOT, version_of
+from lti_app.tables.books import Edition
+from lti_app.tables.courses import Course
 
 Content = TypeVar("Content")
 
-FOLDER = "snapshots"  # in this machine's home, and in S3
+FOLDER = "snapshots"  # in this machine's home
 KEPT_UNUSED = timedelta(days=7)
 OPEN_FILES = 10_240  # each snapshot in use is one
 
@@ -50,7 +51,7 @@ class Snapshot(Generic[Content]):
 
     @property
     def name(self) -> str:
-        return f"{self.owner}.{digest_of([self.kind.__name__, self.subject])}"
+        return f"{self.owner}-{digest_of([self.kind.__name__, self.subject])}"
 
     @property
     def version(self) -> str:
@@ -78,44 +79,17 @@ def load_snapshot(db: Session, snapshot: Snapshot[Content]) -> Content:
         except OSError:  # a full disk need not stop people from reading
             logger.exception("snapshot not written")
             return made
-    trim_snapshots(db.info["site"])
+    _trim(db.info["site"])
     return _read(path, snapshot) or made
 
 
 def ready_snapshot(db: Session, snapshot: Snapshot[Content]) -> Content | None:
     """None if it has yet to be made."""
-    site: Site = db.info["site"]
-    path = _path(site, snapshot.name)
-    content = _read(path, snapshot)
-    if content is None and site.settings.files_url:
-        try:
-            with site.files.open(_shared_path(snapshot)) as shared, writing(path) as file:
-                shutil.copyfileobj(shared, file, 2**22)
-        except Exception:  # it is not there, or S3 is down, which has errors of many kinds
-            return None
-        trim_snapshots(site)
-        content = _read(path, snapshot)
-    return content
-
-
-def share_snapshot(db: Session, snapshot: Snapshot[Content]) -> None:
-    """Make it, and spare the site's other machines the work."""
-    site: Site = db.info["site"]
-    load_snapshot(db, snapshot)
-    os.utime(path := _path(site, snapshot.name))
-    if site.settings.files_url and not site.files.exists(shared := _shared_path(snapshot)):
-        older = list_files(site.files, shared.rpartition("/")[0])
-        site.files.put_file(str(path), shared)
-        for name in older:
-            site.files.rm_file(name)
+    return _read(_path(db.info["site"], snapshot.name), snapshot)
 
 
 def _path(site: Site, name: str) -> Path:
     return site.settings.home.absolute() / FOLDER / name
-
-
-def _shared_path(snapshot: Snapshot[Content]) -> str:
-    return f"{FOLDER}/{snapshot.name}/{snapshot.version}"
 
 
 def _read(path: Path, snapshot: Snapshot[Content]) -> Content | None:
@@ -141,16 +115,16 @@ def _allow_open_files() -> None:
 
 
 @remembered(1, seconds=10)
-def trim_snapshots(site: Site) -> None:
+def _trim(site: Site) -> None:
     trim_folder(site.settings.home / FOLDER, site.settings.snapshot_disk_mb, KEPT_UNUSED)
 
 
-def erase_snapshots(site: Site, owners: Collection[int | str]) -> None:
-    """Those in S3 and on this machine. Any other machine drops its own within a week."""
-    for owner in owners:
-        for path in site.settings.home.glob(f"{FOLDER}/{owner}.*"):
+def tidy_snapshots(site: Site) -> None:
+    """Remove this machine's that are of erased courses and editions, or long unused."""
+    paths = list(site.settings.home.glob(f"{FOLDER}/*-*"))
+    with site.session() as db:
+        owners = {*map(str, db.scalars(select(Course.id))), *db.scalars(select(Edition.id))}
+    for path in paths:
+        if path.name.rpartition("-")[0] not in owners:
             path.unlink(missing_ok=True)
-    prefixes = tuple(f"{FOLDER}/{owner}." for owner in owners)
-    for name in list_files(site.files, FOLDER):
-        if name.startswith(prefixes):
-            site.files.rm_file(name)
+    _trim(site)

@@ -18,7 +18,7 @@ from lti_app.course.books import adopted_editions, current_paths
 from lti_app.course.changes import AidChange, GroupChange
 from lti_app.course.edits import as_stored, changes_of, logged_changes
 from lti_app.course.guides import aid_path
-from lti_app.course.snapshots import erase_snapshots
+from lti_app.course.snapshots import tidy_snapshots
 from lti_app.course.summaries import Summary
 from lti_app.library.note_copies import finish_copies
 from lti_app.tables.books import Adoption, Edition, StoredBook
@@ -98,13 +98,12 @@ def erase_course(site: Site, db: Session, course: Course) -> None:
     db.execute(delete(Course).filter_by(id=course.id))
     _forget_the_courseless(db, User.id.in_(members))
     unread = ~exists().where(Adoption.edition_id == Edition.id)
-    dropping = delete(Edition).where(Edition.book_id.in_(books), unread)
-    editions = db.scalars(dropping.returning(Edition.id)).all()
+    db.execute(delete(Edition).where(Edition.book_id.in_(books), unread))
     emptied = ~exists().where(Edition.book_id == StoredBook.id)
     db.execute(delete(StoredBook).where(StoredBook.id.in_(books), emptied))
     files -= files_in_use(db)
     db.commit()
-    erase_snapshots(site, [course.id, *editions])
+    tidy_snapshots(site)
     for path in filter(site.files.exists, files):
         site.files.rm_file(path)
 

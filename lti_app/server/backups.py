@@ -22,7 +22,6 @@ from lti_app.core.database import alone, connect_sqlite, migrate
 from lti_app.core.errors import Refusal
 from lti_app.core.files import PROBE_FILE, list_files, write_file
 from lti_app.core.site import Site
-from lti_app.course.snapshots import FOLDER as SNAPSHOTS
 from lti_app.tables.activities import Activity
 from lti_app.tables.books import StoredBook
 from lti_app.tables.courses import Course, Platform
@@ -43,7 +42,7 @@ def back_up(site: Site, path: Path) -> None:
         with ZipFile(draft, "w") as archive:
             archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
             # A file is written before its row, so every file that the copy names is here.
-            for name in list_files(site.files) - {PROBE_FILE} - list_files(site.files, SNAPSHOTS):
+            for name in list_files(site.files) - {PROBE_FILE}:
                 with (
                     suppress(FileNotFoundError),  # erased meanwhile
                     site.files.open(name) as file,

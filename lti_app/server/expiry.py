@@ -4,7 +4,7 @@ from sqlalchemy import delete
 
 from lti_app.core.site import Site
 from lti_app.course.page_pictures import trim
-from lti_app.course.snapshots import trim_snapshots
+from lti_app.course.snapshots import tidy_snapshots
 from lti_app.launch.arrival import LOGIN_LIFETIME
 from lti_app.lti.keyring import drop_retired_keys
 from lti_app.tables import now
@@ -22,4 +22,4 @@ def sweep(site: Site) -> None:
             db.execute(delete(table).where(table.expires_at < now()))
         drop_retired_keys(db)
     trim(site)
-    trim_snapshots(site)
+    tidy_snapshots(site)

@@ -14,6 +14,7 @@ from functools import partial
 from multiprocessing.connection import wait
 from multiprocessing.context import ForkProcess, SpawnProcess
 from multiprocessing.process import BaseProcess
+from threading import Thread
 from typing import Any
 
 from flask import Flask
@@ -29,6 +30,7 @@ from lti_app.core.subprocess import end_with_parent
 from lti_app.core.templating import compile_templates
 from lti_app.course.snapshots import code_version
 from lti_app.server.worker import work
+from lti_app.study.preparation import keep_prepared
 
 RESTART_SECONDS = 1
 # Gunicorn was told to stop, or cannot start at all.
@@ -75,7 +77,8 @@ def serve(
     build: Callable[[], Flask],
     listener: socket.socket,
     *,
-    worker_for: Settings | None,
+    settings: Settings,
+    run_jobs: bool = True,
     log_level: str = "INFO",
     **options: Any,
 ) -> None:
@@ -90,14 +93,12 @@ def serve(
         "control_socket_disable": True,
         "logconfig_dict": logging_config(log_level),
     }
-    server = _Server(build, defaults | options)
-    if worker_for is None:
-        server.run()
-        return
-    _supervise(server, partial(run_worker, worker_for, log_level))
+    _supervise(
+        _Server(build, defaults | options), partial(_work_beside, settings, log_level, run_jobs)
+    )
 
 
-def _supervise(server: _Server, run_jobs: Callable[[], None]) -> None:
+def _supervise(server: _Server, work_beside: Callable[[], None]) -> None:
     """Keep both running. The port stays open here, so requests wait out a restart."""
     stopping = False
 
@@ -106,7 +107,7 @@ def _supervise(server: _Server, run_jobs: Callable[[], None]) -> None:
         stopping = True
         web.terminate()
 
-    web, worker = _start(ForkProcess, server.run), _start(SpawnProcess, run_jobs)
+    web, worker = _start(ForkProcess, server.run), _start(SpawnProcess, work_beside)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
     while True:
@@ -118,7 +119,7 @@ def _supervise(server: _Server, run_jobs: Callable[[], None]) -> None:
         if not web.is_alive():
             web = _start(ForkProcess, server.run)
         if not worker.is_alive():
-            worker = _start(SpawnProcess, run_jobs)
+            worker = _start(SpawnProcess, work_beside)
     for process in (worker, web):
         process.terminate()
         process.join()
@@ -148,6 +149,18 @@ def _spare_memory() -> None:
         libc.mallopt(M_MMAP_THRESHOLD, 2**19)
 
 
-def run_worker(settings: Settings, log_level: str = "INFO") -> None:
+def _work_beside(settings: Settings, log_level: str, run_jobs: bool) -> None:
+    """Snapshots are on each machine's own disk, so even a server without jobs prepares them."""
     configure_logging(log_level)
+    site = open_site(settings)
+    preparing = Thread(target=keep_prepared, args=(site,), daemon=True)
+    preparing.start()
+    if run_jobs:
+        work(site)
+    else:
+        preparing.join()
+
+
+def run_worker(settings: Settings) -> None:
+    configure_logging()
     work(open_site(settings))

@@ -1,7 +1,5 @@
 """The job worker, and the sweeps that take up whatever the database says is owed."""
 
-from threading import Thread
-
 from huey import crontab
 
 import lti_app.assignments.jobs.delivery
@@ -18,7 +16,6 @@ import lti_app.study.observations
 import lti_app.wiki.jobs
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
-from lti_app.study.preparation import keep_prepared
 
 SWEEPS = [
     lti_app.assignments.jobs.delivery.sweep,
@@ -49,5 +46,4 @@ def work(site: Site) -> None:
 
     site.queue.periodic_task(crontab())(every_minute)
     sweep_all(site)
-    Thread(target=keep_prepared, args=(site,), daemon=True).start()
     site.queue.create_consumer(workers=4, max_delay=0.5).run()

@@ -49,7 +49,7 @@ from lti_app.tables.courses import Course
 
 FAMILIAR = 60  # mentions; a term that has had so many needs no reminder
 QUICKLY_JOINED = 100  # sections
-PATIENCE_SECONDS = 120  # after which no worker seems to be joining the books
+PATIENCE_SECONDS = 120  # after which nothing seems to be joining them in the background
 ARRAYS = {
     "difficulty": float,
     "covered": bool,
@@ -154,7 +154,7 @@ def syllabus_of(db: Session, course: Course, shelf: Shelf) -> Curriculum:
 
 
 def syllabus_at_hand(db: Session, course: Course, shelf: Shelf, book_id: str) -> Curriculum:
-    """While a worker is joining several large books anew, that of the one book alone."""
+    """While several large books are being joined in the background, that of the one book alone."""
     if Curriculum not in shelf.prepared and _is_slow_to_join(shelf):
         if joined := ready_snapshot(db, joined_snapshot(db, course, shelf)):
             _put_on(shelf, db, course, joined)

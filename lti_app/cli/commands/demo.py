@@ -43,7 +43,7 @@ def command(book: Path | None, port: int) -> None:
     serve(
         lambda: create_demo_app(open_site(own), edition.book_id),
         listener,
-        worker_for=own,
+        settings=own,
         log_level="WARNING",
         graceful_timeout=1,
         post_worker_init=announce,

@@ -29,6 +29,7 @@ def command(host: str, port: int, processes: int, worker: bool) -> None:
     serve(
         lambda: create_app(open_site(settings)),
         listen(host, port),
-        worker_for=settings if worker else None,
+        settings=settings,
+        run_jobs=worker,
         workers=processes,
     )

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 from io import BytesIO
-from zipfile import ZipFile
 
 import pytest
 
 from analysis.course.several_books import section_key
-from lti_app.core.files import list_files
 from lti_app.course import guides
 from lti_app.course.books import add_to_course, read_upload, store_edition
 from lti_app.course.changes import (
@@ -19,15 +17,16 @@ from lti_app.course.changes import (
 from lti_app.course.edits import record_edit
 from lti_app.course.guides import course_guides
 from lti_app.course.members import local_user
-from lti_app.course.snapshots import FOLDER
+from lti_app.course.snapshots import FOLDER, ready_snapshot, tidy_snapshots
 from lti_app.course.summaries import Wording
 from lti_app.privacy.erasure import erase_course
-from lti_app.server.backups import back_up
 from lti_app.study import curriculum
 from lti_app.study.curriculum import syllabus_of
 from lti_app.study.preparation import prepare_changed
 from lti_app.tables.books import Analysis, Edition
 from lti_app.tables.courses import Course, Launch
+from tests.cluster import wait_until
+from tests.nodes import served
 
 
 @pytest.fixture
@@ -125,30 +124,21 @@ def test_files_that_are_lost_or_damaged_are_made_again(site, db, course, guide, 
     assert dict(found.concepts.items()) == expected
 
 
-def test_other_machines_fetch_them_and_no_backup_or_erased_course_has_any(
-    site, db, course, guide, second, edit, work, tmp_path
-):
-    def machine(name):
-        (tmp_path / name).mkdir()
-        shared = site.settings.files_url or "s3://the-same-folder"
-        return replace(
-            site, settings=replace(site.settings, home=tmp_path / name, files_url=shared)
-        )
+def test_every_machine_drops_those_of_an_erased_course(site, db, course, guide, edit, tmp_path):
+    other = replace(site, settings=replace(site.settings, home=tmp_path))
+    edit(DefinitionChange("The point of dew.", "dew-point", guide.book_id))
+    for machine in (other, site):
+        prepare_changed(machine, {})
+        tidy_snapshots(machine)
+        assert list(machine.settings.home.glob(f"{FOLDER}/{course.id}-*"))
+    erase_course(site, db, course)
+    assert list(site.settings.home.glob(f"{FOLDER}/*")) == []
+    tidy_snapshots(other)
+    assert list(tmp_path.glob(f"{FOLDER}/*")) == []
 
-    worker, web = machine("worker"), machine("web")
-    for words in ("First words.", "Second words."):
-        edit(DefinitionChange(words, "dew-point", guide.book_id))
-        prepare_changed(worker, {})
-    assert len(list_files(site.files, FOLDER)) == 6, "two books, their contents, loans, the join"
-    work.clear()
-    edit(AccommodationChange(3, 1))
-    with web.session() as session:
-        same = session.get_one(Course, course.id)
-        syllabus = syllabus_of(session, same, course_guides(session, same))
-    assert (syllabus.concept("dew-point").definition, work) == ("Second words.", [])
 
-    back_up(site, tmp_path / "backup.zip")
-    assert not any(FOLDER in name for name in ZipFile(tmp_path / "backup.zip").namelist())
-    erase_course(web, db, course)
-    assert list_files(site.files, FOLDER) == set()
-    assert list(web.settings.home.glob(f"{FOLDER}/*")) == []
+def test_a_server_without_jobs_prepares_its_own_machine(site, db, course, student):
+    joined = curriculum.joined_snapshot(db, course, course_guides(db, course))
+    assert ready_snapshot(db, joined) is None
+    with served(site.settings, "--processes", "1", "--no-worker"):
+        wait_until(lambda: ready_snapshot(db, joined))
