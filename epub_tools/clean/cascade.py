@@ -68,8 +68,12 @@ def _rules(rules: list[Any], properties: frozenset[str]) -> Iterator[Rule]:
 
 
 def _is_for_screens(rule: Any) -> bool:
-    is_media = rule.type == "at-rule" and rule.lower_at_keyword == "media" and rule.content
-    return bool(is_media and SCREEN.match(tinycss2.serialize(rule.prelude)))
+    if rule.type != "at-rule" or not rule.content:
+        return False
+    keyword, condition = rule.lower_at_keyword, tinycss2.serialize(rule.prelude)
+    if keyword == "media":
+        return bool(SCREEN.match(condition)) or condition.lower().split() == ["not", "print"]
+    return keyword == "layer" or (keyword == "supports" and "not" not in condition.split())
 
 
 def _declarations(content: Any, properties: frozenset[str]) -> tuple[tuple[str, str, bool], ...]:

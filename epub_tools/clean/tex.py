@@ -42,6 +42,7 @@ _RESPELT = {
     re.compile(r"(\\(?:begin|end))\{(?:(?:fl)?align(?:ed)?|eqnarray)\*?\}"): r"\1{align*}",
     re.compile(r"(\\(?:begin|end))\{(?:gather(?:ed)?|multline)\*?\}"): r"\1{matrix}",
     re.compile(r"(\\(?:begin|end))\{dcases\}"): r"\1{cases}",
+    re.compile(r"\\\\\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]"): r"\\\\ ",  # room between rows
     re.compile(r"\\operatorname\*"): r"\\operatorname",
     re.compile(r"\\not\s*="): r"\\neq ",
 }

@@ -18,12 +18,15 @@ from epub_tools.clean.tex import Typesetter
 from epub_tools.clean.tex_macros import Macro
 from epub_tools.convert.draft import Manuscript, as_html, decode, parse_html, unconverted, warning
 from epub_tools.convert.looks import Looks
-from epub_tools.convert.markdown_tex import marked, tex_plugin, with_formulas_marked
+from epub_tools.convert.markdown_tex import marked, tex_plugin, with_bars_kept, with_formulas_marked
 from epub_tools.markup.parser import HEADINGS, Element
 from epub_tools.notices import Notices
 
 _FIELD = re.compile(r"""^(\w+):[ \t]*(["']?)(.*?)\2[ \t]*$""", re.MULTILINE)
-_COMMENT = re.compile(r"(^ *(`{3,}|~{3,}).*?^ *\2|`[^`\n]+`)|%%.*?%%", re.S | re.M)
+_COMMENT = re.compile(
+    r"(^ *(`{3,}|~{3,}).*?^ *\2|`[^`\n]+`)|%%.*?%%|\{%-? *comment *-?%\}.*?endcomment *-?%\}",
+    re.S | re.M,
+)
 _EXTRA = re.compile(
     r"""(?P<embed>!?) \[\[ (?P<page>(?![\d\s,.]+\])[^\[\]|\n]+?)
         (?:\\?\|(?P<alias>[^\[\]\n]*))? \]\] (?!\()
@@ -43,6 +46,9 @@ _BOXES = re.compile(
 _CALLOUT = re.compile(r"\s*\[!([\w-]+)\][+-]?[ \t]*([^\n]*)")
 _HEADING_ATTRIBUTES = re.compile(r"\s*\{:?\s*(?:#([\w:.-]+)|\.[\w-]+|-)(?:\s[^{}]*)?\}\s*$")
 _HIDDEN_BLOCK = re.compile(r"\.(content-)?hidden\b(?!.*when-format=.?(pdf|docx|latex))")
+_HIDDEN_CHUNK = re.compile(
+    r"\A.*\b(include|echo) *= *F|^#\| *(include|echo): *false|^:tags:.*remove.(cell|input)", re.M
+)
 _TASK = re.compile(r"\[([ xX])\] ")
 
 
@@ -50,9 +56,9 @@ def from_markdown(content: bytes) -> Manuscript:
     parser = _parser()
     environment: dict[str, Any] = {}
     # Only Obsidian reads `%%` so, and a file from elsewhere must not lose words unannounced.
-    trace = as_html(warning("left-out", "a comment between two %% marks"))
+    trace = as_html(warning("left-out", "a comment between % marks"))
     text = _COMMENT.sub(lambda found: found[1] or trace, decode(content))
-    tokens = parser.parse(text, environment)
+    tokens = parser.parse(with_bars_kept(text), environment)
     fields = _fields("".join(token.content for token in tokens if token.type == "front_matter"))
     page = parse_html(_render(parser, tokens, environment))
     _finish(page)
@@ -111,6 +117,8 @@ def _fenced(parser: MarkdownIt, fence: Token) -> str:
         label = re.search(r"^:label: *(\S+)", fence.content, re.M)
         tex = f"{argument}{body}" + (rf"\label{{{label[1]}}}" if label else "")
         return f"<p>{marked(tex, displayed=True)}</p>"
+    if fence.info.startswith("{") and _HIDDEN_CHUNK.search(f"{fence.info}\n{fence.content}"):
+        return as_html(warning("left-out", "a hidden chunk of code, and what it would print"))
     if name == "mermaid":
         return as_html(unconverted("Diagram"))
     if not directive or not (name in ("figure", "image") or _BOXES.fullmatch(name)):

@@ -15,6 +15,8 @@ _FORMULA = re.compile(
     rf"""\$\$ (?P<dollars>{_BODY}) \$\$
             (?: [ ]* \{{\#(?P<label>[\w:-]+)\}} | [ ]*\((?P<tag>[\w.:-]+)\)$ )?
        | \$` (?P<ticked>[^`]+) `\$
+       | (?: \$latex[ ] (?P<wordpress>[^$]+) \$ | \[latex\] (?P<coded>{_BODY}) \[/latex\] )
+       | \\begin\{{math\}} (?P<named>{_BODY}) \\end\{{math\}}
        | {DOLLARS}
        | \$ (?P<spaced> [ ] (?=[^$\n]*[\\^_=]) [^$\n]+ [ ] ) \$ (?!\d)
        | (?P<escape>\\\\?) (?: \( (?P<round>{_BODY}) (?P=escape)\)
@@ -24,8 +26,10 @@ _FORMULA = re.compile(
     re.S | re.X,
 )
 _DISPLAYED = ("dollars", "square", "whole")
-_IN_LINE = ("ticked", "single", "spaced", "round", "reference")
+_IN_LINE = ("ticked", "wordpress", "coded", "named", "single", "spaced", "round", "reference")
 _OPENS_BLOCK = re.compile(r"\$\$|\\\\?\[|\\begin\{")
+_TABLE = re.compile(r"(?P<code>^ *(`{3,}|~{3,})(?s:.*?)^ *\2)|^ *\|.*\| *$", re.M)
+_CELLS = re.compile(r"^\$[\d.,]+\s*\||\s\|\s+\w*\$$(?<![a-z]\$)")  # as in "$5 | US$"
 _MOST_LINES = 200
 _MATHEMATICAL = re.compile(r"\\[a-zA-Z]|(?<!\\)[_^=<>{]")
 _VERBATIM_HTML = re.compile(r"(<(pre|code|script|style)\b.*?</\2>|<[^<>]*>)", re.S | re.I)
@@ -39,6 +43,20 @@ def marked(tex: str, *, displayed: bool) -> str:
 def tex_plugin(parser: MarkdownIt) -> None:
     parser.inline.ruler.before("escape", "tex", _in_line)
     parser.block.ruler.before("fence", "tex", _block, {"alt": ["paragraph", "blockquote", "list"]})
+
+
+def with_bars_kept(text: str) -> str:
+    r"""A table's row is cut at each bar, though it be in a formula, and loses its last cells.
+
+    >>> print(with_bars_kept(r"| $P(A|B)$ | $5 | $6 | $\|x\|$ |"))
+    | $P(A\|B)$ | $5 | $6 | $\|x\|$ |
+    """
+
+    def escaped(found: re.Match[str]) -> str:
+        is_formula = found["round"] or (found["single"] and not _CELLS.search(found[0]))
+        return re.sub(r"(?<!\\)\|", r"\\|", found[0]) if is_formula else found[0]
+
+    return _TABLE.sub(lambda table: table["code"] or _FORMULA.sub(escaped, table[0]), text)
 
 
 def with_formulas_marked(html: str) -> str:
@@ -83,7 +101,7 @@ def _definition_at(text: str, start: int) -> tuple[str, int]:
 
 
 def _in_line(state: StateInline, silent: bool) -> bool:
-    if state.src[state.pos] not in "$\\":
+    if state.src[state.pos] not in "$\\[":
         return False
     found = _FORMULA.match(state.src, state.pos, state.posMax)
     html, end = (_as_html(found), found.end()) if found else _definition_at(state.src, state.pos)

@@ -12,7 +12,8 @@ from mammoth.docx.dingbats import dingbats
 
 from epub_tools.convert.draft import unconverted, warning
 from epub_tools.convert.word.equations import as_mathml
-from epub_tools.convert.word.hidden import drop_hidden, white_on_white
+from epub_tools.convert.word.fields import settle_fields
+from epub_tools.convert.word.hidden import drop_hidden, unreadable_runs
 from epub_tools.convert.word.lists import nest_lists
 from epub_tools.convert.word.numbering import BULLET, Item, Numbering
 from epub_tools.convert.word.styles import M, W, WordStyles, child, is_on, number, value
@@ -39,7 +40,7 @@ u => u
 highlight => mark
 """
 _LOOKS = ("b", "i", "u", "strike", "dstrike", "vertAlign")
-_SCRIPT_SHIFT = 5  # in half points: text that is raised or lowered this far is a script
+_SCRIPT_SHIFT = 4  # in half points: text that is raised or lowered this far is a script
 _GRAPHICS = {"chart": "Chart", "chartex": "Chart", "diagram": "Diagram"}
 _EMU_PER_PIXEL = 9525
 
@@ -54,10 +55,13 @@ class Rewriter:
     def prepare(self, root: Element) -> None:
         _choose_alternatives(root)
         drop_hidden(root, self._styles)
-        for run in white_on_white(root, self._styles):
-            self._swap(run, warning("left-out", "white text on a white page"))
+        for run in unreadable_runs(root, self._styles):
+            self._swap(run, warning("left-out", "text in the colour of its ground"))
+        for place, name in settle_fields(root):
+            self._swap(place, unconverted(name))
         for run in list(root.iter(f"{W}r")):
             _spell_symbols(run, self._styles)
+            _keep_gaps(run)
         for ruby in root.iter(f"{W}ruby"):
             ruby[:] = ruby.findall(f"{W}rubyBase/{W}r/{W}t")
         etree.strip_tags(root, *(W + name for name in ("fldSimple", "ruby", "dir", "bdo")))
@@ -119,9 +123,6 @@ class Rewriter:
                     graphic.addprevious(self._bookmark(int(width[:12]) // _EMU_PER_PIXEL))
         for chunk in list(root.iter(f"{W}altChunk")):
             self._swap(chunk, unconverted("Embedded document"))
-        for code in list(root.iter(f"{W}instrText")):
-            if re.match(r"\s*EQ\s", code.text or "", re.I):
-                self._swap(code, unconverted("Equation"))
         for symbol in list(root.iter(f"{W}sym")):
             self._swap(symbol, unconverted("Symbol"))
 
@@ -156,7 +157,8 @@ class Rewriter:
     def _state_looks(self, run: Element, *, own_only: bool) -> None:
         """mammoth sees only the formatting that stands on a run itself."""
         looks = {name: self._styles.run_setting(run, name, own_only=own_only) for name in _LOOKS}
-        shift = number(value(child(run, "rPr/position")))
+        raised = value(self._styles.run_setting(run, "position", own_only=True))
+        shift = 2 * number(raised[:-2]) if raised.endswith("pt") else number(raised)
         if looks["vertAlign"] is None and abs(shift) >= _SCRIPT_SHIFT:
             side = "superscript" if shift > 0 else "subscript"
             looks["vertAlign"] = etree.Element(f"{W}vertAlign", {f"{W}val": side})
@@ -208,10 +210,19 @@ def _is_displayed(equation: Element) -> bool:
     return len(around) == 1 and shown == [equation]
 
 
+def _keep_gaps(run: Element) -> None:
+    """mammoth would join the words on either side of these."""
+    for gap in run.iterchildren(f"{W}br", f"{W}cr", f"{W}ptab"):
+        is_within = gap.xpath("(. | ..)/preceding-sibling::*//self::*[local-name() = 't']")
+        if is_within:
+            gap.tag = f"{W}tab" if gap.tag == f"{W}ptab" else f"{W}br"
+            gap.attrib.clear()
+
+
 def _spell_symbols(run: Element, styles: WordStyles) -> None:
     """In the font Symbol, "m" is μ."""
     fonts = styles.run_setting(run, "rFonts")
-    font = "" if fonts is None else fonts.get(f"{W}ascii", "")
+    font = "" if fonts is None else fonts.get(f"{W}ascii") or fonts.get(f"{W}hAnsi", "")
     for part in run:
         if part.tag == f"{W}t" and (font, ord("a")) in dingbats:
             part.text = "".join(_symbol(font, ord(letter)) or letter for letter in part.text or "")

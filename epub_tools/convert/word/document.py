@@ -2,7 +2,9 @@
 
 import io
 import re
+import textwrap
 import zipfile
+from collections.abc import Iterator
 from xml.parsers.expat import ExpatError
 
 import mammoth
@@ -10,15 +12,19 @@ from lxml import etree
 
 from epub_tools.book import BookError
 from epub_tools.container.archive import DAMAGE
-from epub_tools.convert.draft import Manuscript, as_html, check_unpacked, parse_html
+from epub_tools.convert.draft import Manuscript, as_html, check_unpacked, parse_html, warning
 from epub_tools.convert.word.body import STYLE_MAP, Rewriter
+from epub_tools.convert.word.hidden import drop_hidden, unreadable_runs
 from epub_tools.convert.word.numbering import Numbering
 from epub_tools.convert.word.styles import M, W, WordStyles
-from epub_tools.markup.parser import Element
+from epub_tools.markup.parser import Element, remove
 
 _PART = re.compile(
     r"word/(document|footnotes|endnotes|styles|numbering)\d*\.xml|docProps/(core)\.xml"
 )
+_MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
+_PAGE_NUMBER = re.compile(r"(page|of|[\W\d])*", re.I)
+_QUOTED = 60  # characters
 # "Strict" documents differ only in their namespaces.
 _STRICT = {
     b"http://purl.oclc.org/ooxml/wordprocessingml/main": W[1:-1].encode(),
@@ -63,7 +69,21 @@ def _convert(archive: zipfile.ZipFile) -> Manuscript:
     html = mammoth.convert_to_html(prepared, style_map=STYLE_MAP, include_embedded_style_map=False)
     page = parse_html(html.value)
     rewriter.finish(page)
+    for text in dict.fromkeys(_margin_texts(archive, styles)):
+        page[-1].insert(0, warning("left-out", f"the page header or footer “{text}”"))
     return Manuscript(as_html(page), author=parts.get("core", absent).findtext("{*}creator") or "")
+
+
+def _margin_texts(archive: zipfile.ZipFile, styles: WordStyles) -> Iterator[str]:
+    """Those that say more than the page's number, such as a due date."""
+    for name in filter(_MARGIN_PART.fullmatch, archive.namelist()):
+        root = _parse(archive.read(name))
+        drop_hidden(root, styles)
+        for run in unreadable_runs(root, styles):
+            remove(run)
+        lines = ("".join(t.text or "" for t in line.iter(f"{W}t")) for line in root.iter(f"{W}p"))
+        if not _PAGE_NUMBER.fullmatch(text := " ".join(" ".join(lines).split())):
+            yield textwrap.shorten(text, _QUOTED, placeholder="…")
 
 
 def _parse(xml: bytes) -> Element:

@@ -1,11 +1,15 @@
 """Takes out all that Word does not show in the final view of a document."""
 
+import re
+
 from epub_tools.convert.word.styles import M, W, WordStyles, child, is_on, value
 from epub_tools.markup.parser import Element, remove
 
 _CONTENT = (f"{W}r", f"{M}r")
 _PICTURES = (f"{W}drawing", f"{W}pict", f"{W}object")
 _NO_GROUND = ("", "auto", "ffffff")
+_COLOUR = re.compile(r"[\da-fA-F]{6}")
+_FAINTEST = 5  # of 255
 
 
 def drop_hidden(root: Element, styles: WordStyles) -> None:
@@ -32,16 +36,14 @@ def drop_hidden(root: Element, styles: WordStyles) -> None:
             remove(row)
 
 
-def white_on_white(root: Element, styles: WordStyles) -> list[Element]:
-    """The runs that nobody can read on the page, as answers are sometimes written."""
-    if root.find(f"{W}background") is not None:
-        return []
+def unreadable_runs(root: Element, styles: WordStyles) -> list[Element]:
+    """Those in the colour of their ground, as answers are sometimes written or blacked out."""
+    is_plain = root.find(f"{W}background") is None and not root.xpath(".//@behindDoc[. = '1']")
     return [
         run
         for run in root.iter(*_CONTENT)
-        if value(styles.run_setting(run, "color")).lower() == "ffffff"
-        and (run.findtext("{*}t") or "").strip()
-        and not _has_ground(run, styles)
+        if (run.findtext("{*}t") or "").strip()
+        and _is_unreadable(run, styles, page="ffffff" if is_plain else "")
     ]
 
 
@@ -86,14 +88,35 @@ def _settle_mark(paragraph: Element, styles: WordStyles) -> None:
         settings[:] = [part for part in settings if part.tag != f"{W}rPr"]
 
 
-def _has_ground(run: Element, styles: WordStyles) -> bool:
+def _is_unreadable(run: Element, styles: WordStyles, page: str) -> bool:
+    colour = value(styles.run_setting(run, "color"), "auto").lower()
+    highlight = styles.run_setting(run, "highlight")
+    if is_on(highlight):  # under which an automatic colour stays black
+        ground = {"black": "000000", "white": "ffffff"}.get(value(highlight), "")
+        return _are_alike("000000" if colour == "auto" else colour, ground)
+    return colour != "auto" and _are_alike(colour, _ground(run, styles, page))
+
+
+def _ground(run: Element, styles: WordStyles, page: str) -> str:
+    """Its colour, or "" if that is not known."""
     outer = list(run.iterancestors())
-    if any(part.tag in _PICTURES for part in outer) or is_on(styles.run_setting(run, "highlight")):
-        return True
-    shadings = [shd for source in styles.run_sources(run) for shd in source.iter(f"{W}shd")]
-    shadings += [shd for part in outer[:-2] for shd in part.findall(f"*/{W}shd")]
-    is_over_a_shape = bool(outer[-1].xpath("boolean(.//@behindDoc[. = '1'])"))
-    return is_over_a_shape or any(
-        shading.get(f"{W}fill", "").lower() not in _NO_GROUND or value(shading) == "solid"
-        for shading in shadings
-    )
+    stated = run.findall(f"{W}rPr/{W}shd")
+    stated += [shd for part in outer[:-2] for shd in part.findall(f"*/{W}shd")]
+    for shading in stated:
+        if _is_tinted(shading):
+            return shading.get(f"{W}color" if value(shading) == "solid" else f"{W}fill", "")
+    # A table's style shades only some of its rows.
+    styled = (shd for source in styles.run_sources(run) for shd in source.iter(f"{W}shd"))
+    is_unknown = any(map(_is_tinted, styled)) or any(part.tag in _PICTURES for part in outer)
+    return "" if is_unknown else page
+
+
+def _is_tinted(shading: Element) -> bool:
+    return shading.get(f"{W}fill", "").lower() not in _NO_GROUND or value(shading) == "solid"
+
+
+def _are_alike(colour: str, ground: str) -> bool:
+    if not (_COLOUR.fullmatch(colour) and _COLOUR.fullmatch(ground)):
+        return False
+    pairs = zip(bytes.fromhex(colour), bytes.fromhex(ground), strict=True)
+    return all(abs(first - second) < _FAINTEST for first, second in pairs)

@@ -11,6 +11,9 @@ from tests.epub_tools.convert.documents import formulas, messages, read, texts, 
         "So $a_1 - b_1$.",
         "So $ a_1 - b_1 $.",
         "So $`a_1 - b_1`$.",
+        "So $latex a_1 - b_1$.",
+        "So [latex]a_1 - b_1[/latex].",
+        r"So \begin{math}a_1 - b_1\end{math}.",
         "So {math}`a_1 - b_1`.",
         "So\n\\[\na_1\n- b_1\n\\]\nholds.",
         "So\n$$\na_1\n\n- b_1\n$$ {#eq-gap}",
@@ -94,9 +97,26 @@ def test_the_dialects_marks_are_not_shown_as_text():
 
 
 @pytest.mark.parametrize(
-    "key", ["%%\nIt is\n\ngravel.\n%%", "::: {.content-hidden}\nIt is gravel.\n:::"]
+    "key",
+    [
+        "%%\nIt is\n\ngravel.\n%%",
+        "::: {.content-hidden}\nIt is gravel.\n:::",
+        "{% comment %}It is gravel.{% endcomment %}",
+        "```{r, include=FALSE}\nkey <- 4\n```",
+        "```{python}\n#| echo: false\nkey = 4\n```",
+    ],
 )
 def test_what_the_author_hid_is_left_out_with_a_warning(key):
     book = read("a.md", f"# Drains\n\nWhich?\n\n{key}\n\nThink.")
     assert words(book) == "Drains Which? Think."
     assert "under “Drains”" in messages(book)["left-out"]
+
+
+def test_a_formulas_bars_do_not_cut_a_tables_row():
+    book = read("a.md", "| a | b | c |\n|-|-|-|\n| $|x|$ | $P(A|B)$ | end |\n|$5|US$6|$7|")
+    assert formulas(book) == ["|x|", "P(A|B)"]
+    assert texts(book, "td")[2:] == ["end", "$5", "US$6", "$7"]
+
+
+def test_the_room_between_rows_is_not_printed():
+    assert formulas(read("a.md", r"So $$\begin{aligned} a \\[4pt] b \end{aligned}$$")) == ["a;b"]

@@ -120,3 +120,34 @@ def test_a_zip_may_be_a_renamed_epub_but_must_hold_a_document():
     assert folder(files()).title == "The Sea"
     with pytest.raises(BookError, match="Week 1.zip holds no Markdown.*upload each EPUB or PDF"):
         folder({"a.pdf": b"x"})
+
+
+@pytest.mark.parametrize(
+    ("style", "tag"),
+    [
+        ("vertical-align:.5em", "sup"),
+        ("vertical-align:text-top;font-size:70%", "sup"),
+        ("position:relative;bottom:0.5em", "sup"),
+        ("font-variant-position:super", "sup"),
+        ("vertical-align:-25%", "sub"),
+        ("text-decoration-line:line-through", "s"),
+    ],
+)
+def test_every_way_of_styling_a_script_is_read(style, tag):
+    assert texts(read("a.html", f'<p>It is 10<span style="{style}">9</span>.'), tag) == ["9"]
+
+
+def test_nothing_that_a_page_hides_is_shown():
+    hidden = [
+        *(f'span style="{s}"' for s in ("opacity:0", "font-size:0", "color:#FFF", "mso-hide:all")),
+        *(f"{tag} hidden" for tag in ("label", "form", "center", "my-answer")),
+        *(f"div class={name}" for name in ("layered", "unprinted", "d-none")),
+    ]
+    book = read(
+        "a.html",
+        "<style>@layer a{.layered{display:none}} @media not print{.unprinted{display:none}}</style>"
+        + "".join(f"<{tag}>It is gravel.</{tag.split()[0]}>" for tag in hidden)
+        + '<details><p hidden>It is gravel.</p></details><p class="d-none d-md-block">Which</p>'
+        + '<p style="background:navy"><span style="color:white">soil?</span></p>',
+    )
+    assert (words(book), [*messages(book)]) == ("Which soil?", ["left-out"])

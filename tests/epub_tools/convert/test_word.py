@@ -46,6 +46,14 @@ def para(content, settings=""):
     return f"<w:p><w:pPr>{settings}</w:pPr>{content if '<' in content else run(content)}</w:p>"
 
 
+def field(instruction, result, inner=""):
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
+    )
+    code = f"<w:r><w:instrText>{instruction}</w:instrText></w:r>"
+    return begin + code + inner + (result and separate + result) + end
+
+
 def style(name, content, kind="paragraph"):
     return f'<w:style w:type="{kind}" w:styleId="{name}">{setting("name", name)}{content}</w:style>'
 
@@ -159,6 +167,9 @@ def test_nothing_that_word_hides_is_stored():
         para(run("Shown", setting("vanish", 0)), setting("pStyle", "Key")),
         f"<w:tbl><w:tr><w:trPr><w:del/></w:trPr><w:tc>{para('SECRET')}</w:tc></w:tr></w:tbl>",
         para(run("SECRET", setting("color", "FFFFFF"))),
+        para(run("SECRET", setting("highlight", "black"))),
+        para(run("SECRET", setting("color", "003366")), '<w:shd w:fill="003366"/>'),
+        para(field("IF 1 = 2 ", "", inner=field("REF key", run("SECRET")))),
         para(run("Banner", setting("color", "FFFFFF")), '<w:shd w:fill="003366"/>'),
     )
     file = docx(
@@ -173,7 +184,7 @@ def test_nothing_that_word_hides_is_stored():
         assert not any(b"SECRET" in stored.read(name) for name in stored.namelist())
     book = read("a.docx", file)
     assert (words(book), labels(book)) == ("One Two Shown Banner", [(0, "1."), (0, "2.")])
-    assert "white text" in messages(book)["left-out"]
+    assert "colour of its ground" in messages(book)["left-out"]
 
 
 def test_scripts_symbols_fields_and_text_boxes_are_read():
@@ -191,6 +202,22 @@ def test_scripts_symbols_fields_and_text_boxes_are_read():
         styles=styles,
     )
     assert (words(book), texts(book, "sup"), book.warnings) == ("109μΩ in Table 2 Boxed", ["9"], ())
+
+
+def test_breaks_part_words_and_fields_without_a_result_are_drawn_or_named():
+    breaks = '<w:r><w:t>1</w:t><w:br w:type="page"/><w:t>2</w:t><w:cr/><w:t>3</w:t></w:r>'
+    book = word(
+        para(breaks + "<w:r><w:ptab/></w:r>" + run("4")),
+        para(field('SYMBOL 109 \\f "Symbol"', "") + run("g") + field("LISTNUM", "")),
+    )
+    assert "1<br>2<br>3\t4" in book.sections[0].html
+    assert words(book).endswith("μg")
+    assert "Number" in messages(book)["unconverted"]
+
+
+def test_a_page_header_is_named_unless_it_only_counts_pages():
+    book = word(para("Dig."), header1=para("Due on Friday"), footer1=para("Page 1 of 3"))
+    assert "left out: the page header or footer “Due on Friday”." in messages(book)["left-out"]
 
 
 def test_what_cannot_be_shown_is_named_with_its_place():
