@@ -3,8 +3,10 @@
 The queries are built once, since building one takes longer than running it.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from datetime import datetime
+from functools import cache
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -22,7 +24,9 @@ from sqlalchemy.orm import Session
 from analysis.learning.knowledge import Sign
 from analysis.learning.memory import Trace
 from lti_app.course.members import class_of
+from lti_app.course.questions import hidden_ids
 from lti_app.tables.activities import Done
+from lti_app.tables.courses import Course
 from lti_app.tables.practice import Attempt
 from lti_app.tables.study import Claim, ConceptClaim, PassageClaim, SectionClaim
 
@@ -39,6 +43,7 @@ class Event(NamedTuple):
     is_section: bool
     sign: int
     section_id: str  # the one that it read or tested, or ""
+    question_id: str  # of an answer, or ""
     guess: float
     time: datetime
 
@@ -50,9 +55,10 @@ class Event(NamedTuple):
 def _rows(readers: Any, table: Any, subject: Any, sign: ColumnElement[int], time: Any) -> Query:
     is_section = literal(table in (SectionClaim, Done))
     section = getattr(table, "section_id", literal(""))
-    guess = Attempt.guess if table is Attempt else literal(0.0)
+    question = getattr(table, "question_id", literal("")).label("question")
+    guess = getattr(table, "guess", literal(0.0)).label("guess")
     columns = table.user_id, table.book_id, subject.label("subject"), is_section, sign.label("sign")
-    query = select(*columns, section.label("section"), guess.label("guess"), time.label("time"))
+    query = select(*columns, section.label("section"), question, guess, time.label("time"))
     return query.where(table.course_id == bindparam("course"), table.user_id.in_(readers))
 
 
@@ -89,7 +95,10 @@ _OWN_SUMMARY = select(func.count(), func.sum(_OWN.c.sign), func.max(_OWN.c.time)
 
 
 def own_events(db: Session, course_id: int, user_id: int) -> list[Event]:
-    return _events(db, _OWN_EVENTS, course=course_id, user=user_id)
+    """A question that has been put aside may have been unfair, so a miss on it shows nothing."""
+    events = _events(db, _OWN_EVENTS, course=course_id, user=user_id)
+    is_put_aside = _put_aside(db, course_id)
+    return [event for event in events if event.sign != Sign.WRONG or not is_put_aside(event)]
 
 
 def own_passages(db: Session, course_id: int, user_id: int) -> list[Event]:
@@ -107,7 +116,7 @@ def own_version(db: Session, course_id: int, user_id: int) -> Hashable:
 def class_events(db: Session, course_id: int) -> list[Event]:
     """Of the answers, only the first tries."""
     history = _everything(class_of(course_id), retries=False)
-    return _events(db, _in_order(history), course=course_id)
+    return _of_class(db, course_id, history)
 
 
 def panel_answers(db: Session, course_id: int) -> list[Event]:
@@ -115,7 +124,19 @@ def panel_answers(db: Session, course_id: int) -> list[Event]:
     answered = select(Attempt.user_id).where(Attempt.course_id == course_id).distinct()
     panel = answered.where(Attempt.user_id.in_(class_of(course_id))).order_by(Attempt.user_id)
     readers = db.scalars(panel.limit(PANEL)).all()
-    return _events(db, _in_order(_answers(readers).subquery()), course=course_id) if readers else []
+    return _of_class(db, course_id, _answers(readers).subquery()) if readers else []
+
+
+def _of_class(db: Session, course_id: int, history: Subquery) -> list[Event]:
+    """Right answers go with the misses, or a bad question would make its concept look easy."""
+    events = _events(db, _in_order(history), course=course_id)
+    return list(filterfalse(_put_aside(db, course_id), events))
+
+
+def _put_aside(db: Session, course_id: int) -> Callable[[Event], bool]:
+    """Whether an event is an answer to a question that is now hidden or withdrawn."""
+    hidden = cache(lambda book_id: hidden_ids(db, db.get_one(Course, course_id), book_id))
+    return lambda event: event.question_id in hidden(event.book_id)
 
 
 def _events(db: Session, query: Query, **values: int) -> list[Event]:
