@@ -14,6 +14,8 @@ from epub_tools.notices import Notices
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 FROM_TEX = "b--tex"  # the class of a formula whose `alttext` is its TeX
 _SIGNS = re.compile(rf"\\. | \$\$ | {DOLLARS} | \$", re.S | re.X)
+_BARE_PERCENT = re.compile(r"(?<!\\)%")
+_PERCENT = "\ufdd0"  # no text has this character
 _PRICES = re.compile(r"\d[\d.,]*\s[^\\^_=]*\b[^\W\d]{2}[^\\^_=]*")  # as in "$10, or 5$"
 
 
@@ -40,8 +42,9 @@ def text_with_formulas(text: str) -> str:
         return escape(text)
     text = _SIGNS.sub(_with_prices_escaped, text)
     holder = etree.Element("div")
-    holder.text = NOT_XML.sub("", text)
-    return with_plain_dollars(typeset_safely(holder, dollars=True)[0])
+    # Whoever types "$r = 5%$" means a percentage, where TeX would drop the rest of the line.
+    holder.text = _BARE_PERCENT.sub(_PERCENT, NOT_XML.sub("", text))
+    return with_plain_dollars(typeset_safely(holder, dollars=True)[0]).replace(_PERCENT, "%")
 
 
 def _with_prices_escaped(found: re.Match[str]) -> str:

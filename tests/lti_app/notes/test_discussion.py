@@ -161,6 +161,12 @@ def test_a_formula_is_drawn_and_can_hold_no_link_or_markup():
     assert not drawn.xpath(".//b | .//@href | .//@style")
 
 
+def test_a_percent_sign_in_a_formula_is_no_comment():
+    text = r"Of 9%, $r = 5% + x$ or \(4\% - y\)"
+    drawn = html.fragment_fromstring(text_with_formulas(text), create_parent=True)
+    assert drawn.text_content() == "Of 9%, r=5%+x or 4%−y"
+
+
 def test_an_anonymous_question_with_a_formula_is_answered_and_the_answer_seen(
     open_page, guide, section, student, instructor
 ):
