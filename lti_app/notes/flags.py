@@ -12,6 +12,7 @@ from epub_tools.write.quotations import Quotation
 from lti_app.course.members import class_of
 from lti_app.course.parses import latest_parse
 from lti_app.notes.passages import quote_opening, sections_of
+from lti_app.tables.books import CourseBook
 from lti_app.tables.courses import Course
 from lti_app.tables.notes import Kind, Note
 
@@ -43,7 +44,7 @@ def most_flagged(
         Note.course_id == course.id,
         Note.kind != Kind.NOTE,
         Note.start.is_not(None),
-        Note.edition_id.is_not(None),
+        Note.edition_id.in_(select(CourseBook.edition_id).filter_by(course_id=course.id)),
         Note.parse == latest_parse(Note.edition_id),
         Note.user_id.in_(class_of(course.id) if students is None else students),
     )

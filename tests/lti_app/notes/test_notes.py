@@ -11,6 +11,7 @@ from lti_app.course.summaries import Wording
 from lti_app.library.course_copy import copy_course
 from lti_app.library.note_copies import copy_staff_notes
 from lti_app.notes.flags import most_flagged
+from lti_app.tables.books import CourseBook
 from lti_app.tables.courses import Launch, Role, User
 from lti_app.tables.edits import Edit
 from lti_app.tables.notes import HelpfulVote, Note
@@ -203,6 +204,8 @@ def test_flags_on_one_passage_count_each_student_once(
     assert (first.quote.line, first.comments) == (" ".join(late[5:].split()), ("Why?",))
     assert second.students == {classmate.user_id}
     assert len(most_flagged(db, course, [student.user_id])) == 1
+    db.execute(delete(CourseBook))
+    assert most_flagged(db, course) == []  # a removed book's take up no place in the list
 
 
 def test_the_notebook_filters(guide, section, student, classmate):
