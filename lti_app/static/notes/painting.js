@@ -1,14 +1,16 @@
-// Shows which passages have notes. It adds elements to the book, but never text.
+// Shows which passages have notes. It adds elements to the book, but no text that offsets count.
 
 import { book, pieces, within } from '../reader/text.js'
 
 const CONTROL = 'a, button, summary, [role=button]'
 const LINES = ['shared', 'flag'] // the looks that are underlines, not colours
 const HINT = 'Marked passage: opens its notes'
+const HANDLE = { tabIndex: 0, role: 'button', ariaHasPopup: 'dialog', ariaDescription: HINT }
 
 function clear() {
   for (const painted of book.querySelectorAll('[data-threads]')) {
-    if (painted.localName === 'mark') painted.replaceWith(...painted.childNodes)
+    if (painted.hasAttribute('data-added')) painted.remove()
+    else if (painted.localName === 'mark') painted.replaceWith(...painted.childNodes)
     else for (const name of ['data-threads', 'data-look', 'tabindex', 'aria-description']) painted.removeAttribute(name)
   }
   book.normalize()
@@ -28,6 +30,20 @@ function label(element, passages) {
   const lines = LINES.filter(line => looks.includes(line))
   // The shortest passage's colour wins, or it could be lost inside a longer one.
   element.dataset.look = [looks.find(look => !LINES.includes(look)), ...lines].join(' ').trim()
+}
+
+/** A live question stands in for its printed options and answer, so a tag stands in for their marks. */
+function tagVeiled(passages) {
+  const all = passages.length ? pieces() : []
+  for (const passage of passages) {
+    const touched = all.filter(({ start, end }) => passage.start < end && passage.end > start)
+    const veiled = touched.map(({ node }) => node.parentElement.closest('#book [hidden]')).find(Boolean)
+    if (!veiled) continue
+    const tag = Object.assign(document.createElement('mark'), HANDLE, { lang: 'en', textContent: 'Marked in this question' })
+    tag.toggleAttribute('data-added')
+    label(tag, [passage])
+    veiled.before(tag)
+  }
 }
 
 /** Paint passages, each { thread, start, end, look }. One mark of each takes the focus. */
@@ -64,13 +80,12 @@ export function paint(passages) {
       if (!covering.length) return text
       const mark = Object.assign(document.createElement('mark'), { textContent: text })
       label(mark, covering)
-      if (text.trim() && isFirstHandle(covering, piece.node.parentElement)) {
-        Object.assign(mark, { tabIndex: 0, role: 'button', ariaHasPopup: 'dialog', ariaDescription: HINT })
-      }
+      if (text.trim() && isFirstHandle(covering, piece.node.parentElement)) Object.assign(mark, HANDLE)
       return mark
     })
     piece.node.replaceWith(...parts)
   }
+  tagVeiled(passages.filter(({ thread }) => !reachable.has(thread)))
   if (focused) handleOf(focused)?.focus({ preventScroll: true })
   dispatchEvent(new Event('painted'))
 }

@@ -16,7 +16,13 @@ from lti_app.tables.courses import Launch
 from lti_app.tables.practice import Attempt, StoredQuestion, WithdrawnQuestion
 from tests.browsing import PHONE, accessibility_faults, scrolls_sideways
 from tests.lti_app.notes import noting
-from tests.lti_app.practice.answering import address_of, books_own_text, respond, stored_questions
+from tests.lti_app.practice.answering import (
+    address_of,
+    assert_offsets_hold,
+    books_own_text,
+    respond,
+    stored_questions,
+)
 from tests.lti_app.study.pages import link, open_link, press, words
 
 
@@ -63,6 +69,20 @@ def test_a_highlight_beside_a_printed_answer_does_not_carry_it_off(db, student, 
         noting.write(student, tides, section, quote)
     exported = student.get(f"notebook/{tides.book_id}/notes.jsonld").text
     assert "por hora?" in exported and not any(key in exported for key in ("2.5 m", "ambos lados"))
+
+
+def test_a_note_on_a_printed_option_or_answer_shows_beside_its_question(
+    open_page, db, student, tides
+):
+    section = load_section(db, tides.edition_id, tides.book.sections[0].id)
+    noting.write(student, tides, section, "El viento", text="Not the wind")
+    noting.write(student, tides, section, "se abomba")
+    page = open_page(student, page_of(tides), **PHONE)
+    tags = page.get_by_role("button", name="Marked in this question")
+    expect(tags).to_have_count(2)
+    tags.first.tap()
+    expect(page.locator("#notes .words:visible")).to_have_text("Not the wind")
+    assert_offsets_hold(html.fromstring(page.content()), section)
 
 
 def test_a_hidden_printed_question_keeps_its_answer_behind_a_link(
