@@ -104,6 +104,9 @@ def as_chapter(draft: Manuscript, file_stem: str, name: str) -> Chapter:
     body = next(iter(page.xpath("//main") or page.xpath("//body")), page)
     if not words_of(body):
         raise BookError("no-text", "has no text. Check that it is the file you meant.")
+    for line_break in body.xpath(".//br[not(ancestor::pre)]"):
+        if not (line_break.tail or "")[:1].isspace():  # or search would see one word across it
+            line_break.tail = f"\n{line_break.tail or ''}"
     headings = [heading for heading in body.iter(*MAIN_HEADINGS) if words_of(heading)]
     first, stated = _title_heading(body, headings), _tidy(draft.title)
     if stated and stated != first:

@@ -210,8 +210,7 @@ def test_breaks_part_words_and_fields_without_a_result_are_drawn_or_named():
         para(breaks + "<w:r><w:ptab/></w:r>" + run("4")),
         para(field('SYMBOL 109 \\f "Symbol"', "") + run("g") + field("LISTNUM", "")),
     )
-    assert "1<br>2<br>3\t4" in book.sections[0].html
-    assert words(book).endswith("μg")
+    assert words(book) == "1 2 3 4 μg"
     assert "Number" in messages(book)["unconverted"]
 
 
