@@ -123,6 +123,10 @@ class Tally:
             return State.BEHIND
         return State.STARTED if self.started else State.NOT_STARTED
 
+    def is_too_late_at(self, moment: datetime) -> bool:
+        """Whether work would earn nothing any more."""
+        return is_past(self.late_until or self.deadline, moment)
+
     def is_missing_at(self, moment: datetime) -> bool:
         """Whether their time ran out with nothing earned."""
         return self.was_open and not (self.share or self.excused) and is_past(self.deadline, moment)

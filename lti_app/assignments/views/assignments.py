@@ -42,6 +42,8 @@ class PlaceInWork:
     tally: Tally | None = None
     assigned: Line | None = None  # the section in that tally
     onward: AssignedSection | None = None  # the assignment's next section that needs work
+    overdue: bool = False
+    too_late: bool = False  # even for late credit
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,10 @@ def _place(here: AssignedSection) -> PlaceInWork:
     at = readings.index(here)
     rest = (line for line in earned.lines[at + 1 :] + earned.lines[:at] if line.needs_work)
     onward = next((line.reading for line in rest), None)
-    return PlaceInWork(here in done, assignment, earned, earned.lines[at], onward)
+    overdue, too_late = is_past(earned.deadline, now()), earned.is_too_late_at(now())
+    return PlaceInWork(
+        here in done, assignment, earned, earned.lines[at], onward, overdue, too_late
+    )
 
 
 @pages.get("/activities")

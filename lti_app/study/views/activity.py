@@ -33,7 +33,7 @@ def show(activity: str) -> ResponseReturnValue:
         guides=current_guides(),
         grade=current_db().scalar(own.filter_by(activity_key=activity)),
         closed=is_past(tally.deadline, now()),
-        too_late=is_past(tally.late_until or tally.deadline, now()),
+        too_late=tally.is_too_late_at(now()),
         refused_notes=len(notes & assignment.disallowed),
         fewest_words=FEWEST_WORDS,
         due_next=due_next(besides=assignment),

@@ -1,5 +1,6 @@
 """Who gets a zero and what takes it back, and where students see a due date."""
 
+import re
 from datetime import timedelta
 
 from icalendar import Calendar
@@ -52,6 +53,7 @@ def test_a_zero_goes_only_to_those_who_could_have_done_the_work(clock, moodle):
     page = teacher.text(page_of(link) + "/grades")
     assert "earned nothing but got no zero" in page
     assert "not reached the gradebook" not in page
+    assert "Ben 0 of 1 0 of 10 Not sent: excused" in page  # and so not behind, as in the grid
 
     teacher.post(page_of(link) + "/zeros", data={"student": late_id})
     room.work()
@@ -111,6 +113,9 @@ def test_late_credit_is_for_what_is_not_yet_due_unless_staff_ask(clock, moodle):
     pass_the_date(room, clock)
     teacher.post("grading", data=scheme_form(late=40))
     clock.shift(timedelta(minutes=7))
+    too_late, late = (student.text(f"{page_of(link)}/start") for link in (past, coming))
+    assert re.search(r"0 of 1 done Was due [^.]+ UTC Work now earns nothing", too_late)
+    assert re.search(r"0 of 1 done Was due [^.]+ UTC Work earns 40% until", late)
     room.mark(student, "1.1", "1.2")
     room.work()
     assert (past.grades, coming.grades) == ({room.student.id: 0}, {room.student.id: 4})
