@@ -113,7 +113,10 @@ def test_late_credit_is_for_what_is_not_yet_due_unless_staff_ask(clock, moodle):
     pass_the_date(room, clock)
     teacher.post("grading", data=scheme_form(late=40))
     clock.shift(timedelta(minutes=7))
-    too_late, late = (student.text(f"{page_of(link)}/start") for link in (past, coming))
+    too_late, late = (
+        words_in(student.get(f"{page_of(link)}/start", follow_redirects=True))
+        for link in (past, coming)
+    )
     assert re.search(r"0 of 1 done Was due [^.]+ UTC Work now earns nothing", too_late)
     assert re.search(r"0 of 1 done Was due [^.]+ UTC Work earns 40% until", late)
     room.mark(student, "1.1", "1.2")
