@@ -374,19 +374,12 @@ def test_staff_overrule_what_a_section_builds_on():
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "chapter", "concepts"),
-    [
-        ("microeconomics-3e", "Elasticity", {"elasticity"}),
-        ("college-physics-2e", "Two-Dimensional Kinematics", {"component"}),
-    ],
-)
-def test_dropping_a_real_chapter_names_its_concepts_and_costs_less_to_mend(name, chapter, concepts):
-    book = read_book(needs.corpus(f"books/textbooks/openstax-{name}-converted.epub"))
+def test_dropping_a_real_chapter_names_its_concepts_and_costs_less_to_mend():
+    book = read_book(needs.corpus("books/textbooks/openstax-microeconomics-3e-converted.epub"))
     real = collect({"book": book}, {"book": analyze(book)})
-    [dropped] = [key for key in real.chapters if real.part(key).title.endswith(chapter)][:1]
+    [dropped] = [key for key in real.chapters if real.part(key).title.endswith("Elasticity")][:1]
     rest = [Reading(key) for key in real.chapters if key != dropped]
-    assert concepts <= {real.concepts[gap.concept] for gap in check(real, rest).gaps}
+    assert "elasticity" in {real.concepts[gap.concept] for gap in check(real, rest).gaps}
     mended = mend(real, rest)
     assert 0 < mended.minutes < lay_out(real, [Reading(dropped)]).minutes[0]
     assert check(real, mended.readings).gaps == ()

@@ -464,7 +464,7 @@ def test_a_large_class_is_shown_in_pages_with_unsent_grades_first(canvas):
     teacher, path = canvas.launch(canvas.teacher), page_of(link) + "/grades"
 
     def names(path):
-        return teacher.page(path).xpath("//tbody/tr/th/bdi/text()")
+        return teacher.page(path).xpath("//tbody/tr/th//bdi/text()")
 
     assert names(path) == ["Student", *(f"Classmate {number:03}" for number in range(99))]
     (more,) = teacher.page(path).xpath("//a[.='More students']/@href")
