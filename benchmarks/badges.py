@@ -34,7 +34,7 @@ def unedited_course(book, findings):
     unedited = {name: {} for name in ("rulings", "standings", "marked_terms", "aids")}
     guide = Guide(("", ""), "book", "", edited, Analysis.DONE, DEFAULT_READERSHIP, **unedited)
     course_map = map_course(join_books({"book": findings}, []))
-    joined = JoinedBooks(course_map, frozenset(), {}, {}, familiar_after(course_map), {})
+    joined = JoinedBooks(course_map, frozenset(), {}, {}, {}, familiar_after(course_map), {})
     return guide, Curriculum(0, (book.title,), {"book": guide}, joined, DEFAULT_READERSHIP)
 
 

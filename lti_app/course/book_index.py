@@ -18,6 +18,7 @@ class BookIndex:
     children: Mapping[str, list[Section]]
     chapters: Mapping[str, str]  # for each section in a chapter, the chapter's id
     minutes: Mapping[str, float]  # to read each section that has been analysed
+    words: Mapping[str, int]  # of the same sections
     hardness: Mapping[str, Hardness]  # of each section that has been judged
     hardness_bounds: list[Hardness]  # the lowest and the highest that have each label
     resources: Mapping[str, Resource]  # by path
@@ -40,6 +41,7 @@ def index_of(book: Book, findings: Findings) -> BookIndex:
         dict(children),
         {part.id: head.id for head in chapters_of(book, words) for part in tree[head.id]},
         {key: found.minutes for key, found in findings.sections.items()},
+        words,
         hardness,
         _bounds(hardness.values()),
         {resource.path: resource for resource in book.resources},

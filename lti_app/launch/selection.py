@@ -48,7 +48,7 @@ class Lengths:
 
 @remembered(256, key=lambda db, guide: guide.edition_revision)
 def lengths_of(db: Session, guide: Guide) -> Lengths:
-    minutes = {key: found.minutes for key, found in guide.findings.sections.items()}
+    minutes = dict(guide.index.minutes.items())
     if minutes.keys() != guide.sections.keys():  # it can be assigned before it is analysed
         minutes = {part.id: minutes_in(part) for part in load_book(db, guide.edition_id).sections}
     parents = [key for key in guide.sections if guide.children(key)]

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from analysis.course.several_books import section_key
 from analysis.learning.knowledge import Sign
 from analysis.learning.memory import Memory, Trace, memory_of
-from analysis.order.chapters import TITLE_PAGE_WORDS, chapters_of
+from analysis.order.chapters import TITLE_PAGE_WORDS, chapters_of, subtrees
 from lti_app.core.caches import remembered
 from lti_app.course.changes import CheckChange, CheckStatus, QuestionChange
 from lti_app.course.checks import check_question_id
@@ -95,15 +95,16 @@ def catalogue_of(db: Session, course: Course, guide: Guide) -> Catalogue:
 
 
 def _chapters(guide: Guide) -> list[Chapter]:
-    measured = {key: section.words for key, section in guide.findings.sections.items()}
+    measured = dict(guide.index.words.items())
     # A book in another language has questions, but no measured sections.
     words = measured or dict.fromkeys(guide.sections, TITLE_PAGE_WORDS)
+    tree = subtrees(guide.book)
     return [
         Chapter(
             section_key(guide.book_id, head.id),
             guide.book_id,
             head.title,
-            tuple(part.id for part in guide.subtree(head.id)),
+            tuple(part.id for part in tree[head.id]),
         )
         for head in chapters_of(guide.book, words)
     ]

@@ -67,6 +67,8 @@ class JoinedBooks:
     covered: frozenset[str]
     numbers: dict[str, int]  # of the concepts
     arrays: Mapping[str, bytes]  # those of the `Domain`
+    # By book and section, the numbers of the concepts that it surely teaches, if it has any.
+    lessons: Mapping[str, dict[str, list[int]]]
     familiar_after: Mapping[str, int]  # by concept, the rank by which it has had many mentions
     # The keys before and after a section, in the published order if that has it, else in its book.
     neighbours: Mapping[str, tuple[str | None, str | None]]
@@ -234,19 +236,33 @@ def _join(db: Session, course: Course, shelf: Shelf) -> JoinedBooks:
         for part in guide.subtree(section)
     )
     domain = domain_of(findings, _readership(db, course), course_map.knowing(covered).concepts)
-    books = [[section_key(book, key) for key in guide.sections] for book, guide in guides.items()]
     return JoinedBooks(
         course_map,
         covered,
         domain.index,
         _arrays_of(domain),
+        _lessons(course_map, domain.index),
         familiar_after(course_map),
-        {
-            key: (before, after)
-            for order in (*books, published)
-            for before, key, after in zip([None, *order], order, [*order[1:], None], strict=False)
-        },
+        _neighbours(shelf, published),
     )
+
+
+def _lessons(course_map: CourseMap, numbers: Mapping[str, int]) -> dict[str, dict[str, list[int]]]:
+    lessons: dict[str, dict[str, list[int]]] = defaultdict(dict)
+    for key, taught in course_map.teaches.items():
+        if sure := [numbers[c] for c in taught if not is_doubtful(course_map.findings.concepts[c])]:
+            book, section = split_key(key)
+            lessons[book][section] = sure
+    return dict(lessons)
+
+
+def _neighbours(shelf: Shelf, published: list[str]) -> dict[str, tuple[str | None, str | None]]:
+    books = [[section_key(book, key) for key in guide.sections] for book, guide in shelf.items()]
+    return {
+        key: (before, after)
+        for order in (*books, published)
+        for before, key, after in zip([None, *order], order, [*order[1:], None], strict=False)
+    }
 
 
 def _arrays_of(domain: Domain) -> dict[str, bytes]:

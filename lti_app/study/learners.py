@@ -16,6 +16,7 @@ from analysis.course.several_books import section_key, split_key
 from analysis.findings import Reminder
 from analysis.learning.knowledge import (
     DOUBTED,
+    KNOWN,
     Beliefs,
     Evidence,
     Floats,
@@ -96,6 +97,9 @@ class Learner:
         for section in kept.sections & syllabus.map.teaches.keys():
             skimmed[[self._index[concept] for concept in syllabus.map.teaches[section]]] = False
         return Knowledge(self._doubting(skimmed), kept.sections)
+
+    def count_known(self, numbers: Iterable[int]) -> int:
+        return sum(self._kept.probability.item(number) >= KNOWN for number in numbers)
 
     def latest(self, concept: str) -> Sign | None:
         sign = self._kept.signs[self._index[concept]]

@@ -21,13 +21,14 @@ class Prospect:
 def read_next(course: CourseMap, knowledge: Knowledge, count: int = 5) -> list[Prospect]:
     """Unread sections that teach something and whose prerequisites are known, earliest first."""
     ready: list[Prospect] = []
-    for section in course.findings.sections.values():
-        if section.id in knowledge.sections or section.words < LEAST_WORDS:
+    sections = course.findings.sections
+    for key in sections:
+        if key in knowledge.sections or not course.teaches[key]:
             continue
-        needs = course.needs[section.id]  # doubtful ones too: "ready" is a promise
-        prospect = _prospect(section.id, (need for need in needs if not knowledge.lack(need)))
+        needs = course.needs[key]  # doubtful ones too: "ready" is a promise
+        prospect = _prospect(key, (need for need in needs if not knowledge.lack(need)))
         total = sum(need.weight for need in needs)
-        if course.teaches[section.id] and prospect.weight >= READY * total:
+        if prospect.weight >= READY * total and sections[key].words >= LEAST_WORDS:
             ready.append(prospect)
             if len(ready) == count:
                 break

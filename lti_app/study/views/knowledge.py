@@ -49,21 +49,17 @@ def _belief_in(key: str) -> Belief:
 
 @pages.get("/knowledge")
 def overview() -> str:
-    syllabus, knowledge = current_syllabus(), current_learner().knowledge
-    books = {}
-    for guide in syllabus.guides.values():
-        counts = {}
-        for section in guide.findings.sections:
-            if taught := syllabus.taught_in(section_key(guide.book_id, section)):
-                known = sum(knowledge.concepts[concept.id] >= KNOWN for concept in taught)
-                counts[section] = known, len(taught)
-        if counts:
-            books[guide] = counts
+    syllabus, learner = current_syllabus(), current_learner()
+    books = {
+        guide: {key: (learner.count_known(taught), len(taught)) for key, taught in lessons.items()}
+        for book, guide in syllabus.guides.items()
+        if (lessons := syllabus.joined.lessons.get(book))
+    }
     return render_template(
         "study/knowledge.html",
         journey=Journey(syllabus),
         books=books,
-        ready=read_next(syllabus.map, knowledge),
+        ready=read_next(syllabus.map, learner.knowledge),
     )
 
 
