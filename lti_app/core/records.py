@@ -102,7 +102,9 @@ class Records(Mapping[str, Value]):
         return self._length
 
     def _keys(self) -> tuple[str, ...]:
-        return recent.get((self._serial,), self._file.decoded, self._order, tuple[str, ...])
+        keys: tuple[str, ...]
+        keys = recent.get((self._serial,), self._file.decoded, self._order, tuple[str, ...])
+        return keys
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._keys())
@@ -141,7 +143,9 @@ class Listing(Sequence[Value]):
         self._file, self._place, self._kind, self._serial = file, place, kind, next(_serial)
 
     def _whole(self) -> tuple[Value, ...]:
-        return recent.get(self._serial, self._file.decoded, self._place, self._kind)
+        whole: tuple[Value, ...]
+        whole = recent.get(self._serial, self._file.decoded, self._place, self._kind)
+        return whole
 
     def __getitem__(self, index: Any) -> Any:
         return self._whole()[index]
@@ -171,6 +175,9 @@ def _bucket_of(key: str, buckets: int) -> int:
 
 @cache
 def _fields_of(kind: Any) -> dict[str, Any]:
+    """Their types by name, or nothing if it is no dataclass."""
+    if not is_dataclass(kind):
+        return {}
     hints = get_type_hints(kind)
     return {field.name: hints[field.name] for field in fields(kind)}
 
@@ -185,8 +192,8 @@ def write_records(file: IO[bytes], value: Any, version: str) -> None:
         return start, len(content)
 
     def layout_of(part: Any, kind: Any) -> object:
-        if is_dataclass(kind):
-            return {name: layout_of(getattr(part, name), k) for name, k in _fields_of(kind).items()}
+        if kinds := _fields_of(kind):
+            return {name: layout_of(getattr(part, name), kinds[name]) for name in kinds}
         if get_origin(kind) not in (dict, Mapping):
             return put(part)
         buckets: list[dict[str, object]] = [{} for _ in range(len(part) // KEYS_TO_A_BUCKET + 1)]
@@ -207,9 +214,8 @@ def read_records(path: Path, kind: type[Value], version: str) -> Value:
     file = _File(path)
 
     def part_at(layout: Any, kind: Any) -> Any:
-        if is_dataclass(kind):
-            parts = {name: part_at(layout[name], k) for name, k in _fields_of(kind).items()}
-            return kind(**parts)  # type: ignore[operator]
+        if kinds := _fields_of(kind):
+            return kind(**{name: part_at(layout[name], kinds[name]) for name in kinds})
         if get_origin(kind) in (dict, Mapping):
             return Records(file, msgspec.convert(layout, _Buckets), get_args(kind)[1])
         if get_origin(kind) is tuple:

@@ -63,6 +63,13 @@ def in_force(
     return in_force_by_book(db, course, kind).get(book, {})
 
 
+def listed_in_force(
+    db: Session, course: Course, kinds: Iterable[type], book: str = ""
+) -> list[list[object]]:
+    """The targets and values of each kind, as plain data for a digest."""
+    return [[*in_force(db, course, kind, book).items()] for kind in kinds]
+
+
 def setting_in_force(
     db: Session, course: Course, kind: type[SettingChange[Value]], book: str = ""
 ) -> Value | None:

@@ -32,7 +32,7 @@ from lti_app.course.changes import (
     TitleChange,
     Value,
 )
-from lti_app.course.edits import in_force, setting_in_force
+from lti_app.course.edits import in_force, listed_in_force, setting_in_force
 from lti_app.course.names import as_named, given_name, needs_a_name, with_titles_of
 from lti_app.course.snapshots import Snapshot, load_snapshot
 from lti_app.tables.books import Analysis, CourseBook, Edition
@@ -184,7 +184,7 @@ def _guide(db: Session, course: Course, held: CourseBook) -> Guide:
 def book_edits(db: Session, course: Course, book_id: str) -> list[list[object]]:
     """All that `_edited` heeds. Other edits, such as a due date, leave its snapshot as it is."""
     kinds = ConceptChange, DefinitionChange, PrerequisiteChange, RequirementChange, TitleChange
-    return [[*in_force(db, course, kind, book_id).items()] for kind in kinds]
+    return listed_in_force(db, course, kinds, book_id)
 
 
 def book_snapshot(db: Session, course: Course, edition: Edition) -> Snapshot[EditedBook]:

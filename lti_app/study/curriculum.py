@@ -39,7 +39,7 @@ from lti_app.course.changes import (
     ReadershipChange,
     SyllabusChange,
 )
-from lti_app.course.edits import in_force, setting_in_force
+from lti_app.course.edits import in_force, listed_in_force, setting_in_force
 from lti_app.course.guides import Guide, Shelf, book_edits, part_of
 from lti_app.course.publications import Week, published_order, published_weeks
 from lti_app.course.snapshots import Snapshot, load_snapshot, ready_snapshot
@@ -184,7 +184,7 @@ def joined_snapshot(db: Session, course: Course, shelf: Shelf) -> Snapshot[Joine
     """Its sources are all that `_join` heeds."""
     kinds = CrossBookChange, OmissionChange, PassageChange, ReadershipChange, SyllabusChange
     sources = (
-        [[*in_force(db, course, kind).items()] for kind in kinds],
+        listed_in_force(db, course, kinds),
         [
             (guide.edition_revision, [*guide.standings], book_edits(db, course, book))
             for book, guide in shelf.items()
