@@ -6,20 +6,15 @@ time runs from their click to the last byte of the first section: four requests.
 """
 
 import logging
-import random
 import tempfile
-import time
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
+from functools import partial
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import click
-import numpy as np
 import psutil
 
+from benchmarks.crowd import Browser, rush
 from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.course.books import read_upload
@@ -52,54 +47,12 @@ def analysed_guide(site, name):
 
 
 def launch(port, lms, visit):
-    """As a browser behind a proxy would, but with bare HTTP, to leave the server the CPU."""
-    headers = {"Accept-Encoding": "br, gzip", "Content-Type": "application/x-www-form-urlencoded"}
-
-    def ask(path, expected, form=None):
-        with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-            connection.request("POST" if form else "GET", path, form and urlencode(form), headers)
-            response = connection.getresponse()
-            response.read()
-        if response.status != expected:
-            raise HTTPException(f"{response.status} in place of {expected}")
-        if cookie := response.getheader("Set-Cookie"):
-            headers["Cookie"] = cookie.partition(";")[0]
-        return response.getheader("Location")
-
+    browser = Browser(port)
     fields = lms.login_fields(lms.hint(visit))
-    to_lms = ask(ask("/lti/login", 307, fields), 303, fields)
+    to_lms = browser.ask(browser.ask("/lti/login", 307, fields), 303, fields)
     asked = dict(parse_qsl(urlsplit(to_lms).query))
     token = lms.sign(lms.claims(visit) | {"nonce": asked["nonce"]})
-    ask(ask("/lti/launch", 303, {"id_token": token, "state": asked["state"]}), 200)
-
-
-def rush(port, lms, visits, seconds):
-    """Each student's seconds, and the errors. Nobody waits for another's launch to end."""
-    draw, errors = random.Random(0), Counter()
-    start = time.monotonic()
-    clicks = sorted(start + draw.uniform(0, seconds) for _ in visits)
-
-    def student(visit, clicked):
-        try:
-            launch(port, lms, visit)
-        except (HTTPException, OSError) as error:
-            errors[str(error)] += 1
-        return time.monotonic() - clicked
-
-    with ThreadPoolExecutor(len(visits)) as pool:
-        started = []
-        for visit, clicked in zip(visits, clicks, strict=True):
-            time.sleep(max(0, clicked - time.monotonic()))
-            started.append(pool.submit(student, visit, clicked))
-    return [launch.result() for launch in started], errors
-
-
-def web_seconds(server):
-    """CPU time of gunicorn's processes, which alone are forks of the command."""
-    family = server.children(recursive=True)
-    return sum(
-        sum(process.cpu_times()[:2]) for process in family if process.cmdline() == server.cmdline()
-    )
+    browser.ask(browser.ask("/lti/launch", 303, {"id_token": token, "state": asked["state"]}), 200)
 
 
 @click.command()
@@ -124,17 +77,10 @@ def main(seconds):
             with served(site.settings) as (url, process):
                 port, server = urlsplit(url).port, psutil.Process(process.pid)
                 wait_until(lambda: analysis().step not in ("", "Starting"))
-                web, own = web_seconds(server), time.process_time()
                 visits = [Visit(person, room.course, link) for person in people]
-                times, errors = rush(port, lms, visits, seconds)
-                web, own = web_seconds(server) - web, time.process_time() - own
+                print(f"{STUDENTS} launches in {seconds:g} s, from the click to the first page:")
+                rush(server, [partial(launch, port, lms, visit) for visit in visits], seconds)
                 throughout = analysis().analysis is Analysis.OWED
-
-    median, p99, worst = 1000 * np.percentile(times, [50, 99, 100])
-    print(f"{STUDENTS} launches in {seconds:g} s: {errors.total()} errors {dict(errors) or ''}")
-    print(f"click to first page: median {median:.0f} ms, p99 {p99:.0f} ms, worst {worst:.0f} ms")
-    print(f"CPU for a launch: {1000 * web / STUDENTS:.1f} ms in the web processes")
-    print(f"                  {1000 * own / STUDENTS:.1f} ms in this load generator")
     print(f"the analysis {'ran throughout' if throughout else 'ENDED before the last launch'}")
 
 
