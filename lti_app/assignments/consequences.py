@@ -4,8 +4,8 @@ The course as this transaction has it is compared with the course as everyone el
 so it does not matter which page made the change, or of what kind it is.
 """
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import msgspec
 from sqlalchemy import select
@@ -21,7 +21,7 @@ from lti_app.assignments.activities import (
 from lti_app.assignments.contents import course_contents
 from lti_app.assignments.grade_rules import Work, tally
 from lti_app.assignments.keys import mark_again, mark_questions_again
-from lti_app.assignments.work import load_work
+from lti_app.assignments.work import load_tries, load_work
 from lti_app.assignments.zeros import zeros_among
 from lti_app.core.site import Site
 from lti_app.course.changes import CheckChange, CheckRuling, QuestionChange
@@ -43,10 +43,22 @@ class Fall:
     zeros: int  # students who have no grade, and would get a zero
 
 
-def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -> list[Fall]:
+@dataclass(frozen=True)
+class Proposal:
+    """All of a change that can move a grade. It is plain data, so it outlasts a rollback."""
+
+    course_id: int
+    made_to: str  # the course's stamp before it
+    before: Mapping[str, Assignment]
+    touched: Sequence[Assignment]  # as they would be
+    marks: Mapping[int, Work]  # by student: their tries at the questions that it marks again
+
+
+def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -> Proposal | None:
     """Note what is now set, and re-mark answers whose key changed. Call it just before a commit.
 
-    Only a change made `knowingly` can add to what a student who has begun owes.
+    Only a change made `knowingly` can add to what a student who has begun owes. Such a change is
+    given back, if it bears on grades.
     """
     take_turn(db, course)  # so that no other change can come between the two views
     with site.session() as others:
@@ -57,34 +69,74 @@ def carry_through(site: Site, db: Session, course: Course, *, knowingly: bool) -
         new_editions = {book for book, _ in _editions(db, course) - editions}
         after = _note_tasks(db, course, before, knowingly, new_editions)
         reruled = {check for check, _ in rulings.items() ^ _rulings(db, course).items()}
-        marked_again = bool(reruled) and mark_again(db, course, reruled)
+        marked = mark_again(db, course, reruled)
         if committed and (edited := _edited_questions(db, course, others, committed)):
-            marked_again |= mark_questions_again(db, course, edited)
-        touched = [
-            new for new in after if new.graded and (marked_again or new != before.get(new.key))
-        ]
-        if not (knowingly and touched and before):
-            return []
-        students = db.scalars(class_of(course.id)).all()
-        works = load_work(db, course, students, only=touched)
-        old_works = load_work(others, course, students) if marked_again else works
+            marked += mark_questions_again(db, course, edited)
+    if not (knowingly and committed and before):
+        return None
+    keys = {attempt.question_id for attempt in marked}
+    checks = {attempt.check_id for attempt in marked if attempt.check_id}
+
+    def is_marked_again(assignment: Assignment) -> bool:
+        tasks = assignment.tasks
+        return any(task.check in checks or not keys.isdisjoint(task.questions) for task in tasks)
+
+    touched = [
+        new for new in after if new.graded and (new != before.get(new.key) or is_marked_again(new))
+    ]
+    if not touched:
+        return None
+    db.flush()
+    marks = load_tries(db, course, list({attempt.user_id for attempt in marked}), keys)
+    return Proposal(course.id, committed.revision, before, touched, marks)
+
+
+def students_to_compare(db: Session, proposal: Proposal) -> list[int]:
+    """The class, less those whose terms and marks it leaves alone, as when one gets more time."""
+    students = db.scalars(class_of(proposal.course_id)).all()
+    affected = set(proposal.marks)
+    for new in proposal.touched:
+        old = proposal.before.get(new.key)
+        if old is None or new != replace(
+            old, extensions=new.extensions, extra_days=new.extra_days, excused=new.excused
+        ):
+            return list(students)
+        extended = old.extensions.items() ^ new.extensions.items()
+        given_days = old.extra_days.items() ^ new.extra_days.items()
+        affected |= {student for student, _ in (*extended, *given_days)}
+        affected |= old.excused ^ new.excused
+    return [student for student in students if student in affected]
+
+
+def falls_from(site: Site, proposal: Proposal, students: Sequence[int]) -> list[Fall]:
+    """It reads only what is committed, so it needs no lock."""
+    olds = [proposal.before.get(new.key) for new in proposal.touched]
     falls = []
-    for new in touched:
-        old = before.get(new.key)
-        tallies = {user: tally(new, work) for user, work in works.items()}
-        held = _shares_held(db, course, old, old_works)
-        losses = {
-            user: loss * new.points
-            for user, share in held.items()
-            if not tallies[user].excused and (loss := share - tallies[user].share) > FLOAT_ERROR
-        }
-        zeros = zeros_among(db, course, new, tallies) - losses.keys()
-        if zeros and old:
-            zeros -= zeros_among(
-                db, course, old, {key: tally(old, old_works[key]) for key in zeros}
+    with site.session() as db:
+        course = db.get_one(Course, proposal.course_id)
+        old_works = load_work(db, course, students, only=[*filter(None, olds), *proposal.touched])
+        works = old_works | {
+            user: replace(
+                work, tries=work.tries | marks.tries, practice=work.practice | marks.practice
             )
-        if losses or zeros:
-            falls.append(Fall(new, list(losses.values()), len(zeros)))
+            for user, work in old_works.items()
+            if (marks := proposal.marks.get(user))
+        }
+        for old, new in zip(olds, proposal.touched, strict=True):
+            tallies = {user: tally(new, work) for user, work in works.items()}
+            held = _shares_held(db, course, old, old_works)
+            losses = {
+                user: loss * new.points
+                for user, share in held.items()
+                if not tallies[user].excused and (loss := share - tallies[user].share) > FLOAT_ERROR
+            }
+            zeros = zeros_among(db, course, new, tallies) - losses.keys()
+            if zeros and old:
+                zeros -= zeros_among(
+                    db, course, old, {key: tally(old, old_works[key]) for key in zeros}
+                )
+            if losses or zeros:
+                falls.append(Fall(new, list(losses.values()), len(zeros)))
     return falls
 
 

@@ -1,12 +1,12 @@
 """Keeping each student's grade up to date with their work, ready for the sender."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
-from lti_app.assignments.activities import course_assignments
+from lti_app.assignments.activities import Assignment, course_assignments
 from lti_app.assignments.grade_rules import Tally, tally
 from lti_app.assignments.jobs.delivery import deliver
 from lti_app.assignments.work import load_work
@@ -14,10 +14,28 @@ from lti_app.assignments.zeros import gets_zero
 from lti_app.core.database import FRESH, upsert
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
-from lti_app.course.members import class_of
 from lti_app.tables import now
 from lti_app.tables.activities import Delivery, Grade
-from lti_app.tables.courses import Course, Membership, User
+from lti_app.tables.courses import Course, Membership, Role, User
+
+# These are built once, since a class answers together.
+# A write that changes nothing: it makes a second regrade of these members wait until we commit.
+_HOLD_MEMBERS = (
+    update(Membership)
+    .filter_by(course_id=bindparam("course"))
+    .where(Membership.user_id.in_(bindparam("users", expanding=True)))
+    .values(role=Membership.role)
+    .returning(Membership.user_id, Membership.role, Membership.active)
+)
+_STAMP = select(Course.revision).filter_by(id=bindparam("course"))
+# Locked, or the sender could settle a grade between our reading it and our changing it.
+_GRADES = (
+    select(Grade)
+    .filter_by(course_id=bindparam("course"))
+    .where(Grade.user_id.in_(bindparam("users", expanding=True)))
+    .where(Grade.activity_key.in_(bindparam("activities", expanding=True)))
+    .with_for_update()
+)
 
 
 def queue_again(grade: Grade) -> None:
@@ -44,20 +62,30 @@ def _set_aside(grade: Grade) -> None:
     grade.share, grade.delivery, grade.problem = None, Delivery.IDLE, ""
 
 
-def regrade(site: Site, db: Session, course: Course, user_ids: Sequence[int]) -> None:
-    """Work out these members' grades again, commit, and have what changed sent."""
-    # A write that changes nothing: it makes a second regrade of them wait until we commit.
-    members = update(Membership).filter_by(course_id=course.id).values(role=Membership.role)
-    db.execute(members.where(Membership.user_id.in_(user_ids)))
-    students = set(db.scalars(class_of(course.id).where(Membership.user_id.in_(user_ids))))
+def regrade(
+    site: Site,
+    db: Session,
+    course: Course,
+    user_ids: Sequence[int],
+    *,
+    only: Callable[[Assignment], bool] | None = None,
+) -> None:
+    """Work out these members' grades again, commit, and have what changed sent.
+
+    `only` picks the assignments that can have moved, from the course as it is once we may write.
+    """
     db.flush()
-    db.refresh(course)
-    works = load_work(db, course, user_ids)
-    theirs = select(Grade).filter_by(course_id=course.id).where(Grade.user_id.in_(user_ids))
-    # Locked, or the sender could settle a grade between our reading it and our changing it.
-    stored = db.scalars(theirs.with_for_update(), execution_options=FRESH)
+    whose = {"course": course.id, "users": user_ids}
+    members = db.connection().execute(_HOLD_MEMBERS, whose)
+    students = {user_id for user_id, role, active in members if active and role is Role.STUDENT}
+    if db.connection().scalar(_STAMP, whose) != course.revision:
+        db.refresh(course)
+    assignments = list(filter(only, course_assignments(db, course).values()))
+    works = load_work(db, course, user_ids, only=assignments if only else None)
+    keys = [assignment.key for assignment in assignments]
+    stored = db.scalars(_GRADES, whose | {"activities": keys}, execution_options=FRESH)
     grades = {(grade.activity_key, grade.user_id): grade for grade in stored}
-    for assignment in course_assignments(db, course).values():
+    for assignment in assignments:
         if not assignment.ready:
             continue
         for user_id, work in works.items():

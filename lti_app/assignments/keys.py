@@ -1,5 +1,6 @@
 """Marking answers again after a key has changed."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import pairwise
@@ -51,17 +52,28 @@ def _right_answers(key: Key, past: Sequence[Key]) -> set[str]:
     return right - (key.options - {key.answer})
 
 
-def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]]) -> bool:
-    """Mark the answers to these (book, concept) checks by today's key. Whether any mark changed."""
-    asked = select(Attempt.book_id, Attempt.concept_id).filter_by(course_id=course.id).distinct()
-    answered = [check for check in map(tuple, db.execute(asked)) if check in checks]
+def _attempts_at(
+    db: Session, course: Course, questions: Collection[str]
+) -> dict[tuple[str, str], list[Attempt]]:
+    """By book and question."""
+    found = defaultdict(list)
+    tried = select(Attempt).filter_by(course_id=course.id).where(Attempt.question_id.in_(questions))
+    for attempt in db.scalars(tried) if questions else ():
+        found[attempt.book_id, attempt.question_id].append(attempt)
+    return found
+
+
+def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]]) -> list[Attempt]:
+    """Mark the answers to these (book, concept) checks by today's key. Gives those that changed."""
+    answered = _attempts_at(db, course, {check_question_id(concept) for _, concept in checks})
     if not answered:
-        return False
+        return []
     log = logged_changes(db, Edit.course_id == course.id)
     ruled = [change for change in log if isinstance(change, CheckChange)]
-    changed = False
-    for book, concept in answered:
-        if (key := _key_now(db, course, book, concept)) is None:
+    changed = []
+    for book, concept in checks:
+        tried = answered.get((book, check_question_id(concept)))
+        if not tried or (key := _key_now(db, course, book, concept)) is None:
             continue
         past = [
             _key_in(change.value)
@@ -70,28 +82,30 @@ def mark_again(db: Session, course: Course, checks: Collection[tuple[str, str]])
         ]
         offered = key.options.union(*(earlier.options for earlier in past))
         right = _right_answers(key, past)
-        tried = select(Attempt).filter_by(
-            course_id=course.id, book_id=book, question_id=check_question_id(concept)
-        )
-        for attempt in db.scalars(tried):
+        for attempt in tried:
             chosen = "".join(attempt.response)
             if chosen in offered and attempt.correct != (chosen in right):
-                attempt.correct, changed = chosen in right, True
+                attempt.correct = chosen in right
+                changed.append(attempt)
     return changed
 
 
-def mark_questions_again(db: Session, course: Course, edited: Collection[tuple[str, str]]) -> bool:
+def mark_questions_again(
+    db: Session, course: Course, edited: Collection[tuple[str, str]]
+) -> list[Attempt]:
     """The same for these (book, question) pairs.
 
     An answer that the question no longer allows, as when its option is reworded, keeps its mark.
     """
-    guides, changed = course_guides(db, course), False
-    tried = select(Attempt).filter_by(course_id=course.id, self_marked=False)
-    for attempt in db.scalars(tried.where(Attempt.question_id.in_({key for _, key in edited}))):
-        guide = guides.get(attempt.book_id)
-        posed = find_question(db, course, guide, attempt.question_id) if guide else None
-        if posed and posed.question.kind is not QuestionKind.OPEN:
+    guides, changed = course_guides(db, course), []
+    for (book, key), tried in _attempts_at(db, course, {key for _, key in edited}).items():
+        guide = guides.get(book)
+        posed = find_question(db, course, guide, key) if guide else None
+        if posed is None or posed.question.kind is QuestionKind.OPEN:
+            continue
+        for attempt in (attempt for attempt in tried if not attempt.self_marked):
             with suppress(Refusal):
                 if attempt.correct != is_right(posed.question, attempt.response):
-                    attempt.correct, changed = not attempt.correct, True
+                    attempt.correct = not attempt.correct
+                    changed.append(attempt)
     return changed

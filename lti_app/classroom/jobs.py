@@ -4,7 +4,13 @@ import msgspec
 from sqlalchemy import exists, func, select, update
 from sqlalchemy.orm import Session
 
-from lti_app.classroom.records import Record, current_versions, make_records
+from lti_app.classroom.records import (
+    Record,
+    Version,
+    current_versions,
+    make_records,
+    stored_records,
+)
 from lti_app.core.database import insert_into
 from lti_app.core.site import Site
 from lti_app.tables import now
@@ -31,19 +37,24 @@ def _renew_records(db: Session, course: Course) -> None:
     versions = current_versions(db, course)
     stored = select(StoredRecord.user_id, StoredRecord.version).filter_by(course_id=course.id)
     held = {student: version for student, version in db.execute(stored)}
-    outdated = [student for student in versions if held.get(student) != versions[student]]
-    for records in make_records(db, course, outdated):
+    outdated = [student for student in versions if held.get(student) != str(versions[student])]
+    _, reusable = stored_records(db, course, outdated, versions)
+    for records in make_records(db, course, outdated, reusable):
         _store(db, course, records, versions)
 
 
 def _store(
-    db: Session, course: Course, records: dict[int, Record], versions: dict[int, str]
+    db: Session, course: Course, records: dict[int, Record], versions: dict[int, Version]
 ) -> None:
     # A write that changes nothing: it finds who has not been erased, and holds off their erasure.
     members = update(Membership).filter_by(course_id=course.id).values(role=Membership.role)
     present = members.where(Membership.user_id.in_(records)).returning(Membership.user_id)
     rows = [
-        {"user_id": key, "version": versions[key], "content": msgspec.msgpack.encode(records[key])}
+        {
+            "user_id": key,
+            "version": str(versions[key]),
+            "content": msgspec.msgpack.encode(records[key]),
+        }
         for key in db.scalars(present).all()
     ]
     adding = insert_into(db, StoredRecord).values(course_id=course.id)

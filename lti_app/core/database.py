@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock
 from sqlalchemy import (
     URL,
+    ColumnElement,
     Connection,
     Engine,
     Executable,
@@ -18,18 +19,21 @@ from sqlalchemy import (
     Select,
     bindparam,
     create_engine,
+    delete,
     event,
     func,
     inspect,
     make_url,
     select,
     text,
+    true,
 )
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlalchemy.orm import Session
 
 from lti_app.core.errors import Refusal
+from lti_app.core.write_lock import LONGEST_WAIT_SECONDS, QueuedConnection
 from lti_app.tables import Row, Table
 
 if TYPE_CHECKING:
@@ -43,7 +47,9 @@ FRESH: dict[str, Any] = {"populate_existing": True}
 
 def connect_sqlite(path: Path) -> Engine:
     url = URL.create("sqlite", database=str(path))
-    engine = create_engine(url, connect_args={"timeout": 30})
+    waiting = {"timeout": LONGEST_WAIT_SECONDS, "factory": QueuedConnection}
+    # A connection for each of a process's threads. Any beyond the pool is opened anew each time.
+    engine = create_engine(url, connect_args=waiting, pool_size=8)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
@@ -141,12 +147,23 @@ def _revision(connection: Connection) -> str | None:
 def brief_write(db: Session) -> Iterator[None]:
     """One step of a long task, which commits.
 
-    It then waits as long again, since SQLite keeps no queue: other writers only try now and then.
+    It then waits as long again, so that all the writers who queued behind it get through.
     """
     start = time.monotonic()
     yield
     db.commit()
     time.sleep(min(time.monotonic() - start, 0.2))
+
+
+def delete_in_batches(
+    db: Session, table: type[Table], *tests: ColumnElement[bool], most: int = ROWS_PER_WRITE
+) -> None:
+    """It commits each batch."""
+    key = table.__mapper__.primary_key
+    deleting = delete(table).where(*(column == bindparam(column.name) for column in key))
+    while batch := db.execute(select(*key).where(*tests).limit(most)).mappings().all():
+        with brief_write(db):
+            db.connection().execute(deleting, batch)
 
 
 def insert_into(db: Session, table: type[Table]) -> "postgresql.Insert | sqlite.Insert":
@@ -160,6 +177,16 @@ def _insert(dialect: str, table: type[Table]) -> "postgresql.Insert | sqlite.Ins
     from sqlalchemy.dialects import postgresql  # slow to load, and most sites never need it
 
     return postgresql.insert(table)
+
+
+@cache
+def _adding(dialect: str, table: type[Table]) -> Executable:
+    return _insert(dialect, table).on_conflict_do_nothing().returning(true())
+
+
+def add_if_new(db: Session, table: type[Table], row: dict[str, Any]) -> bool:
+    """False if a row with its key is there already."""
+    return bool(db.connection().scalar(_adding(db.get_bind().dialect.name, table), row))
 
 
 def rows_with(db: Session, table: type[Row], key: dict[str, Any]) -> ScalarResult[Row]:

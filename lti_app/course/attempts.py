@@ -15,7 +15,7 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from analysis.question import QuestionKind
-from lti_app.core.database import insert_into
+from lti_app.core.database import add_if_new
 from lti_app.course.questions import CourseQuestion
 from lti_app.course.responses import chance_of_guessing, is_right
 from lti_app.tables import now
@@ -134,7 +134,6 @@ def record_attempt(
         "occasion": occasion,
         "answered_at": given.at,
     }
-    insert = insert_into(db, Attempt).on_conflict_do_nothing().returning(Attempt.number)
-    if db.connection().execute(insert, row).scalar() is None:
+    if not add_if_new(db, Attempt, row):
         return None
     return Progress(posed, (*progress.logged, given), progress.set_aside)

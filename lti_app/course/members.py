@@ -1,6 +1,6 @@
 """Courses and their members."""
 
-from sqlalchemy import Select, false, select
+from sqlalchemy import BindParameter, Select, false, select
 from sqlalchemy.orm import Session, joinedload
 
 from lti_app.course.groups import active_members, grouping_of
@@ -24,7 +24,7 @@ def _local(db: Session, table: type[Row], **values: str) -> Row:
     return row
 
 
-def class_of(course_id: int) -> Select[int]:
+def class_of(course_id: int | BindParameter[int]) -> Select[int]:
     """The ids of a course's students, as a query to use inside others."""
     members = select(Membership.user_id)
     return members.filter_by(course_id=course_id, role=Role.STUDENT, active=True)

@@ -1,6 +1,8 @@
 """What an LMS calls a person, and telling apart two people whom it calls the same."""
 
-from sqlalchemy import func, select, update
+from functools import cache
+
+from sqlalchemy import Update, bindparam, func, select, update
 from sqlalchemy.orm import Session
 
 from lti_app.tables.courses import Membership, User
@@ -16,9 +18,15 @@ def name_fields(
     return {column: str(value) for column, value in told.items() if value}
 
 
-def mark_namesakes(db: Session, course_id: int) -> None:
+@cache  # each first launch asks this
+def _marking_namesakes() -> Update:
     name = func.lower(User.name)
-    members = User.id.in_(select(Membership.user_id).filter_by(course_id=course_id))
+    members = User.id.in_(select(Membership.user_id).filter_by(course_id=bindparam("course")))
     shared = select(name).where(members, User.name != "").group_by(name).having(func.count() > 1)
     unmarked = update(User).where(members, name.in_(shared.correlate(None)), ~User.has_namesake)
-    db.execute(unmarked.values(has_namesake=True).execution_options(synchronize_session=False))
+    return unmarked.values(has_namesake=True)
+
+
+def mark_namesakes(db: Session, course_id: int) -> None:
+    db.flush()
+    db.connection().execute(_marking_namesakes(), {"course": course_id})

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Table, bindparam, delete, exists, select
+from sqlalchemy import ColumnElement, Table, delete, exists, select
 from sqlalchemy.orm import Session
 
 from lti_app.assignments.ownership import keep_figures_unnamed
-from lti_app.core.database import ROWS_PER_WRITE, brief_write
+from lti_app.core.database import ROWS_PER_WRITE, delete_in_batches
 from lti_app.core.site import Site
 from lti_app.course import groups
 from lti_app.course.books import adopted_editions, current_paths
@@ -21,10 +21,12 @@ from lti_app.course.guides import aid_path
 from lti_app.course.snapshots import tidy_snapshots
 from lti_app.course.summaries import Summary
 from lti_app.library.note_copies import finish_copies
+from lti_app.tables.activities import Activity, Done, Grade
 from lti_app.tables.books import Adoption, Edition, StoredBook
-from lti_app.tables.courses import Course, Membership, User
+from lti_app.tables.courses import Course, Launch, Membership, User
 from lti_app.tables.edits import Edit
 from lti_app.tables.notes import DeletedNote, HelpfulVote, Note, Reader, UnreadReply
+from lti_app.tables.practice import Attempt
 from lti_app.tables.schema import all_tables
 from lti_app.tables.stamps import renew_stamps
 from lti_app.wiki.offers import offered_pictures
@@ -94,6 +96,9 @@ def erase_course(site: Site, db: Session, course: Course) -> None:
     books = {edition.book_id for edition in db.scalars(adopted_editions(course.id))}
     finish_copies(db)  # next term's course may still be owed some of its notes
     _erase_notes(db, course_id=course.id)
+    # Activities go first, so that no grade is worked out from work that is half erased.
+    for table in (Activity, Launch, Grade, Attempt, Done):
+        delete_in_batches(db, table, table.course_id == course.id)
     files = files_in_use(db)
     db.execute(delete(Course).filter_by(id=course.id))
     _forget_the_courseless(db, User.id.in_(members))
@@ -111,13 +116,10 @@ def erase_course(site: Site, db: Session, course: Course) -> None:
 def _erase_notes(db: Session, **ids: int) -> None:
     """A batch at a time, and first: no grade depends on them, should the erasure be cut short."""
     for table in (UnreadReply, HelpfulVote, Reader, Note, DeletedNote):
-        key = table.__mapper__.primary_key
         # A person's note takes its readers' rows with it.
         most = ROWS_PER_WRITE // 10 if table is Note and "user_id" in ids else ROWS_PER_WRITE
-        erasing = delete(table).where(*(column == bindparam(column.name) for column in key))
-        while batch := db.execute(select(*key).filter_by(**ids).limit(most)).mappings().all():
-            with brief_write(db):
-                db.connection().execute(erasing, batch)
+        tests = (table.__table__.c[column] == value for column, value in ids.items())
+        delete_in_batches(db, table, *tests, most=most)
 
 
 def files_in_use(db: Session) -> set[str]:

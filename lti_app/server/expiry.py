@@ -1,7 +1,6 @@
 """Deleting the sign-ins, logins, tickets, links, keys and pictures of pages whose time is over."""
 
-from sqlalchemy import delete
-
+from lti_app.core.database import delete_in_batches
 from lti_app.core.site import Site
 from lti_app.course.page_pictures import trim
 from lti_app.course.snapshots import tidy_snapshots
@@ -15,11 +14,12 @@ from lti_app.web.signin import EXPIRED_KEPT
 
 
 def sweep(site: Site) -> None:
-    with site.session() as db, db.begin():
-        db.execute(delete(Login).where(Login.created_at < now() - LOGIN_LIFETIME))
-        db.execute(delete(Launch).where(Launch.expires_at < now() - EXPIRED_KEPT))
+    with site.session() as db:
+        delete_in_batches(db, Login, Login.created_at < now() - LOGIN_LIFETIME)
+        delete_in_batches(db, Launch, Launch.expires_at < now() - EXPIRED_KEPT)
         for table in (SignInLink, Ticket):
-            db.execute(delete(table).where(table.expires_at < now()))
+            delete_in_batches(db, table, table.expires_at < now())
         drop_retired_keys(db)
+        db.commit()
     trim(site)
     tidy_snapshots(site)

@@ -7,7 +7,7 @@ keeps is stale.
 
 from collections.abc import Collection
 
-from sqlalchemy import inspect, select, update
+from sqlalchemy import bindparam, inspect, select, update
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.attributes import set_committed_value
 
@@ -19,6 +19,7 @@ from lti_app.tables.edits import Edit
 from lti_app.tables.practice import WithdrawnQuestion
 
 COVERED = (Activity, CourseBook, Edit, WithdrawnQuestion)
+_HOLD = update(Course).filter_by(id=bindparam("course")).values(title=Course.title)
 
 
 def stamp_of(db: Session, course: Course) -> str:
@@ -29,7 +30,8 @@ def stamp_of(db: Session, course: Course) -> str:
 
 def take_turn(db: Session, course: Course) -> None:
     """Wait for whoever is changing the course, and keep others from it until we commit."""
-    db.execute(update(Course).filter_by(id=course.id).values(title=Course.title))
+    db.flush()
+    db.connection().execute(_HOLD, {"course": course.id})
     db.refresh(course)
 
 

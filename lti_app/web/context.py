@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any, TypeVar
 
 from flask import Blueprint, current_app, g, jsonify, redirect, request, url_for
-from sqlalchemy import event, update
+from sqlalchemy import bindparam, event, update
 from sqlalchemy.orm import Session
 from werkzeug.datastructures import FileStorage
 from werkzeug.wrappers import Response
 
 from epub_tools.book import Section
-from lti_app.core.database import insert_into
+from lti_app.core.database import add_if_new
 from lti_app.core.errors import Refusal
 from lti_app.core.site import Site
 from lti_app.course.changes import Change
@@ -30,6 +30,10 @@ from lti_app.web.signin import resume_launch
 
 MEGABYTE = 1024 * 1024
 EVERYONE = frozenset(Role)
+_MEMBER = update(Membership).filter_by(course_id=bindparam("course"), user_id=bindparam("user"))
+_COUNT_LAUNCH = (
+    update(LaunchCount).filter_by(outcome=bindparam("ended")).values(count=LaunchCount.count + 1)
+)
 
 View = TypeVar("View", bound=Callable[..., Any])
 _assistants_views: set[Callable[..., Any]] = set()
@@ -132,13 +136,13 @@ class CoursePages(Blueprint):
                 status=403,
             )
         if request.method == "POST":
-            member = {"course_id": g.launch.course_id, "user_id": g.launch.user_id}
+            member = {"course": g.launch.course_id, "user": g.launch.user_id}
             event.listen(current_db(), "before_commit", partial(_renew_revision, member))
 
 
 def _renew_revision(member: dict[str, int], db: Session) -> None:
     """So that no process shows the member a part that it drew before this change."""
-    db.execute(update(Membership).filter_by(**member).values(revision=new_id()))
+    db.connection().execute(_MEMBER, member | {"revision": new_id()})
 
 
 def refuse_forgery() -> None:
@@ -211,9 +215,9 @@ def uploaded_files(field: str) -> list[FileStorage]:
 def count_launch(outcome: str) -> None:
     """A launch that succeeds calls this itself, which spares it a transaction."""
     db = current_db()
-    first = insert_into(db, LaunchCount).values(outcome=outcome, count=1)
-    more = {"count": LaunchCount.count + 1}
-    db.execute(first.on_conflict_do_update(index_elements=["outcome"], set_=more))
+    if not db.connection().execute(_COUNT_LAUNCH, {"ended": outcome}).rowcount:
+        add_if_new(db, LaunchCount, {"outcome": outcome, "count": 0})
+        count_launch(outcome)
 
 
 def save_and_stay(message: str, *, anchor: str) -> Response:

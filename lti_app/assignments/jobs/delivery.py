@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Select, Update, func, or_, select, union, update
+from sqlalchemy import Select, Update, bindparam, func, or_, select, union, update
 from sqlalchemy.orm import Session, joinedload
 
 from lti_app.assignments.ownership import is_ours, judge, same_figure
@@ -43,11 +43,18 @@ def _row_of(activity: Activity) -> Update:
     return update(Activity).filter_by(course_id=activity.course_id, key=activity.key)
 
 
+_COMPARE_SOONER = (  # every launch asks this
+    update(Activity)
+    .filter_by(course_id=bindparam("course"), key=bindparam("activity"))
+    .where(or_(Activity.compare_at.is_(None), Activity.compare_at > bindparam("moment")))
+    .values(compare_at=bindparam("moment"), used_at=bindparam("now"))
+)
+
+
 def compare_within(db: Session, course_id: int, activity: str, wait: timedelta = SOON) -> None:
     """Note that the activity is in use, and have its column compared with our grades."""
-    used = update(Activity).filter_by(course_id=course_id, key=activity)
-    later = or_(Activity.compare_at.is_(None), Activity.compare_at > now() + wait)
-    db.execute(used.where(later).values(compare_at=now() + wait, used_at=now()))
+    used = {"course": course_id, "activity": activity, "now": now(), "moment": now() + wait}
+    db.connection().execute(_COMPARE_SOONER, used)
 
 
 def _with_columns(platform_id: int) -> Select[Activity]:

@@ -9,6 +9,7 @@ from lti_app.assignments.activities import course_assignments
 from lti_app.assignments.consequences import carry_through
 from lti_app.assignments.grades import regrade
 from lti_app.assignments.zeros import next_deadline, take_rolls
+from lti_app.core.database import brief_write
 from lti_app.core.queue import enqueue
 from lti_app.core.site import Site
 from lti_app.tables import now
@@ -18,7 +19,7 @@ from lti_app.tables.edits import Edit
 from lti_app.tables.lti import CourseSync
 from lti_app.tables.practice import Attempt
 
-AT_A_TIME = 10  # students, so that no page waits long for the database
+AT_A_TIME = 5  # students, so that no page waits long for the database
 
 
 def regrade_course(site: Site, course_id: int) -> None:
@@ -37,7 +38,8 @@ def regrade_course(site: Site, course_id: int) -> None:
         rows = (select(table.user_id).filter_by(course_id=course_id) for table in tables)
         members = list(filter(None, db.scalars(union(*rows))))
         for start in range(0, len(members), AT_A_TIME):
-            regrade(site, db, course, members[start : start + AT_A_TIME])
+            with brief_write(db):
+                regrade(site, db, course, members[start : start + AT_A_TIME])
         # Unless a roster has asked for another regrade meanwhile.
         unchanged = update(CourseSync).filter_by(course_id=course_id, graded_revision=graded)
         again = min(filter(None, (retry_at, deadline)), default=None)

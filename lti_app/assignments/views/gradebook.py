@@ -16,6 +16,7 @@ from lti_app.assignments.tasks import AssignedSection
 from lti_app.assignments.views.assignments import find_assignment
 from lti_app.assignments.work import load_work
 from lti_app.assignments.zeros import awaits_roll, gets_zero, put_on_roll
+from lti_app.core.database import brief_write
 from lti_app.core.errors import Refusal
 from lti_app.core.queue import enqueue
 from lti_app.core.templating import count_of
@@ -38,6 +39,8 @@ from lti_app.web.paging import asked_page
 from lti_app.web.role_checks import confirm_role
 
 pages = CoursePages("gradebook", {Role.INSTRUCTOR})
+
+ZEROS_AT_A_TIME = 50  # so that no page waits long for the database
 
 HELD_BACK = Grade.delivery.in_([Delivery.KEPT, Delivery.AHEAD, Delivery.EXCUSED])
 HIGHER = (Grade.delivery == Delivery.AHEAD) & (Grade.held_share > Grade.share + 1e-4)
@@ -136,8 +139,11 @@ def give_zeros(activity: str) -> ResponseReturnValue:
     """To students who were not on the roll."""
     db, course, assignment = current_db(), current_launch().course, find_assignment(activity)
     chosen = sorted(_students().keys() & set(request.form.getlist("student", int)))
-    put_on_roll(db, course, assignment.key, chosen)
-    regrade(current_site(), db, course, chosen)
+    for start in range(0, len(chosen), ZEROS_AT_A_TIME):
+        batch = chosen[start : start + ZEROS_AT_A_TIME]
+        with brief_write(db):
+            put_on_roll(db, course, assignment.key, batch)
+            regrade(current_site(), db, course, batch, only=lambda each: each.key == assignment.key)
     return save_and_go("Those who have still earned nothing get a zero.")
 
 

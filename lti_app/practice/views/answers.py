@@ -1,17 +1,24 @@
 """Answering a question, and reporting one. With `?part=1` each page is only the widget."""
 
+from functools import partial
 from typing import Any
 
 from flask import g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from lti_app.assignments.grades import regrade_student
+from lti_app.assignments.grades import regrade
 from lti_app.core.database import upsert
 from lti_app.core.errors import Refusal
 from lti_app.course.attempts import load_progress, record_attempt
 from lti_app.course.questions import find_question
 from lti_app.practice.views.feedback import feedback_on
-from lti_app.practice.views.widgets import Setting, Widget, assignments_with, widget_of
+from lti_app.practice.views.widgets import (
+    Setting,
+    Widget,
+    assignments_with,
+    counts_toward,
+    widget_of,
+)
 from lti_app.study.learners import reader_key
 from lti_app.study.views.journeys import current_journey
 from lti_app.tables import now
@@ -64,7 +71,8 @@ def answer(book: str, question: str) -> ResponseReturnValue:
         else:
             widget = widget_of(widget.guide, progress, widget.setting)
             if progress.is_right and assignments_with(widget.posed):  # a miss moves no grade
-                regrade_student(current_site(), db, launch.course, launch.user)
+                moved = partial(counts_toward, widget.posed)
+                regrade(current_site(), db, launch.course, [launch.user_id], only=moved)
     if not request.args.get("part"):
         return save_and_go(to=widget.url("ask"))
     if db.in_transaction():  # a regrade has committed, and each commit is a write

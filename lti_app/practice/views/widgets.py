@@ -110,11 +110,12 @@ def widget_of(guide: Guide, progress: Progress, setting: Setting) -> Widget:
 
 def assignments_with(posed: CourseQuestion) -> Sequence[Assignment]:
     """Those whose grade an answer may move."""
-    return [
-        assignment
-        for assignment in course_assignments(current_db(), current_launch().course).values()
-        if assignment.graded and any(_earns(posed, task) for task in assignment.tasks)
-    ]
+    assignments = course_assignments(current_db(), current_launch().course).values()
+    return [assignment for assignment in assignments if counts_toward(posed, assignment)]
+
+
+def counts_toward(posed: CourseQuestion, assignment: Assignment) -> bool:
+    return assignment.graded and any(_earns(posed, task) for task in assignment.tasks)
 
 
 def _earns(posed: CourseQuestion, task: Task) -> bool:

@@ -117,9 +117,9 @@ def test_the_grid_the_table_and_the_lists_agree_on_who_stands_where(term, db):
 def test_stored_records_are_used_but_never_stale(term, site, monkeypatch):
     made, make_records = [], records.make_records
 
-    def counting(db, course, students):
+    def counting(db, course, students, reusable):
         made.extend(students)
-        return make_records(db, course, students)
+        return make_records(db, course, students, reusable)
 
     def worked_out_after(change):
         jobs.sweep(site)
