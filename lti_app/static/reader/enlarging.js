@@ -1,7 +1,6 @@
 // A picture that was shrunk to fit the column opens at its own size.
 
-import { book } from './text.js'
-
+const PICTURE = '.book img'
 const SHRUNK = 1.15
 
 const dialog = document.getElementById('enlarged')
@@ -9,7 +8,7 @@ const frame = dialog.querySelector('.scroll')
 
 function offer(picture) {
   const shrunk = picture.clientWidth > 100 && picture.naturalWidth > SHRUNK * picture.clientWidth
-  if (!shrunk || picture.closest('a, button, summary')) return
+  if (!shrunk || picture.closest('a, button, summary, label')) return
   Object.assign(picture, { tabIndex: 0, role: 'button', ariaHasPopup: 'dialog', ariaLabel: `Enlarge: ${picture.alt || 'picture'}` })
 }
 
@@ -21,10 +20,12 @@ function enlarge(event) {
   dialog.showModal()
 }
 
-const offerAll = () => book.querySelectorAll('img').forEach(offer)
+const offerAll = () => document.querySelectorAll(PICTURE).forEach(offer)
 
 offerAll()
 addEventListener('redrawn', offerAll)
-book.addEventListener('load', ({ target }) => offer(target), { capture: true })
-book.addEventListener('click', enlarge)
-book.addEventListener('keydown', enlarge)
+// Passages arrive later, and a picture in one that is folded has no width yet.
+document.addEventListener('load', ({ target }) => target.matches(PICTURE) && offer(target), { capture: true })
+document.addEventListener('toggle', offerAll, { capture: true })
+document.addEventListener('click', enlarge)
+document.addEventListener('keydown', enlarge)

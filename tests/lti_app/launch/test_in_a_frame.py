@@ -204,6 +204,7 @@ def test_without_any_cookie_in_moodles_frame_one_click_opens_a_tab(tool, new_tab
 
         _, tab = in_a_tab(Visit(room.teacher, room.course, room.course.links[0]))
         tab.get_by_role("link", name="Rule and due date").click()
+        tab.get_by_text("Change several together").click()
         tab.get_by_label("Tick all").check()
         tab.get_by_label("First due").fill("2040-03-01T23:59")
         press(tab, "Set dates")
