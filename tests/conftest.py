@@ -19,6 +19,7 @@ from lti_app.library.jobs import analyse_now
 from lti_app.server.app import create_app
 from lti_app.server.backups import back_up, restore
 from lti_app.tables import new_id
+from lti_app.tables.activities import Activity, Grading
 from tests import needs
 from tests.browsing import serving
 from tests.people import sign_in
@@ -93,6 +94,15 @@ def course(db):
 def guide(db, course):
     """The sample, before any edit."""
     return next(iter(course_guides(db, course).values()))
+
+
+@pytest.fixture
+def graded_by_checks(db, course, guide):
+    """An activity under the one rule for which staff are offered checks."""
+    readings = [[guide.book_id, "air-pressure"]]
+    fields = {"title": "Air", "grading": Grading.CHECKS, "points": 10, "link_id": "air"}
+    db.add(Activity(course_id=course.id, readings=readings, **fields))
+    db.commit()
 
 
 @pytest.fixture

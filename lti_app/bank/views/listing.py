@@ -10,17 +10,19 @@ from sqlalchemy import select
 
 from analysis.question import QuestionSource
 from epub_tools.book import Section
+from lti_app.assignments.activities import course_assignments
 from lti_app.bank.catalogue import Card, catalogue
 from lti_app.bank.figures import Figures, first_tries, reports_by_question, shares_right
 from lti_app.bank.views.checks import check_fields
 from lti_app.course.attempts import Progress
-from lti_app.course.changes import CheckRuling, QuestionChange, QuestionHidingChange
+from lti_app.course.changes import CheckChange, CheckRuling, QuestionChange, QuestionHidingChange
 from lti_app.course.edits import in_force
 from lti_app.course.guides import Guide
 from lti_app.course.members import visible_students
 from lti_app.course.questions import find_question, ruling_for
 from lti_app.practice.views.answers import COMPLAINTS
 from lti_app.practice.views.widgets import Setting, Widget
+from lti_app.tables.activities import Grading
 from lti_app.tables.courses import STAFF
 from lti_app.tables.practice import QuestionReport, WithdrawnQuestion
 from lti_app.web.context import (
@@ -190,8 +192,12 @@ def _chapter(guide: Guide, section: Section, cards: Sequence[Card], seen: Recept
 
 
 def _offered_checks(guide: Guide, cards: Sequence[Card]) -> set[str]:
-    """Of the questions that could be a concept's check, only the first is offered as that."""
-    edited = in_force(current_db(), current_launch().course, QuestionChange, guide.book_id)
+    """The first question that could be each concept's check, in a course that has use for any."""
+    db, course = current_db(), current_launch().course
+    rules = {assignment.grading for assignment in course_assignments(db, course).values()}
+    if Grading.CHECKS not in rules and not in_force(db, course, CheckChange, guide.book_id):
+        return set()
+    edited = in_force(db, course, QuestionChange, guide.book_id)
     ranked = sorted(cards, key=lambda card: card.use != "asked")
     first = {card.concept: card.id for card in reversed(ranked)}
     return {key for concept, key in first.items() if concept in guide.findings.concepts} - {*edited}

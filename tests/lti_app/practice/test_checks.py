@@ -26,8 +26,15 @@ def ask(guide, made):
 
 
 @pytest.fixture
-def review(guide, made):
+def review(guide, made, graded_by_checks):
     return f"review/{guide.book_id}/checks/{guide.sections[made.question.section].parent}"
+
+
+def test_a_course_that_grades_no_checks_is_offered_none(instructor, guide, made):
+    page = instructor.page(f"review/{guide.book_id}/checks/{made.question.section}")
+    uses = page.get_element_by_id(f"q-{made.id}").xpath(".//button/text()")
+    assert uses == ["Practice", "Extra", "Hidden"]
+    assert "Approve" not in words(page)
 
 
 def test_an_approved_check_takes_its_questions_place_and_gives_two_tries(

@@ -201,6 +201,7 @@ def test_marks_leave_sentences_whole_for_a_screen_reader(open_page, student, at)
     )
 
 
+@pytest.mark.usefixtures("graded_by_checks")
 def test_staff_rule_on_checks_and_suggestions(open_page, instructor, student, guide, key, hand):
     student.post("votes", data={"section": key("2.2"), "candidate": key("2.1"), "needed": "no"})
     page = open_page(instructor, f"review/{guide.book_id}/checks", **hand.options)

@@ -95,6 +95,7 @@ def test_rival_words_are_both_shown_and_replaced_only_on_purpose(instructor, col
     assert now().marked_terms == {"fog": True}
 
 
+@pytest.mark.usefixtures("graded_by_checks")
 def test_two_people_can_mend_different_parts_of_a_check(instructor, colleague, guide):
     review = f"review/{guide.book_id}/checks/air-pressure"
     older = Form(instructor, review, "question")
