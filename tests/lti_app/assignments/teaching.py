@@ -8,11 +8,13 @@ from io import BytesIO
 from lxml import html
 from sqlalchemy import func, select
 
+from lti_app.bank.catalogue import catalogue
 from lti_app.course.checks import check_question_id
 from lti_app.demo.sample import build_sample
 from lti_app.library.jobs import analyse_now
 from lti_app.tables import now
 from lti_app.tables.books import CourseBook
+from lti_app.tables.courses import Course
 from lti_app.tables.edits import Edit
 from tests.platforms.visiting import words_in
 
@@ -36,10 +38,12 @@ def edition_without(*numbers):
     return revised.getvalue()
 
 
-def checks_in(room, teacher, number):
-    """The ids of a section's checks, as the page on which staff review them has them."""
-    page = teacher.page(f"review/{room.guide.book_id}/checks/{room.section(number)}")
-    return [card.get("id").removeprefix("check-") for card in page.find_class("review")]
+def checks_in(room, number):
+    """The ids of the checks that a section could have, in the question bank's order."""
+    with room.site.session() as db:
+        cards = catalogue(db, db.get(Course, room.course_id), room.guide)
+    concepts = (card.concept for card in cards if card.section == room.section(number))
+    return [key for key in dict.fromkeys(concepts) if key in room.guide.findings.concepts]
 
 
 def rule(room, teacher, status, *checks):

@@ -73,7 +73,7 @@ class Term:
         room.work()
         options = self.teacher.page("accommodations").xpath("//option[@value != '']")
         self.ids = {option.text: option.get("value") for option in options}
-        first, second = (teaching.checks_in(room, self.teacher, n) for n in ("1.1", DROPPED))
+        first, second = (teaching.checks_in(room, n) for n in ("1.1", DROPPED))
         self.checks = [*first[:2], second[0]]
         for check in self.checks:
             teaching.set_key(room, self.teacher, check, *OPTIONS)

@@ -48,7 +48,7 @@ class Week:
         (self.link,) = room.pick("1.1", "1.2", grading="checks", due=in_minutes(30))
         self.teacher = room.launch(room.teacher, self.link)
         self.student = room.launch(room.student, self.link)
-        self.check, self.other_check, *_ = checks_in(room, self.teacher, "1.1")
+        self.check, self.other_check, *_ = checks_in(room, "1.1")
 
     @cached_property
     def classmate(self):
@@ -207,7 +207,7 @@ def test_a_book_that_is_away_at_the_deadline_moves_no_grade(week, moodle, clock)
 
 
 def test_a_check_that_an_analysis_moves_in_is_not_owed_by_those_who_began(week, moodle):
-    elsewhere = checks_in(moodle, week.teacher, "2.1")[0]
+    elsewhere = checks_in(moodle, "2.1")[0]
     week.approve(elsewhere)
     moodle.mark(week.student, "1.1", "1.2")
     upload_edition(moodle, week.teacher, edition_without("4.3"))

@@ -60,7 +60,7 @@ def test_a_miss_opens_the_refreshers_passage_only_while_the_reader_needs_it(
         student.post(address_of(posed), data={"attempt": 1, "pass": ""})
     leaning = next(filter(earlier, asked))
     assert "It builds on an earlier passage" in words(earlier(leaning)[0])
-    for form in student.page(refresher(student, at("2.3"))).find_class("passage-foot"):
+    for form in student.page(refresher(student, at("2.3"))).find_class("passage-claim"):
         student.post(form.action, data={"claim": "known"})
     assert not earlier(leaning)
 

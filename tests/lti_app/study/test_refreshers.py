@@ -30,7 +30,8 @@ def test_the_line_opens_the_books_own_paragraphs_in_teaching_order(student, at):
     page = student.page(refresher(student, at("2.3")))
     earlier, later = page.find_class("recalled")
     assert "From 1.2" in words(earlier)
-    assert words(later.find("h2")) == "Dew point"
+    assert words(later.find(".//h2")) == "Dew point"
+    assert words(later).startswith("2 of 2 Dew point I know this")  # before the passage, to skip it
     assert "Explains dew point, which your reading uses." in words(later)
     (paragraph,) = later.find_class("book")[0].iter("p")
     assert words(paragraph) in student.text(at("2.2"))
