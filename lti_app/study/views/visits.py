@@ -170,5 +170,9 @@ def study_signposts(guide: Guide, section: Section) -> dict[int, str]:
         if aid.sources[:1] == (visit.key,) and not aid.figure:
             posts[aid.offset] += LANDING.format(aid.anchor)
     for hard in visit.help.hard_passages:
-        posts[hard.offset] += SIGNPOST.format(hard.anchor, visit.aids_url(hard.anchor), hard.why)
+        if section.text[: hard.offset].strip() in ("", section.title):  # the badge is just above
+            post = LANDING.format(hard.anchor)
+        else:
+            post = SIGNPOST.format(hard.anchor, visit.aids_url(hard.anchor), hard.why)
+        posts[hard.offset] += post
     return {offset: str(markup) for offset, markup in posts.items()}

@@ -52,12 +52,18 @@ def test_a_badge_points_into_the_text_and_adds_nothing_to_it(student, db, guide,
     page, section = student.page(at("2.4")), section_numbered(db, guide, "2.4")
     assert_offsets_hold(page, section)
     hurdles = guide.findings.sections[section.id].hardness.hurdles
-    links = page.get_element_by_id("aids").xpath(".//a[starts-with(@href, '#')]/@href")
-    targets = [page.get_element_by_id(link[1:]) for link in links]
-    posts = [target for target in targets if target.get("class") == "signpost"]
+    links = page.xpath("//*[@id='aids']//*[@class='hard-passages']//a/@href")
+    posts = [page.get_element_by_id(link[1:]) for link in links]
     assert len(posts) == len(hurdles) > 0
     for post, start in zip(posts, sorted(hurdle.passage.start for hurdle in hurdles), strict=True):
         assert section.text[start:].startswith(post.getnext().text_content().strip())
+
+
+def test_no_signpost_stands_between_the_title_and_the_text(student, at):
+    page = student.page(at("2.3"))
+    links = page.xpath("//*[@class='hard-passages']//a/@href")
+    kinds = [page.get_element_by_id(link[1:]).get("class") for link in links]
+    assert kinds == ["landing", "signpost"]
 
 
 def test_a_badge_names_the_passages_of_the_refresher_to_which_it_leads(student, at, edit):

@@ -35,7 +35,7 @@ def test_the_line_opens_the_books_own_paragraphs_in_teaching_order(student, at):
     assert "Explains dew point, which your reading uses." in words(later)
     (paragraph,) = later.find_class("book")[0].iter("p")
     assert words(paragraph) in student.text(at("2.2"))
-    assert [words(button) for button in page.find_class("primary")] == ["Start reading"]
+    assert page.xpath("//article//*[@class='primary']/text()") == ["Start reading"]
 
 
 def test_a_section_that_needs_nothing_has_no_line(student, at):
