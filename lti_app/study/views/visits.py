@@ -26,6 +26,7 @@ from lti_app.tables.courses import STAFF, TEAM
 from lti_app.web.context import current_db, current_launch
 
 TAUGHT_SHOWN = 8
+AFTER_TITLE = 10  # characters of space, at most, between a title and the first paragraph
 # The words are in an attribute, which the style sheet shows: offsets count all text in the book.
 SIGNPOST = Markup('<a class="signpost" id="{}" href="{}" data-sheet="aids" aria-label="{}"></a>')
 LANDING = Markup('<span class="landing" id="{}" tabindex="-1"></span>')
@@ -170,7 +171,7 @@ def study_signposts(guide: Guide, section: Section) -> dict[int, str]:
         if aid.sources[:1] == (visit.key,) and not aid.figure:
             posts[aid.offset] += LANDING.format(aid.anchor)
     for hard in visit.help.hard_passages:
-        if section.text[: hard.offset].strip() in ("", section.title):  # the badge is just above
+        if hard.offset <= len(section.title) + AFTER_TITLE:  # the badge is just above
             post = LANDING.format(hard.anchor)
         else:
             post = SIGNPOST.format(hard.anchor, visit.aids_url(hard.anchor), hard.why)
