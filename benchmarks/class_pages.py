@@ -10,13 +10,12 @@ import time
 from pathlib import Path
 
 import click
-from sqlalchemy import select
 
 from benchmarks.term import late_in_term
 from lti_app.classroom.jobs import sweep
 from lti_app.core.settings import Settings
 from lti_app.core.site import Site
-from lti_app.tables.courses import Membership, Role
+from lti_app.course.members import class_of
 from tests.lti_app.assignments.teaching import in_minutes, schedule
 from tests.people import Person
 from tests.routes import counting_queries
@@ -35,7 +34,7 @@ def cost(site: Site, instructor: Person, path: str, times: int) -> str:
 def report(room, instructor: Person) -> None:
     site, link = room.site, room.course.links[9]
     with site.session() as db:
-        student = db.scalar(select(Membership.user_id).filter_by(role=Role.STUDENT))
+        student = db.scalar(class_of(room.course_id))
     reminders = f"/reminders?activity={link.custom['activity']}"
     pages = ("", "/students", "/students.csv", reminders, f"/students/{student}")
     instructor.get(f"class/students/{student}")  # a process's first page also loads the course
