@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -39,7 +40,11 @@ class Visit:
     key: str
     journey: Journey  # to this section, unless it is a detour
     is_detour: bool
-    help: Help
+
+    @cached_property
+    def help(self) -> Help:
+        """Slow to make, and no part of what is drawn for each reader."""
+        return help_for(current_db(), self.journey.syllabus, self.guide, self.section.id)
 
     @property
     def is_analysed(self) -> bool:
@@ -69,7 +74,6 @@ def visit_to(guide: Guide, section: Section) -> Visit:
             key,
             journey if is_detour else Journey(journey.syllabus, (key,)),
             is_detour,
-            help_for(current_db(), journey.syllabus, guide, section.id),
         )
     visit: Visit = g.visit
     return visit
