@@ -19,7 +19,7 @@ from lti_app.tables.edits import Edit
 from lti_app.tables.lti import CourseSync
 from lti_app.tables.practice import Attempt
 
-AT_A_TIME = 5  # students, so that no page waits long for the database
+AT_A_TIME = 3  # students, so that no page waits long for the database
 
 
 def regrade_course(site: Site, course_id: int) -> None:

@@ -40,7 +40,7 @@ from lti_app.web.role_checks import confirm_role
 
 pages = CoursePages("gradebook", {Role.INSTRUCTOR})
 
-ZEROS_AT_A_TIME = 50  # so that no page waits long for the database
+ZEROS_AT_A_TIME = 20  # so that no page waits long for the database
 
 HELD_BACK = Grade.delivery.in_([Delivery.KEPT, Delivery.AHEAD, Delivery.EXCUSED])
 HIGHER = (Grade.delivery == Delivery.AHEAD) & (Grade.held_share > Grade.share + 1e-4)
