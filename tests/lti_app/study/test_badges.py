@@ -59,7 +59,8 @@ def test_a_badge_points_into_the_text_and_adds_nothing_to_it(student, db, guide,
         assert section.text[start:].startswith(post.getnext().text_content().strip())
 
 
-def test_no_signpost_stands_between_the_title_and_the_text(student, at):
+def test_no_signpost_stands_between_the_title_and_the_text(student, at, edit):
+    edit(BadgeChange, at("2.3").split("/")[-1], Label.ENRICH)
     page = student.page(at("2.3"))
     links = page.xpath("//*[@class='hard-passages']//a/@href")
     kinds = [page.get_element_by_id(link[1:]).get("class") for link in links]
