@@ -4,6 +4,8 @@ import time_machine
 from lti_app.tables import now
 from tests.platforms.fixtures import canvas, moodle, room  # noqa: F401
 
+pytest.register_assert_rewrite("tests.lti_app.assignments.term")
+
 
 @pytest.fixture
 def clock():

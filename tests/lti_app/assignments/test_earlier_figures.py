@@ -6,9 +6,9 @@ from lti_app.core.settings import Settings
 from lti_app.core.site import open_site
 from lti_app.server.app import create_app
 from lti_app.server.backups import back_up, restore
+from tests.lti_app.assignments.assigning import assign, grade, teachers_page
 from tests.lti_app.assignments.teaching import select_again
 from tests.lti_app.assignments.test_gradebooks import earn
-from tests.lti_app.assignments.test_grades import assign, grade, teachers_page
 from tests.platforms.base import LEARNER
 from tests.platforms.visiting import page_of
 

@@ -13,7 +13,7 @@ from lti_app.core.site import open_site
 from lti_app.server.app import create_app
 from lti_app.tables.activities import Activity, Grade
 from lti_app.tables.edits import Edit
-from tests.lti_app.assignments.test_grades import TOMORROW, YESTERDAY, assign, grade, teachers_page
+from tests.lti_app.assignments.assigning import TOMORROW, YESTERDAY, assign, grade, teachers_page
 from tests.needs import ROOT
 from tests.people import sign_in_as
 from tests.platforms.base import LEARNER

@@ -16,9 +16,9 @@ from lti_app.tables import new_id
 from lti_app.tables.activities import Delivery, Grade
 from lti_app.tables.courses import Course
 from lti_app.tables.lti import CourseSync
+from tests.lti_app.assignments.assigning import assign, grade
 from tests.lti_app.assignments.teaching import answer, set_key
 from tests.lti_app.assignments.test_course_changes import Week
-from tests.lti_app.assignments.test_grades import assign, grade
 
 
 @pytest.fixture
