@@ -129,7 +129,9 @@ def server(app):
 
 @pytest.fixture(scope="session")
 def browser():
+    # The same engine without the browser's own windows, which cost more than most pages do.
     chromium = needs.program("chromium")
+    chromium = shutil.which("chromium-headless-shell") or chromium
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         yield browser
