@@ -28,7 +28,8 @@ def test_a_selection_becomes_whole_paragraphs_in_a_refresher(
     (paragraph,) = instructor.page(selection).find_class("book")[0].iter("p")
     labels = {"heading": "<b>Gauges</b>", "reason": "We read one in class."}
     press(instructor, selection, "Add the passage", reading=key("2.3"), **labels)
-    assert f"<b>Gauges</b> We read one in class. {words(paragraph)}" in shown(student, at("2.3"))
+    passage = f"<b>Gauges</b> I know this We read one in class. {words(paragraph)}"
+    assert passage in shown(student, at("2.3"))
     press(instructor, refresher(instructor, at("2.3")), "Remove: <b>Gauges")
     assert passages(student, at("2.3")) == ["1.2", "2.2"]
     assert not student.page(at("1.1")).xpath("//@data-hand-to")
