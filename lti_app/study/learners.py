@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 
 from analysis.course.several_books import section_key, split_key
 from analysis.findings import Reminder
-from analysis.learning.__init__ import KNOWN
+from analysis.learning import KNOWN
 from analysis.learning.knowledge import (
     DOUBTED,
     Beliefs,
