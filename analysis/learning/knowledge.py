@@ -205,7 +205,7 @@ def _is_failure(evidence: Evidence) -> NDArray[np.bool_]:
 def _surprise(evidence: Evidence, before: Floats) -> Floats:
     """How far each piece of evidence moves the chance that its concept was known."""
     after = (  # in the order of `Sign`
-        0.0,
+        np.zeros_like(before),
         before / (before + (1 - before) * evidence.guess),
         np.maximum(before, READ),
         np.maximum(before, SAID_KNOWN),

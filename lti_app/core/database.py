@@ -163,7 +163,7 @@ def delete_in_batches(
     deleting = delete(table).where(*(column == bindparam(column.name) for column in key))
     while batch := db.execute(select(*key).where(*tests).limit(most)).mappings().all():
         with brief_write(db):
-            db.connection().execute(deleting, batch)
+            db.connection().execute(deleting, [*map(dict, batch)])
 
 
 def insert_into(db: Session, table: type[Table]) -> "postgresql.Insert | sqlite.Insert":

@@ -102,8 +102,9 @@ class Records(Mapping[str, Value]):
         return self._length
 
     def _keys(self) -> tuple[str, ...]:
-        keys: tuple[str, ...]
-        keys = recent.get((self._serial,), self._file.decoded, self._order, tuple[str, ...])
+        keys: tuple[str, ...] = recent.get(
+            (self._serial,), self._file.decoded, self._order, tuple[str, ...]
+        )
         return keys
 
     def __iter__(self) -> Iterator[str]:
@@ -143,8 +144,9 @@ class Listing(Sequence[Value]):
         self._file, self._place, self._kind, self._serial = file, place, kind, next(_serial)
 
     def _whole(self) -> tuple[Value, ...]:
-        whole: tuple[Value, ...]
-        whole = recent.get(self._serial, self._file.decoded, self._place, self._kind)
+        whole: tuple[Value, ...] = recent.get(
+            self._serial, self._file.decoded, self._place, self._kind
+        )
         return whole
 
     def __getitem__(self, index: Any) -> Any:

@@ -157,7 +157,7 @@ class _Mover:
 
     def _write(self, table: type[Anchored], moves: list[tuple[Anchored, dict[str, Any]]]) -> None:
         """A row that somebody else has moved since we read it is left alone."""
-        keys = [column.key for column in table.__mapper__.primary_key if column.key]
+        keys: list[str] = [column.name for column in table.__mapper__.primary_key]
         as_read = update(table).where(
             *(getattr(table, name) == bindparam(f"was_{name}") for name in (*keys, "parse")),
             func.coalesce(table.edition_id, "") == bindparam("was_edition"),

@@ -61,7 +61,7 @@ def marked_passages(db: Session, viewer: Viewer, guide: Guide, section_id: str) 
     for key, thread, start, end, kind, colour, is_own, *_ in rows:
         start, end = moving.get(key, (None, None)) if key in behind else (start, end)
         is_own_first = is_own and key == thread
-        if start is not None and (is_own_first or thread not in threads):
+        if start is not None and end is not None and (is_own_first or thread not in threads):
             look = look_of(kind, colour) if is_own_first else "shared"
             threads[thread] = Marked(thread, start, end, look)
     return list(threads.values())
