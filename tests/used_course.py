@@ -57,7 +57,7 @@ def use_course(room, epub, words):
     guide, book = room.guide, room.guide.book_id
     here, later = f"{book}:{section.id}", f"{book}:{room.section('2.3')}"
 
-    (link,) = room.pick("1.1", "1.2", title=words, due="2040-01-01T00:00")
+    (link,) = room.pick("1.1", "1.2", title=words, due="2040-01-01T00:00", grading="weighted")
     student = room.launch(room.enrol(words, LEARNER), link)
     classmate = room.launch(room.student, link)
     room.mark(student, "1.1")

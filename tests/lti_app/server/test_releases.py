@@ -23,6 +23,7 @@ from tests.releases import WORDS
 from tests.routes import course_pages
 
 BACKUPS = sorted((ROOT / "tests/releases").glob("*.zip"))
+GRADES = {"0.1.0": 5, "0.2.0": 2.5}  # for one of two sections, which later had practice too
 NOTHING_STORED = {  # the pages that a backup has nothing to open with
     "finding.go_to_page",  # its book has no print pages
     "paths.passage",  # its address comes from a marked sentence, and it marked none
@@ -94,7 +95,7 @@ def test_a_releases_data_opens_whole(backup, way, tmp_path, request):
             with person.get(path, follow_redirects=True) as response:
                 assert response.status_code == 200, path
 
-    assert "Your grade: 5 of 10" in student.text(f"activities/{activity}")
+    assert f"Your grade: {GRADES[backup.stem]} of 10" in student.text(f"activities/{activity}")
     assert student.text(f"notebook/{guide.book_id}").count(WORDS) >= 3
     assert f"fog {WORDS}" in student.text("concepts/fog").replace("Fog", "fog")
     assert f"Added the image “{WORDS}”" in teacher.text("changes")
