@@ -46,7 +46,8 @@ class Cache:
         if path and (kept := _read(path)):
             return msgspec.msgpack.decode(kept, type=kind)
         content = msgspec.msgpack.encode(make())
-        if path and CHECK_BYTES + len(content) <= self.megabytes * 2**20:
+        fits = CHECK_BYTES + len(content) <= self.megabytes * 2**20
+        if path and fits and _make_private(path.parent):
             with suppress(OSError), writing(path) as file:
                 file.writelines([_check_of(content), content])
         return msgspec.msgpack.decode(content, type=kind)
@@ -59,7 +60,9 @@ class Cache:
 
 def open_cache(settings: Settings) -> Cache:
     folder, megabytes = settings.home / FOLDER, settings.command_cache_mb
-    return Cache(folder if megabytes and _make_private(folder) else None, megabytes)
+    # A new folder waits for its first result, so that a command that fails leaves nothing.
+    is_usable = megabytes and (not os.path.lexists(folder) or _make_private(folder))
+    return Cache(folder if is_usable else None, megabytes)
 
 
 def _make_private(folder: Path) -> bool:

@@ -36,11 +36,13 @@ def watch_role(site: Site, db: Session, launch: Launch) -> None:
 
 def confirm_role(site: Site, db: Session, launch: Launch) -> None:
     """Before an act that cannot be undone: ask the LMS. Call it before writing anything."""
+    if launch.course.platform_id is None:  # the course is in no LMS
+        return
     course_id, launch_id = launch.course_id, launch.id
     db.rollback()  # so that it sees what the roster changes
     # The roster is no part of the form: it must be stored even if it ends the form's sign-in.
     with site.session() as own:
-        if (sync := own.get(CourseSync, course_id)) is None:  # the course is in no LMS
+        if (sync := own.get(CourseSync, course_id)) is None:
             return
         with slow_turn():
             answered = roster_job.read_now(own, sync)

@@ -118,7 +118,7 @@ def test_a_miss_shows_the_passage_and_rests_until_the_answer_is_remembered(
     assert page.xpath("//*[@class='explaining']/*[@class='book']")
     assert "try again in 2 minutes" in words(page) and not page.find_class("key")
     respond(student, posed, right=True, attempt=2)
-    assert not student.page(address_of(posed) + "?show=form").forms
+    assert not student.page(address_of(posed) + "?show=form").find_class("asking")
     assert marks(db) == [False]
 
     wait(2)

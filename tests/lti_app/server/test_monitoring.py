@@ -25,7 +25,7 @@ def test_the_log_has_a_requests_id_and_nothing_personal(instructor, caplog):
     assert line["request_id"] == response.headers["X-Request-Id"]
     assert line["request_id"] in response.text
     assert (line["route"], line["status"]) == ("/l/<launch>/groups.csv", 400)
-    assert line["raised_at"].startswith("lti_app.course.groups:")
+    assert line["raised_at"].startswith("lti_app.course.group_sheets:")
     assert not any(secret in str(line) for secret in ("Xq7", "zzyzx", instructor.launch_id))
 
 

@@ -171,8 +171,9 @@ def test_a_keyboard_goes_from_the_badge_to_a_hard_passage_on_a_phone(open_page, 
     page.locator("#badge").press("Enter")
     assert accessibility_faults(page) == []
     assert not scrolls_sideways(page)
-    page.locator(".hard-passages a").first.press("Enter")
-    page.locator("#hard-1:focus").wait_for()
+    anchor = page.locator(".signpost").first.get_attribute("id", timeout=5000)
+    page.locator(f".hard-passages a[href$='#{anchor}']").press("Enter")
+    page.locator(f"#{anchor}:focus").wait_for()
     assert page.locator("#aids").is_hidden()
     page.keyboard.press("Enter")
     assert page.locator("#aids").is_visible()
