@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 STORAGE := launch/test_installing.py launch/test_launch.py launch/test_links.py \
 	launch/test_roster.py assignments/test_grades.py assignments/test_delivery.py \
-	notes/test_notes.py test_bad_input.py library privacy
+	notes/test_notes.py test_bad_input.py library privacy server/test_releases.py practice/test_answering.py
 QUICK := analysis epub_tools lti_app scoring tests/analysis tests/epub_tools \
 	$(addprefix tests/lti_app/,core launch/test_launch.py notes/test_notes.py reader/test_reader.py)
 

@@ -46,6 +46,14 @@ def tool(site):
         yield tool
 
 
+@pytest.fixture(scope="module")
+def browser(browser):
+    """The whole of Chromium, since its headless shell gives a frame every cookie."""
+    whole = browser.browser_type.launch(executable_path=needs.program("chromium"))
+    yield whole
+    whole.close()
+
+
 @pytest.fixture
 def new_tab(browser):
     errors = []
