@@ -181,17 +181,30 @@ def notebook_page(
     is_lost = Note.start.is_(None)
     counting = select(Note.section_id, is_lost, func.count(Note.thread_id.distinct())).where(*found)
     parts = db.execute(counting.group_by(Note.section_id, is_lost)).all()
-    order, ids = reading_order(guide), list[str]()
+    order, total = reading_order(guide), 0
+    # Only the sections that reach into the page are sorted, as a book may have 50,000 notes.
+    starts: dict[tuple[str, bool], int] = {}
     for section_id, lost, count in sorted(
         parts, key=lambda row: order(row[0], None if row[1] else 0)
     ):
-        if skip < count and len(ids) < THREADS_PER_PAGE:
-            part = select(Note.thread_id).where(*found, Note.section_id == section_id)
-            part = part.where(is_lost if lost else ~is_lost).group_by(Note.thread_id)
-            part = part.order_by(func.min(Note.start), func.min(Note.created_at), Note.thread_id)
-            ids += db.scalars(part.offset(skip).limit(THREADS_PER_PAGE - len(ids)))
-        skip = max(0, skip - count)
-    return ids, sum(count for *_, count in parts)
+        if skip < total + count and total < skip + THREADS_PER_PAGE:
+            starts[section_id, bool(lost)] = total
+        total += count
+    if not starts:
+        return [], total
+    start = case(
+        *(
+            ((Note.section_id == section_id) & (is_lost if lost else ~is_lost), first)
+            for (section_id, lost), first in starts.items()
+        )
+    )
+    page = (
+        select(Note.thread_id)
+        .where(*found, Note.section_id.in_([key for key, _ in starts]), start.is_not(None))
+        .group_by(Note.thread_id)
+        .order_by(func.min(start), func.min(Note.start), func.min(Note.created_at), Note.thread_id)
+    )
+    return [*db.scalars(page.offset(skip - min(starts.values())).limit(THREADS_PER_PAGE))], total
 
 
 def reading_order(guide: Guide) -> Callable[[str, int | None], tuple[int, int]]:
