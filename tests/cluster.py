@@ -15,7 +15,10 @@ import pytest
 import requests
 import s3fs
 
+from lti_app.core.files import list_files
 from lti_app.core.settings import Settings
+from lti_app.core.site import open_site
+from lti_app.server.backups import restore
 from tests import needs
 
 BUCKET = "foreread"
@@ -58,10 +61,10 @@ class Postgres:
     def crash(self):
         self.run("pg_ctl", "stop", "-m", "immediate")
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         server, name = f"postgresql://foreread@127.0.0.1:{self.port}", f"site{next(_numbers)}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
 
 
@@ -120,12 +123,34 @@ def s3(tmp_path_factory):
                 server.kill()
 
 
+def _settings(folder, database_url, s3):
+    return Settings(
+        home=folder / "node",
+        public_url="https://localhost",
+        database_url=database_url,
+        files_url=f"{s3}/site{next(_numbers)}",
+    )
+
+
 @pytest.fixture
 def cluster_settings(postgres, s3, tmp_path):
     """An empty installation on both."""
-    return Settings(
-        home=tmp_path / "node",
-        public_url="https://localhost",
-        database_url=postgres.new_database(),
-        files_url=f"{s3}/site{next(_numbers)}",
-    )
+    return _settings(tmp_path, postgres.new_database(), s3)
+
+
+@pytest.fixture(scope="session")
+def stocked_cluster(postgres, s3, stocked_home, tmp_path_factory):
+    site = open_site(_settings(tmp_path_factory.mktemp("cluster"), postgres.new_database(), s3))
+    restore(site, stocked_home.with_suffix(".zip"))
+    site.disconnect()
+    return site
+
+
+@pytest.fixture
+def cluster_site(postgres, s3, stocked_cluster, tmp_path):
+    """A copy of the stocked installation, which is quicker than restoring it again."""
+    template = stocked_cluster.settings.database_url.rpartition("/")[2]
+    site = open_site(_settings(tmp_path, postgres.new_database(template), s3))
+    for path in list_files(stocked_cluster.files):
+        site.files.pipe_file(path, stocked_cluster.files.cat_file(path))
+    return site

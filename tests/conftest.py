@@ -17,7 +17,7 @@ from lti_app.demo.app import COURSE, add_demo_book
 from lti_app.demo.sample import build_sample
 from lti_app.library.jobs import analyse_now
 from lti_app.server.app import create_app
-from lti_app.server.backups import back_up, restore
+from lti_app.server.backups import back_up
 from lti_app.tables import new_id
 from lti_app.tables.activities import Activity, Grading
 from tests import needs
@@ -66,8 +66,8 @@ def stocked_home(tmp_path_factory, sample_epub):
 @pytest.fixture
 def site(request, stocked_home, tmp_path, monkeypatch):
     if request.config.getoption("cluster"):
-        site = open_site(request.getfixturevalue("cluster_settings"))
-        restore(site, stocked_home.with_suffix(".zip"))
+        site = request.getfixturevalue("cluster_site")
+        monkeypatch.setenv("FOREREAD_HOME", str(site.settings.home))
         monkeypatch.setenv("FOREREAD_DATABASE_URL", site.settings.database_url)
         monkeypatch.setenv("FOREREAD_FILES_URL", site.settings.files_url)
     else:
