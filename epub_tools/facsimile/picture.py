@@ -11,13 +11,14 @@ from contextlib import suppress
 from typing import IO
 
 import pypdfium2 as pdfium
-from PIL import Image
+from PIL import Image, WebPImagePlugin  # or Pillow would load all its formats to find this one
 
 CPU_SECONDS = 20
 MEMORY_BYTES = 1536 * 2**20
 MOST_PIXELS = 12_000_000
 LONGEST_SIDE = 16_383  # that WebP allows
 PHOTOGRAPHIC = (pdfium.raw.FPDF_PAGEOBJ_IMAGE, pdfium.raw.FPDF_PAGEOBJ_SHADING)
+WEBP = WebPImagePlugin.WebPImageFile.format
 LOGO_SHARE = 0.01  # of the page; a picture that is no larger needs no fine shades
 SIXTEEN_SHADES = [round(level / 17) * 17 for level in range(256)]
 
@@ -37,9 +38,9 @@ def draw(page: pdfium.PdfPage, pixels: int, target: IO[bytes]) -> None:
     scale = min(pixels / width, math.sqrt(MOST_PIXELS / width / height), LONGEST_SIDE / height)
     picture: Image.Image = page.render(scale=scale * (1 - 1e-9)).to_pil().convert("RGB")
     if _has_fine_shades(page):
-        picture.save(target, "WEBP", quality=75, method=2)
+        picture.save(target, WEBP, quality=75, method=2)
     else:  # type and line drawings come out sharper so, and in under two thirds of the bytes
-        picture.point(SIXTEEN_SHADES * 3).save(target, "WEBP", lossless=True, quality=20, method=1)
+        picture.point(SIXTEEN_SHADES * 3).save(target, WEBP, lossless=True, quality=20, method=1)
 
 
 def main(path: str, page: str, pixels: str) -> None:

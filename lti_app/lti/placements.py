@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
-from sqlalchemy import literal, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from lti_app.core.database import insert_into
@@ -96,12 +96,17 @@ def record_placements(
                 share_earlier_notes(db, member, keys)
 
 
+# A lecture hall arrives together, so this is built once.
+_GROUP_NOTES = select(Note.id).where(
+    Note.course_id == bindparam("course"),
+    Note.audience == Audience.GROUP,
+    Note.group_key.in_(bindparam("keys", expanding=True)),
+)
+
+
 def share_earlier_notes(db: Session, member: Membership, keys: Collection[str]) -> None:
     """We learn of a group's members one by one, and the last must not find its threads empty."""
-    notes = select(Note.id, literal(member.user_id), Note.course_id).where(
-        Note.course_id == member.course_id,
-        Note.audience == Audience.GROUP,
-        Note.group_key.in_(keys),
-    )
-    sharing = insert_into(db, Reader).from_select(["note_id", "user_id", "course_id"], notes)
-    db.execute(sharing.on_conflict_do_nothing())
+    notes = db.connection().scalars(_GROUP_NOTES, {"course": member.course_id, "keys": [*keys]})
+    reader = {"user_id": member.user_id, "course_id": member.course_id}
+    if readers := [reader | {"note_id": note_id} for note_id in notes]:
+        db.execute(insert_into(db, Reader).on_conflict_do_nothing(), readers)

@@ -66,6 +66,7 @@ class JoinedBooks:
     map: CourseMap
     covered: frozenset[str]
     numbers: dict[str, int]  # of the concepts
+    taught: Mapping[str, list[int]]  # by section, the numbers of all that it teaches
     arrays: Mapping[str, bytes]  # those of the `Domain`
     # By book and section, the numbers of the concepts that it surely teaches, if it has any.
     lessons: Mapping[str, dict[str, list[int]]]
@@ -240,6 +241,7 @@ def _join(db: Session, course: Course, shelf: Shelf) -> JoinedBooks:
         course_map,
         covered,
         domain.index,
+        {key: [domain.index[c] for c in taught] for key, taught in course_map.teaches.items()},
         _arrays_of(domain),
         _lessons(course_map, domain.index),
         familiar_after(course_map),

@@ -165,7 +165,9 @@ def _faded(events: Iterable[tuple[Subject, Event]]) -> set[Subject]:
     for subject, event in events:
         traces[subject].append(event.trace)
     moment = now()
-    return {subject for subject, some in traces.items() if memory_of(some).has_faded(moment)}
+    # Concepts that were only read, in one section, all have the same history.
+    has_faded = cache(lambda history: memory_of(history).has_faded(moment))
+    return {subject for subject, some in traces.items() if has_faded(tuple(some))}
 
 
 def forecast_for(db: Session, syllabus: Curriculum, user_id: int) -> Beliefs:
@@ -221,8 +223,7 @@ def _touched(syllabus: Curriculum, events: Sequence[Event]) -> list[list[int]]:
     @cache
     def concepts(book_id: str, subject: str, is_section: bool) -> list[int]:
         if is_section:
-            taught = syllabus.map.teaches.get(section_key(book_id, subject), ())
-            return [index[concept] for concept in taught]
+            return syllabus.joined.taught.get(section_key(book_id, subject), [])
         key = syllabus.concept_key(book_id, subject)
         return [index[key]] if key in index else []
 
