@@ -66,7 +66,9 @@ def test_a_tagger_trained_again_under_its_name_is_another(sample_epub, tmp_path)
 
 @pytest.fixture
 def cache(tmp_path):
-    return open_cache(Settings(home=tmp_path / "home", command_cache_mb=1))
+    cache = open_cache(Settings(home=tmp_path / "home", command_cache_mb=1))
+    cache.folder.mkdir(mode=0o700, parents=True)  # as an earlier command leaves it
+    return cache
 
 
 def test_a_new_release_starts_afresh(cache, monkeypatch):
